@@ -1,0 +1,16 @@
+"""The errors that users see. Each message is one line that names the cause and the remedy.
+
+They subclass ValueError and RuntimeError because a LangGraph server hides the message of any other class.
+"""
+
+
+class UsageError(ValueError):
+    """The call or its settings are wrong. Nothing was spent."""
+
+
+class FatalError(RuntimeError):
+    """No worker can go on until the operator acts, as with a bad key. The run stays resumable."""
+
+
+class CallFailed(RuntimeError):
+    """One model, search or page call failed for good. The run records that and goes on."""
