@@ -1,0 +1,55 @@
+"""What every reader returns, and how it fails."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ...runtime.errors import CallFailed
+
+PAGE_BREAK = "\f"
+
+_LINE_END = re.compile("\r\r?\n?|[\v\f\x85\u2028\u2029]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
+_BLANK_LINES = re.compile(r"\n{3,}")
+_RAISED_FIGURES = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+
+
+@dataclass(frozen=True)
+class Document:
+    """Blank lines separate the paragraphs of `text`. A form feed separates pages or slides, and nothing else."""
+
+    title: str
+    text: str
+
+
+class Unreadable(CallFailed):
+    """A document cannot be read. The message gives the cause; the caller adds which document it was."""
+
+
+class MissingExtra(Unreadable):
+    """The document may be fine, but the library that reads it is not installed."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__(f"reading {kind} needs an extra: pip install 'fanfold[documents]'")
+
+
+def tidy(text: str) -> str:
+    """One spelling for line ends and accents, and no control characters, whichever program wrote the text."""
+    text = _INVISIBLE.sub("", _LINE_END.sub("\n", text)).replace("\xa0", " ")
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
+    return unicodedata.normalize("NFC", _BLANK_LINES.sub("\n\n", text).strip("\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def raised(text: str) -> str:
+    """Superscript text, in a form that keeps 10⁶ from reading as 106."""
+    return text.translate(_RAISED_FIGURES) if re.fullmatch(r"[-+−]?\d+", text) else text
+
+
+def from_pages(title: str, pages: Iterable[str]) -> Document:
+    """Empty pages are kept, so that counting page breaks gives the page number."""
+    return Document(one_line(tidy(title)), PAGE_BREAK.join(map(tidy, pages)))

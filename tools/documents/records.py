@@ -1,0 +1,103 @@
+"""How a file is laid out in the index.
+
+A document is indexed as parts, so that it ranks by its best one. The first part also stores the whole. Every record
+carries the stamp of the file's version, so the index is its own manifest and one commit changes both.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import tantivy
+from tantivy import Query
+
+from .document import Document
+from .words import prepared, terms
+
+# Raise it when a reader, the terms or the schema change: older indexes are then rebuilt.
+FORMAT_VERSION = 1
+TOKENIZER = "words"
+PART_CHARACTERS = 2000
+MAX_NAME_TERMS = 8
+
+_QUALIFIER = re.compile(r" \([^()]*\)$")
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for keyword in ("stamp", "kind", "name"):
+        builder.add_text_field(keyword, tokenizer_name="raw", index_option="basic")
+    for searched in ("heading", "body"):
+        builder.add_text_field(searched, tokenizer_name=TOKENIZER)
+    for number in ("file", "start"):
+        builder.add_unsigned_field(number, indexed=True, fast=True)
+    # Bytes are stored without being indexed, and can hold a file name that is not valid Unicode.
+    builder.add_bytes_field("path", stored=True, indexed=True)
+    for stored in ("title", "text", "cause"):
+        builder.add_bytes_field(stored, stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+DOCUMENTS = Query.term_query(SCHEMA, "kind", "document", "basic")
+FAILURES = Query.term_query(SCHEMA, "kind", "failure", "basic")
+
+
+def document_records(stamp: str, path: str, document: Document) -> Iterator[tantivy.Document]:
+    location = str(PurePath(os.fsencode(path).decode(errors="ignore")).with_suffix(""))
+    heading = prepared(document.title if terms(location) == terms(document.title) else f"{document.title} {location}")
+    for start, end in _parts(document.text):
+        record = _record(stamp)
+        record.add_unsigned("start", start)
+        record.add_text("heading", heading)
+        record.add_text("body", prepared(document.text[start:end]))
+        if start == 0:
+            record.add_text("kind", "document")
+            record.add_text("name", " ".join(terms(_QUALIFIER.sub("", document.title))[: MAX_NAME_TERMS + 1]))
+            record.add_bytes("path", os.fsencode(path))
+            record.add_bytes("title", document.title.encode())
+            record.add_bytes("text", document.text.encode())
+        yield record
+
+
+def failure_record(stamp: str, path: str, cause: str) -> tantivy.Document:
+    record = _record(stamp)
+    record.add_text("kind", "failure")
+    record.add_bytes("path", os.fsencode(path))
+    record.add_bytes("cause", cause.encode())
+    return record
+
+
+def stored(record: tantivy.Document, field: str) -> str:
+    value = bytes(record[field][0])
+    return os.fsdecode(value) if field == "path" else value.decode()
+
+
+def stored_document(record: tantivy.Document) -> Document:
+    return Document(stored(record, "title"), stored(record, "text"))
+
+
+def matching(searcher: tantivy.Searcher, query: Query, limit: int) -> Iterator[tantivy.Document]:
+    if limit > 0:
+        for _, address in searcher.search(query, min(limit, searcher.num_docs + 1), count=False).hits:
+            yield searcher.doc(address)
+
+
+def _record(stamp: str) -> tantivy.Document:
+    record = tantivy.Document()
+    record.add_text("stamp", stamp)
+    record.add_unsigned("file", int(stamp, 16))
+    return record
+
+
+def _parts(text: str) -> Iterator[tuple[int, int]]:
+    """Spans that end at the strongest boundary in their second half."""
+    start = 0
+    while len(text) - start > PART_CHARACTERS:
+        limit = start + PART_CHARACTERS
+        cuts = (text.rfind(mark, limit - PART_CHARACTERS // 2, limit) for mark in ("\f", "\n\n", "\n", ". ", "。", " "))
+        end = next((cut + 1 for cut in cuts if cut >= 0), limit)
+        yield start, end
+        start = end
+    yield start, len(text)

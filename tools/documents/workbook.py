@@ -1,0 +1,59 @@
+"""XLSX: every visible sheet, with the values that the spreadsheet last computed."""
+
+import io
+import re
+from collections.abc import Iterator
+from datetime import datetime, time
+from typing import Any
+
+from .document import Document, MissingExtra, Unreadable, from_pages
+from .limits import MAX_CELLS
+from .office import open_package
+from .tables import table_text
+
+_LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
+_LOCALE_CODE = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
+_CURRENCY = re.compile(r"[$€£¥₹₩₽]")
+
+
+def read_xlsx(data: bytes) -> Document:
+    try:
+        from openpyxl import load_workbook
+    except ImportError as error:
+        raise MissingExtra("XLSX") from error
+
+    with open_package(data, "XLSX") as package:
+        workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        tables = [f"Sheet: {sheet.title}\n\n{text}" for sheet in visible if (text := table_text(_rows(sheet)))]
+        return from_pages(package.title(), ["\n\n".join(tables)])
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # Many programs record a wrong size, which would cut rows off.
+    cells = 0
+    for row in sheet.iter_rows():
+        cells += len(row)
+        if cells > MAX_CELLS:
+            raise Unreadable(f"too large: a sheet is over the limit of {MAX_CELLS:,} cells")
+        yield ["" if cell.value is None else _shown(cell.value, cell.number_format) for cell in row]
+
+
+def _shown(value: object, number_format: str) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return _number(value, number_format)
+    if isinstance(value, datetime) and value.time() == time.min:
+        return value.date().isoformat()
+    return str(value)
+
+
+def _number(value: float, number_format: str) -> str:
+    """Keeps what a format adds to a number's meaning, but not its rounding. Spreadsheets hold 15 digits."""
+    if "%" in _LITERALS.sub("", number_format):
+        return f"{value * 100:.15g}%"
+    if re.fullmatch("0{2,}", number_format):
+        return f"{value:0{len(number_format)}.15g}"
+    currency = _CURRENCY.search(_LOCALE_CODE.sub(r"\1", number_format))
+    return f"{currency[0] if currency else ''}{value:.15g}"
