@@ -1,0 +1,104 @@
+"""Where in the source each part of a claim is found, and which sentences hold most of it."""
+
+import heapq
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from .document import Document
+from .text import Span
+
+_MAX_QUOTES = 4
+_SMALLEST_GAIN = 0.08
+_REACH = 4
+"""The distance, in content words, at which a word counts half as much."""
+_OTHER_SENTENCE = 0.5
+_MAX_MENTIONS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """A word, figure or date of the claim, and the places where the source has it."""
+
+    place: int
+    found: list[int]
+    sentences: frozenset[int]
+    weight: float
+
+
+class Alignment:
+    def __init__(self, claim: Document, source: Document, found: dict[int, list[int]]) -> None:
+        self.claim = claim
+        self.source = source
+        self.cues = [self._cue(place, places) for place, places in sorted(found.items())]
+
+    def _cue(self, place: int, found: list[int]) -> Cue:
+        sentences = frozenset(map(self.source.sentence_of, found))
+        # A word that is all over the page says little about where the evidence is.
+        return Cue(place, found, sentences, 1 / (1 + math.log(len(sentences) or 1)))
+
+    @cached_property
+    def sentence_scores(self) -> dict[int, float]:
+        return _scores(self.cues)
+
+    @cached_property
+    def evidence(self) -> list[int]:
+        """The few sentences that together hold most of the claim, best first."""
+        chosen: list[int] = []
+        left = self.cues
+        floor = _SMALLEST_GAIN * sum(cue.weight for cue in self.cues)
+        while len(chosen) < _MAX_QUOTES and (gains := _scores(left)):
+            best = max(gains, key=lambda sentence: (gains[sentence], self.sentence_scores[sentence], -sentence))
+            if chosen and gains[best] < floor:
+                break
+            chosen.append(best)
+            left = [cue for cue in left if best not in cue.sentences]
+        return chosen
+
+    def coverage(self, sentences: Sequence[int]) -> float:
+        return sum(not cue.sentences.isdisjoint(sentences) for cue in self.cues) / max(len(self.cues), 1)
+
+    def best_fit(self, fact: Span, mentions: Sequence[range]) -> float:
+        """How far the words around a fact of the claim also stand around one of these mentions: 0 to 1."""
+        own = self.claim.places_in(fact)
+        context = [(cue, cue.weight * _closeness(_gap(cue.place, own))) for cue in self.cues if cue.place not in own]
+        total = sum(weight for _, weight in context)
+        likeliest = heapq.nlargest(
+            _MAX_MENTIONS, mentions, key=lambda at: self.sentence_scores.get(self.source.sentence_of(at.start), 0)
+        )
+        fits = (
+            sum(weight * self._nearness(cue, _gap(cue.place, own), mention) for cue, weight in context)
+            for mention in likeliest
+        )
+        return max(fits, default=0) / total if total else 0
+
+    def _nearness(self, cue: Cue, gap_in_claim: int, mention: range) -> float:
+        before, after = bisect_left(cue.found, mention.start), bisect_left(cue.found, mention.stop)
+        sentence = self.source.sentence_of(mention.start)
+        return max(
+            (
+                _closeness(max(_gap(place, mention) - gap_in_claim, 0))
+                * (1 if self.source.sentence_of(place) == sentence else _OTHER_SENTENCE)
+                for place in cue.found[max(before - 1, 0) : before] + cue.found[after : after + 1]
+            ),
+            default=0,
+        )
+
+
+def _scores(cues: list[Cue]) -> dict[int, float]:
+    scores: dict[int, float] = defaultdict(float)
+    for cue in cues:
+        for sentence in cue.sentences:
+            scores[sentence] += cue.weight
+    return scores
+
+
+def _gap(place: int, span: range) -> int:
+    return max(span.start - place - 1, place - span.stop, 0)
+
+
+def _closeness(gap: int) -> float:
+    return _REACH / (_REACH + gap)

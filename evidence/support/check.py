@@ -1,0 +1,89 @@
+"""The support check: align a claim with its source, list the disagreements and score the rest."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from .alignment import Alignment
+from .attachment import fact_mismatches
+from .document import Document
+from .facts import Fact, date_facts, figure_facts
+from .name_matching import name_facts
+from .negation import polarity_mismatches
+from .quotations import quotation_mismatches
+from .scoring import measure, score
+
+THRESHOLD = 0.5
+
+
+@dataclass(frozen=True)
+class Support:
+    supported: bool
+    score: float
+    """From 0 to 1; a supported claim has at least 0.5."""
+    quotes: list[str]
+    """Exact spans of the source: the few sentences closest to the claim, best first."""
+    reasons: list[str]
+    """Why the claim is not supported."""
+    mismatches: list[str]
+    """The reasons that are checkable disagreements, as opposed to few shared words."""
+    abstained: bool
+    """The two are in different languages, so only figures and dates were compared."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    alignment: Alignment
+    facts: list[Fact]
+    mismatches: list[str]
+    same_language: bool
+
+
+def check_support(claim: str, source: str) -> Support:
+    """Whether `source` says what `claim` says, as far as wording, figures, dates, names and negation can tell."""
+    comparison = compare(claim, source)
+    alignment, mismatches = comparison.alignment, comparison.mismatches
+    spans = (alignment.source.sentences[index] for index in alignment.evidence)
+    quotes = [source[span.start : span.end] for span in spans]
+    if not comparison.same_language:
+        agrees = not mismatches and any(fact.firm and fact.kind == "figure" for fact in comparison.facts)
+        reasons = [] if agrees else [*mismatches, "the claim and the source are in different languages"]
+        return Support(agrees, THRESHOLD if agrees else 0.0, quotes, reasons, mismatches, abstained=True)
+    value = score(measure(alignment, len(mismatches))) if quotes else 0.0
+    if mismatches:
+        return Support(False, value * THRESHOLD, quotes, list(mismatches), mismatches, abstained=False)
+    reasons = [] if value >= THRESHOLD else ["too little of the claim's wording is in the source"]
+    return Support(not reasons, value, quotes, reasons, [], abstained=False)
+
+
+def compare(claim_text: str, source_text: str) -> Comparison:
+    claim, source = Document(claim_text), read_source(source_text)
+    same_language = claim.language in source.languages or not (claim.terms and source.terms)
+    facts = figure_facts(claim, source) + date_facts(claim, source)
+    if same_language:
+        facts += name_facts(claim, source)
+    alignment = Alignment(claim, source, _locate(claim, source, facts))
+    mismatches = list(fact_mismatches(facts, alignment, same_language=same_language))
+    if same_language:
+        mismatches += [*quotation_mismatches(claim, source), *polarity_mismatches(alignment)]
+    return Comparison(alignment, facts, list(dict.fromkeys(mismatches)), same_language)
+
+
+@lru_cache(maxsize=8)
+def read_source(text: str) -> Document:
+    return Document(text)
+
+
+def _locate(claim: Document, source: Document, facts: list[Fact]) -> dict[int, list[int]]:
+    """For each place in the claim, the matching places in the source. A figure or a date counts as one word."""
+    found = {place: source.related_places(term) for place, term in enumerate(claim.terms)}
+    for fact in facts:
+        places = claim.places_in(fact.span)
+        starts = sorted({mention.start for mention in fact.mentions})
+        if fact.kind == "name":
+            if not any(found.get(place) for place in places):
+                found |= dict.fromkeys(places, starts)
+        elif places:
+            for place in places:
+                found.pop(place, None)
+            found[places.start] = starts
+    return found

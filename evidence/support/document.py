@@ -1,0 +1,94 @@
+"""A text read once and indexed, so that each claim against it costs little."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+
+from .dates import find_dates
+from .figures import find_figures
+from .languages import FUNCTION_WORDS, detect_languages
+from .names import Name, find_names
+from .text import Span, plain, split_sentences
+from .words import find_terms
+
+_PREFIX = 4
+
+
+class Document:
+    """A *place* is an index into `terms`, the text's content words."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.plain = plain(text)
+        self.lower = self.plain.lower()
+        self.languages = detect_languages(self.plain)
+        self.language = self.languages[0]
+        self.sentences = split_sentences(text) or [Span(0, len(text))]
+        self.terms, self.offsets = find_terms(self.plain, self.language)
+        self.places: dict[str, list[int]] = {}
+        for place, term in enumerate(self.terms):
+            self.places.setdefault(term, []).append(place)
+        self._sentence_starts = [self.place_at(sentence.start) for sentence in self.sentences]
+
+        self.dates = find_dates(self.plain, self.lower)
+        self.years = frozenset(day.year for date in self.dates if not date.is_decade for day in date.readings)
+        decimal_comma = self.language != "english" and self.language in (*FUNCTION_WORDS, "russian")
+        self.figures = find_figures(_blank(self.lower, self.dates), decimal_comma=decimal_comma)
+
+    def place_at(self, offset: int) -> int:
+        return bisect_left(self.offsets, offset)
+
+    def places_in(self, span: Span) -> range:
+        return range(self.place_at(span.start), self.place_at(span.end))
+
+    def sentence_of(self, place: int) -> int:
+        return max(bisect_right(self._sentence_starts, place) - 1, 0)
+
+    def written(self, span: Span) -> str:
+        return " ".join(self.text[span.start : span.end].replace("*", "").split())
+
+    def names_in(self, span: Span) -> list[Name]:
+        return find_names(self._undated, span)
+
+    def related_places(self, term: str) -> list[int]:
+        """Where a term stands, or one that only ends differently: "Canadian" for "Canada"."""
+        if len(term) < _PREFIX or not term.isalpha():
+            return self.places.get(term, [])
+        related = (other for other in self._terms_by_prefix.get(term[:_PREFIX], ()) if _same_root(term, other))
+        return sorted(place for other in related for place in self.places[other])
+
+    @cached_property
+    def names(self) -> list[Name]:
+        return self.names_in(Span(0, len(self.text)))
+
+    @cached_property
+    def letters(self) -> str:
+        """The text with no case, spaces or punctuation, in which to look for exact wording."""
+        return re.sub(r"\W+", "", self.lower)
+
+    @cached_property
+    def _undated(self) -> str:
+        return _blank(self.plain, self.dates)
+
+    @cached_property
+    def _terms_by_prefix(self) -> dict[str, list[str]]:
+        terms: dict[str, list[str]] = {}
+        for term in self.places:
+            terms.setdefault(term[:_PREFIX], []).append(term)
+        return terms
+
+
+def _same_root(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    return long.startswith(short if len(short) < 6 else short[:-1]) and len(long) - len(short) <= 4
+
+
+def _blank(text: str, spans: Sequence[Span]) -> str:
+    pieces: list[str] = []
+    cursor = 0
+    for span in spans:
+        if span.start >= cursor:
+            pieces += text[cursor : span.start], "\0" * (span.end - span.start)
+            cursor = span.end
+    return "".join(pieces) + text[cursor:]

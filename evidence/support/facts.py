@@ -1,0 +1,46 @@
+"""The checkable parts of a claim, each with the places where the source states it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .dates import Date, Day
+from .document import Document
+from .figures import Figure
+from .numerals import Amount
+from .text import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    kind: Literal["figure", "date", "name"]
+    span: Span
+    mentions: list[range]
+    firm: bool = True
+    """Whether its absence from the source is a mismatch in itself."""
+
+
+def figure_facts(claim: Document, source: Document) -> list[Fact]:
+    # A number such as 1500 reads as a year, but may be a count.
+    stated = source.figures + [_as_figure(date) for date in source.dates if _is_bare_year(date)]
+    return [
+        Fact("figure", figure, [source.places_in(other) for other in stated if figure.is_stated_by(other)], figure.firm)
+        for figure in claim.figures
+    ]
+
+
+def date_facts(claim: Document, source: Document) -> list[Fact]:
+    facts: list[Fact] = []
+    for date in claim.dates:
+        mentions: list[Span] = [other for other in source.dates if date.is_stated_by(other, source.years)]
+        if _is_bare_year(date):
+            mentions += [other for other in source.figures if Day(int(other.readings[0].value)) in date.readings]
+        facts.append(Fact("date", date, [source.places_in(mention) for mention in mentions]))
+    return facts
+
+
+def _is_bare_year(date: Date) -> bool:
+    return date.end - date.start == 4 and len(date.readings) == 1 and not date.readings[0].month
+
+
+def _as_figure(date: Date) -> Figure:
+    return Figure(date.start, date.end, (Amount(date.readings[0].year, 0),))

@@ -1,0 +1,75 @@
+"""Plain text and its sentences. Every offset holds for the original too, so quotes are exact."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sentencex import segment
+
+HAN = "\u3400-\u9fff"
+KATAKANA = "\u30a1-\u30fa\u30fc"
+CJK = HAN + "\u3041-\u30fa\u30fc"
+
+_LONGEST_SENTENCE = 1000
+_PLAIN_FORMS = {
+    **dict.fromkeys("‘’ʼ′", "'"),
+    **dict.fromkeys("“”„″«»「」『』", '"'),
+    **dict.fromkeys("‐‑‒–−", "-"),
+    **dict(zip("øØłŁđĐı〜", "oOlLdDi~", strict=True)),
+    **{mark: mark for mark in "¹²³⁴⁵⁶⁷⁸⁹⁰"},  # Footnotes and powers must not join the number before them.
+}
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_MARKUP = re.compile(
+    r"\]\([^\s)]{1,2000}\)|https?://[!-~]+|\[\^?\d{1,3}(?:[,-] ?\d{1,3})*\]|【\d{1,3}】|\[unsourced\]|[*`_\[\]]"
+)
+# A line that starts in lower case continues the one before it, as in text from a PDF.
+_BLOCK = re.compile(r"\S[^\n]*(?:\n(?=[a-z])[^\n]*)*")
+_SENTENCE_END = re.compile(r"[.!?]\W{0,2}\s|[。！？]")
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=8192)
+def _plain_form(character: str) -> str:
+    if character in _PLAIN_FORMS:
+        return _PLAIN_FORMS[character]
+    if unicodedata.category(character) == "Cs":
+        return " "
+    base, *accents = unicodedata.normalize("NFKD", character)
+    return base if base.isascii() and all(map(unicodedata.combining, accents)) else character
+
+
+def plain(text: str) -> str:
+    """Text of the same length, without accents, wide forms, curly quotes, Markdown marks, URLs or citation marks."""
+    folded = _NON_ASCII.sub(lambda match: _plain_form(match[0]), text)
+    return _MARKUP.sub(lambda match: " " * len(match[0]), folded)
+
+
+def split_sentences(text: str) -> list[Span]:
+    spans: list[Span] = []
+    for block in _BLOCK.finditer(text):
+        for piece in _bounded(text, block.start(), block.end()):
+            # The splitter takes only valid Unicode.
+            line = text[piece.start : piece.end].encode(errors="replace").decode()
+            cursor = 0
+            for sentence in map(str.strip, segment("en", line) if _SENTENCE_END.search(line) else [line]):
+                if sentence and (start := line.find(sentence, cursor)) >= 0:
+                    cursor = start + len(sentence)
+                    spans += _bounded(text, piece.start + start, piece.start + cursor, _LONGEST_SENTENCE)
+    return spans
+
+
+def _bounded(text: str, start: int, end: int, limit: int = 4 * _LONGEST_SENTENCE) -> list[Span]:
+    """Cuts at the last full stop or space, so that one endless line costs no more than many short ones."""
+    pieces: list[Span] = []
+    while end - start > limit:
+        breaks = (text.rfind(mark, start + limit // 2, start + limit) for mark in (". ", "。", " "))
+        cut = next((found + 1 for found in breaks if found >= 0), start + limit)
+        pieces.append(Span(start, cut))
+        start = cut
+    return [*pieces, Span(start, end)]

@@ -1,0 +1,50 @@
+"""The words that carry a text's meaning, reduced so that their forms compare equal."""
+
+import re
+from functools import lru_cache
+
+import Stemmer
+
+from .languages import FUNCTION_WORDS
+from .text import CJK, HAN, KATAKANA
+
+# Chinese and Japanese have no spaces, so overlapping pairs of characters stand in for words. Hiragana is grammar.
+_IDEOGRAPH = f"(?![的了和与及在是也都而])[{HAN}]"
+_WORD = re.compile(rf"[^\W\d_{CJK}]+|\d+|[{KATAKANA}]+|(?=((?:{_IDEOGRAPH}){{2}})).|(?<![{HAN}]){_IDEOGRAPH}")
+_IRREGULAR_FORMS = """
+    become:became begin:began,begun bear:born,birth break:broke,broken bring:brought build:built buy:bought
+    catch:caught child:children choose:chose,chosen come:came die:died,death,dead draw:drew,drawn drive:drove,driven
+    fall:fell,fallen fight:fought fly:flew,flown get:got give:gave,given go:went,gone grow:grew,grown,growth hold:held
+    keep:kept know:knew,known lead:led leave:left lose:lost,loss make:made man:men marry:marriage meet:met pay:paid
+    rise:rose,risen run:ran say:said see:saw,seen sell:sold,sale,sales send:sent shoot:shot sing:sang,sung
+    speak:spoke,spoken spend:spent stand:stood take:took,taken teach:taught tell:told think:thought win:won,winner
+    woman:women write:wrote,written,writer
+"""
+_BASE_FORMS = {
+    form: base for base, forms in (entry.split(":") for entry in _IRREGULAR_FORMS.split()) for form in forms.split(",")
+}
+_STEMMED_LANGUAGES = frozenset(Stemmer.algorithms())
+
+
+@lru_cache(maxsize=65_536)
+def stem(word: str, language: str = "english") -> str:
+    """The comparable form of a word; empty for a function word."""
+    if language not in _STEMMED_LANGUAGES:
+        language = "english"
+    lower = word.lower()
+    is_acronym = len(word) > 1 and word.isupper()
+    if lower in FUNCTION_WORDS.get(language, ()) and not is_acronym:
+        return ""
+    # A stemmer is not thread-safe, and is cheap to make.
+    return Stemmer.Stemmer(language, 0).stemWord(_BASE_FORMS.get(lower, lower))
+
+
+def find_terms(text: str, language: str) -> tuple[list[str], list[int]]:
+    """The stems of a plain text's content words, and the offset of each."""
+    terms: list[str] = []
+    offsets: list[int] = []
+    for match in _WORD.finditer(text):
+        if term := match[1] or stem(match[0], language):
+            terms.append(term)
+            offsets.append(match.start())
+    return terms, offsets
