@@ -1,0 +1,20 @@
+"""Read and edit Markdown reports by offset, so that whatever is not edited stays byte for byte."""
+
+from .citations import CitedClaim, read_citations
+from .claims import ClaimSpan, split_claims
+from .escape import escape_text
+from .links import strip_links
+from .marks import Mark, find_marks
+from .references import without_reference_list
+
+__all__ = [
+    "CitedClaim",
+    "ClaimSpan",
+    "Mark",
+    "escape_text",
+    "find_marks",
+    "read_citations",
+    "split_claims",
+    "strip_links",
+    "without_reference_list",
+]

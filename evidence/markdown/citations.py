@@ -1,0 +1,48 @@
+"""What each claim of anyone's report cites."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from .claims import ClaimSpan, MarkedClaim, read_claims
+from .references import References
+
+
+@dataclass(frozen=True)
+class CitedClaim(ClaimSpan):
+    urls: list[str]
+    """What its marks and links lead to, as written, each once."""
+    unresolved: list[str]
+    """The labels that no reference gives a URL for."""
+    inherited: bool = False
+    """It cites nothing itself: `urls` and `unresolved` are those of the next sentence that ends in a citation."""
+
+
+def read_citations(markdown: str) -> list[CitedClaim]:
+    """The spans of `split_claims`, each with its sources.
+
+    Writers often cite once for several sentences, so a factual sentence with no mark or link inherits from the next
+    cited one in its paragraph. One flagged `[unsourced]` inherits nothing, and passes nothing on.
+    """
+    paragraphs, references = read_claims(markdown)
+    return [claim for paragraph in paragraphs for claim in reversed(list(_last_to_first(paragraph, references)))]
+
+
+def _last_to_first(paragraph: list[MarkedClaim], references: References) -> Iterator[CitedClaim]:
+    covering: CitedClaim | None = None
+    for marked in reversed(paragraph):
+        claim = _resolved(marked, references)
+        if marked.marks or marked.link_urls:
+            covering = claim if marked.ends_in_citation and (claim.urls or claim.unresolved) else None
+        elif covering and claim.factual:
+            claim = replace(claim, urls=covering.urls, unresolved=covering.unresolved, inherited=True)
+        yield claim
+
+
+def _resolved(claim: MarkedClaim, references: References) -> CitedClaim:
+    span = claim.span
+    cited = [(label, mark.url or references.url(label, span.start)) for mark in claim.marks for label in mark.labels]
+    urls = [url for _, url in cited if url] + [url for url in claim.link_urls if url and not url.startswith("#")]
+    unresolved = [label for label, url in cited if not url]
+    return CitedClaim(
+        span.start, span.end, span.text, span.factual, list(dict.fromkeys(urls)), list(dict.fromkeys(unresolved))
+    )

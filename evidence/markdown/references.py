@@ -1,0 +1,171 @@
+"""Find a report's reference lists and footnotes, and what each label in them stands for."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+
+from .blocks import read_blocks
+from .prose import Prose
+from .reference_lines import Line, read_lines
+
+_QUALIFIER = r"(?:(?:key|main|primary|selected|cited|list of|further|additional) |主要|相关|信息|资料|数据|引用|参考)*"
+# A section called "Sources" may be about where coal or funding comes from. One called "Bibliography" is not.
+_CERTAIN = (
+    r"references?(?: list)?|bibliography|works cited|citations|footnotes|endnotes|références|referencias"
+    r"|referências|bibliograph?ie|bibliograf[ií]a|literaturverzeichnis|参考文献|参考资料|參考文獻|參考資料|参考資料"
+    r"|引用文献|참고 ?문헌|список литературы"
+)
+_AMBIGUOUS = (
+    r"sources?(?: list| cited| consulted| used)?|links|notes|reading|quellen|fuentes|fontes|fonti|bronnen|источники"
+    r"|来源|來源|链接|出典|情報源|출처"
+)
+_NAME = rf"{_QUALIFIER}(?:{_CERTAIN}|{_AMBIGUOUS})"
+_TITLE = re.compile(
+    rf"\W*(?:(?:\d+|[ivx]+|[一二三四五六七八九十]+)[.、)）] ?)?{_NAME}(?:(?: and | & | ?/ ?|与|及|和| ?[(（]){_NAME})?\W*",
+    re.IGNORECASE,
+)
+_CERTAIN_TITLE = re.compile(_CERTAIN, re.IGNORECASE)
+_MAX_TITLE_LENGTH = 60
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b|\bn\.d\.")
+_AUTHOR_OR_ADDRESS = re.compile(r"\(\d{4}[a-z]?\)|\bet al\.|^\w+, [A-Z]\.|https?://|\b(?:Retrieved|Accessed)\b")
+_DECORATION = re.compile(r"[\s>|:*_=-]*")
+
+
+class References:
+    """Where the reference entries of one document stand, and their URLs."""
+
+    def __init__(self, proses: list[Prose]) -> None:
+        lines = _join_entries(read_lines(proses))
+        sections = list(_titled_lists(lines)) or _untitled_list(lines)
+        listed = {line.start: line for section in sections for line in section}
+        loose = {line.start: line for line in lines if _is_entry_anywhere(line)}
+        self.lines = [line for _, line in sorted((listed | loose).items())]
+        self._entries: dict[str, list[Line]] = {}
+        for label, line in _labelled(self.lines):
+            self._entries.setdefault(label.casefold(), []).append(line)
+
+    def hold(self, start: int, end: int) -> bool:
+        """Whether this stretch of the document begins or ends inside a reference list."""
+        return any(self._holds(offset) for offset in (start, end - 1))
+
+    def url(self, label: str, cited_at: int) -> str | None:
+        """Where sections number their own lists, the nearest entry after the citation is the one meant."""
+        if not (entries := self._entries.get(label.casefold())):
+            return None
+        following = bisect_left(entries, cited_at, key=lambda line: line.start)
+        return next(iter(entries[min(following, len(entries) - 1)].urls), None)
+
+    def _holds(self, offset: int) -> bool:
+        index = bisect_right(self.lines, offset, key=lambda line: line.start) - 1
+        return index >= 0 and offset < self.lines[index].end
+
+
+def without_reference_list(markdown: str) -> str:
+    """Drop the Sources or References section. Prose in or after it stays, as does a section that only has the name."""
+    lines = References([Prose(block) for block in read_blocks(markdown)]).lines
+    if not lines:
+        return markdown
+    kept: list[str] = []
+    position = 0
+    for line in lines:
+        kept.append(markdown[position : _start_of_line(markdown, position, line.start)])
+        position = _end_of_line(markdown, line.end)
+    kept.append(markdown[position:])
+    newline = "\r\n" if "\r\n" in markdown else "\n"
+    parts = [_without_rules(part) for part in kept if not _DECORATION.fullmatch(part)]
+    return (newline * 2).join(parts) + (newline if parts and markdown.endswith("\n") else "")
+
+
+def _start_of_line(markdown: str, earliest: int, offset: int) -> int:
+    return max(earliest - 1, markdown.rfind("\n", earliest, offset), markdown.rfind("\r", earliest, offset)) + 1
+
+
+def _end_of_line(markdown: str, offset: int) -> int:
+    return match.start() if (match := re.compile(r"[\r\n]").search(markdown, offset)) else len(markdown)
+
+
+def _without_rules(part: str) -> str:
+    """A stretch between removed lines, less its outer blank lines and the rule that set the list apart."""
+    part = re.sub(r"\A(?:[ \t]*\r?\n)+", "", part.rstrip())
+    return re.sub(r"\n\r?\n(?:-{3,}|\*{3,}|_{3,})\Z", "", part).rstrip()
+
+
+def _join_entries(lines: list[Line]) -> list[Line]:
+    """An entry's URL may stand on a line of its own, under its title."""
+    joined: list[Line] = []
+    for line in lines:
+        entry = joined[-1] if joined else None
+        if entry and entry.labels and line.continues and not line.labels and _belongs_to(entry, line):
+            entry.end = line.end
+            entry.urls += line.urls
+        else:
+            joined.append(line)
+    return joined
+
+
+def _belongs_to(entry: Line, line: Line) -> bool:
+    return not _is_title(entry) and not line.cites and not (line.statement and entry.urls)
+
+
+def _is_title(line: Line) -> bool:
+    return len(line.words) <= _MAX_TITLE_LENGTH and not line.urls and _TITLE.fullmatch(line.words) is not None
+
+
+def _titled_lists(lines: list[Line]) -> Iterator[list[Line]]:
+    titles = [index for index, line in enumerate(lines) if _is_title(line) and not line.cites]
+    for index, next_title in zip(titles, [*titles[1:], len(lines)], strict=False):
+        title = lines[index]
+        certain = _CERTAIN_TITLE.search(title.words) is not None
+        body = _section(title, lines[index + 1 : next_title])
+        while body and not _is_entry(body[-1], certain) and not (body[-1].labels and not body[-1].statement):
+            body.pop()
+        entries = sum(_is_entry(line, certain) for line in body)
+        if entries and entries * 2 >= sum(not line.heading for line in body):
+            yield [title, *(line for line in body if _is_entry(line, certain) or not _is_content(line))]
+
+
+def _section(title: Line, following: list[Line]) -> list[Line]:
+    ends = (index for index, line in enumerate(following) if 0 < line.heading <= (title.heading or 6))
+    return following[: next(ends, len(following))]
+
+
+def _is_content(line: Line) -> bool:
+    return bool(line.cites) or (line.statement and not line.words.endswith((":", "：")))
+
+
+def _is_entry(line: Line, certain: bool) -> bool:
+    if line.marked:
+        return certain or bool(line.urls) or not line.footnote
+    if line.definition or line.heading:
+        return False
+    if certain and (line.listed or not line.statement):
+        return bool(line.urls or line.labels or _YEAR.search(line.words)) or not line.statement
+    looks_cited = _AUTHOR_OR_ADDRESS.search(line.words) is not None and not line.cites
+    return looks_cited or (bool(line.urls) and not line.statement)
+
+
+def _is_entry_anywhere(line: Line) -> bool:
+    """Footnotes, definitions and `[1] Title: url` need no heading."""
+    return line.marked and bool(line.urls) and (line.footnote or not line.statement)
+
+
+def _untitled_list(lines: list[Line]) -> list[list[Line]]:
+    """Under a title that is not known, a closing numbered list of links that the text cites by number."""
+    first = len(lines)
+    while first and (line := lines[first - 1]).labels and line.urls and not line.statement:
+        first -= 1
+    cited = {label for line in lines[:first] for label in line.cites}
+    return [lines[first:]] if any(cited.intersection(line.labels) for line in lines[first:]) else []
+
+
+def _labelled(lines: list[Line]) -> Iterator[tuple[str, Line]]:
+    written, shown = "", 0
+    for line in lines:
+        if line.marked or not line.labels:
+            written = written if line.marked or not _is_title(line) else ""
+            yield from ((label, line) for label in line.labels)
+        elif not _is_title(line):
+            # A list whose items are all written "1." is shown counting up.
+            shown = shown + 1 if line.labels[0] == written else int(line.labels[0])
+            written = line.labels[0]
+            yield str(shown), line
