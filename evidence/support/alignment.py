@@ -61,19 +61,40 @@ class Alignment:
     def coverage(self, sentences: Sequence[int]) -> float:
         return sum(not cue.sentences.isdisjoint(sentences) for cue in self.cues) / max(len(self.cues), 1)
 
-    def best_fit(self, fact: Span, mentions: Sequence[range]) -> float:
+    def fit(self, fact: Span, mentions: Sequence[range]) -> float:
         """How far the words around a fact of the claim also stand around one of these mentions: 0 to 1."""
         own = self.claim.places_in(fact)
         context = [(cue, cue.weight * _closeness(_gap(cue.place, own))) for cue in self.cues if cue.place not in own]
         total = sum(weight for _, weight in context)
-        likeliest = heapq.nlargest(
-            _MAX_MENTIONS, mentions, key=lambda at: self.sentence_scores.get(self.source.sentence_of(at.start), 0)
-        )
         fits = (
             sum(weight * self._nearness(cue, _gap(cue.place, own), mention) for cue, weight in context)
-            for mention in likeliest
+            for mention in self._likeliest(mentions)
         )
         return max(fits, default=0) / total if total else 0
+
+    def shared_neighbours(self, fact: Span, mentions: Sequence[range]) -> int:
+        """How many of the two words on each side of a fact stand on the same side of one of these mentions."""
+        own = self.claim.places_in(fact)
+        before = [cue for cue in self.cues if cue.place < own.start][::-1][:2]
+        after = [cue for cue in self.cues if cue.place >= own.stop][:2]
+        matched = (
+            self._run(before, mention.start, -1) + self._run(after, mention.stop - 1, 1)
+            for mention in self._likeliest(mentions)
+        )
+        return max(matched, default=0)
+
+    def _run(self, cues: list[Cue], edge: int, direction: int) -> int:
+        sentence = self.source.sentence_of(edge)
+        for count, cue in enumerate(cues):
+            steps = (edge + direction * step for step in range(1, 2 + count))
+            if not any(_holds(cue.found, place) and self.source.sentence_of(place) == sentence for place in steps):
+                return count
+        return len(cues)
+
+    def _likeliest(self, mentions: Sequence[range]) -> list[range]:
+        return heapq.nlargest(
+            _MAX_MENTIONS, mentions, key=lambda at: self.sentence_scores.get(self.source.sentence_of(at.start), 0)
+        )
 
     def _nearness(self, cue: Cue, gap_in_claim: int, mention: range) -> float:
         before, after = bisect_left(cue.found, mention.start), bisect_left(cue.found, mention.stop)
@@ -94,6 +115,11 @@ def _scores(cues: list[Cue]) -> dict[int, float]:
         for sentence in cue.sentences:
             scores[sentence] += cue.weight
     return scores
+
+
+def _holds(places: list[int], place: int) -> bool:
+    index = bisect_left(places, place)
+    return places[index : index + 1] == [place]
 
 
 def _gap(place: int, span: range) -> int:

@@ -48,7 +48,7 @@ def check_support(claim: str, source: str) -> Support:
         agrees = not mismatches and any(fact.firm and fact.kind == "figure" for fact in comparison.facts)
         reasons = [] if agrees else [*mismatches, "the claim and the source are in different languages"]
         return Support(agrees, THRESHOLD if agrees else 0.0, quotes, reasons, mismatches, abstained=True)
-    value = score(measure(alignment, len(mismatches))) if quotes else 0.0
+    value = score(measure(alignment)) if quotes else 0.0
     if mismatches:
         return Support(False, value * THRESHOLD, quotes, list(mismatches), mismatches, abstained=False)
     reasons = [] if value >= THRESHOLD else ["too little of the claim's wording is in the source"]
@@ -78,12 +78,12 @@ def _locate(claim: Document, source: Document, facts: list[Fact]) -> dict[int, l
     found = {place: source.related_places(term) for place, term in enumerate(claim.terms)}
     for fact in facts:
         places = claim.places_in(fact.span)
-        starts = sorted({mention.start for mention in fact.mentions})
+        mentioned = sorted({place for mention in fact.mentions for place in mention})
         if fact.kind == "name":
             if not any(found.get(place) for place in places):
-                found |= dict.fromkeys(places, starts)
+                found |= dict.fromkeys(places, mentioned)
         elif places:
             for place in places:
                 found.pop(place, None)
-            found[places.start] = starts
+            found[places.start] = mentioned
     return found

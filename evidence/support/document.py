@@ -10,9 +10,7 @@ from .figures import find_figures
 from .languages import FUNCTION_WORDS, detect_languages
 from .names import Name, find_names
 from .text import Span, plain, split_sentences
-from .words import find_terms
-
-_PREFIX = 4
+from .words import ROOT_LENGTH, find_terms, same_root
 
 
 class Document:
@@ -32,7 +30,7 @@ class Document:
         self._sentence_starts = [self.place_at(sentence.start) for sentence in self.sentences]
 
         self.dates = find_dates(self.plain, self.lower)
-        self.years = frozenset(day.year for date in self.dates if not date.is_decade for day in date.readings)
+        self.years = frozenset(day.year for date in self.dates if not date.is_period for day in date.readings)
         decimal_comma = self.language != "english" and self.language in (*FUNCTION_WORDS, "russian")
         self.figures = find_figures(_blank(self.lower, self.dates), decimal_comma=decimal_comma)
 
@@ -48,19 +46,16 @@ class Document:
     def written(self, span: Span) -> str:
         return " ".join(self.text[span.start : span.end].replace("*", "").split())
 
-    def names_in(self, span: Span) -> list[Name]:
-        return find_names(self._undated, span)
-
     def related_places(self, term: str) -> list[int]:
         """Where a term stands, or one that only ends differently: "Canadian" for "Canada"."""
-        if len(term) < _PREFIX or not term.isalpha():
+        if len(term) < ROOT_LENGTH or not term.isalpha():
             return self.places.get(term, [])
-        related = (other for other in self._terms_by_prefix.get(term[:_PREFIX], ()) if _same_root(term, other))
+        related = (other for other in self._terms_by_prefix.get(term[:ROOT_LENGTH], ()) if same_root(term, other))
         return sorted(place for other in related for place in self.places[other])
 
     @cached_property
     def names(self) -> list[Name]:
-        return self.names_in(Span(0, len(self.text)))
+        return find_names(_blank(self.plain, self.dates))
 
     @cached_property
     def letters(self) -> str:
@@ -68,20 +63,11 @@ class Document:
         return re.sub(r"\W+", "", self.lower)
 
     @cached_property
-    def _undated(self) -> str:
-        return _blank(self.plain, self.dates)
-
-    @cached_property
     def _terms_by_prefix(self) -> dict[str, list[str]]:
         terms: dict[str, list[str]] = {}
         for term in self.places:
-            terms.setdefault(term[:_PREFIX], []).append(term)
+            terms.setdefault(term[:ROOT_LENGTH], []).append(term)
         return terms
-
-
-def _same_root(one: str, other: str) -> bool:
-    short, long = sorted((one, other), key=len)
-    return long.startswith(short if len(short) < 6 else short[:-1]) and len(long) - len(short) <= 4
 
 
 def _blank(text: str, spans: Sequence[Span]) -> str:

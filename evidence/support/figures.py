@@ -81,7 +81,7 @@ class Figure(Span):
     negative: bool = False
     counts_a_noun: bool = False
     firm: bool = True
-    """False where the word may be no figure at all: "one of them", "at first", "both"."""
+    """False where the word may be no figure at all: "one of them", "the two", "both", the 2 of CO2."""
 
     def is_stated_by(self, other: "Figure") -> bool:
         if self.unit and other.unit:
@@ -101,7 +101,7 @@ class Figure(Span):
         """Whether the two could answer the same question."""
         if self.unit and other.unit:
             return self.unit.dimension == other.unit.dimension
-        return other.firm and self.unit == other.unit and self.ordinal == other.ordinal
+        return self.unit == other.unit and self.ordinal == other.ordinal
 
     def _covers(self, amount: Amount, found: float) -> bool:
         value, step = amount
@@ -139,10 +139,11 @@ def _numbers(text: str, decimal_comma: bool) -> Iterator[Figure]:
             readings = read_digits(digits, decimal_comma=decimal_comma)
             if " " in digits:  # Or neighbouring cells of a table.
                 readings += [read_digits(cell, decimal_comma=decimal_comma)[0] for cell in digits.split()]
-            yield Figure(start, end, tuple(readings), ordinal=bool(match["ordinal"]))
+            in_identifier = text[start - 1 : start].isascii() and text[start - 1 : start].isalpha()
+            yield Figure(start, end, tuple(readings), ordinal=bool(match["ordinal"]), firm=not in_identifier)
         elif words := match["words"]:
             amount, ordinal = read_words(words), re.split("[ -]", words)[-1] in ORDINALS
-            firm = amount.value > 1 and words != "second"
+            firm = amount.value > 2
             yield Figure(start, end, (amount,), scale=amount.step, ordinal=ordinal, firm=firm)
         elif match["implied"]:
             yield Figure(start, end, (Amount(IMPLIED_COUNTS[match[0]], 0),), firm=False)

@@ -8,10 +8,16 @@ from .text import KATAKANA, Span
 
 _CAPITALISED = r"(?:(?:[A-Z]\.){2,}|[A-Z]\.(?= [A-Z])|[A-ZА-ЯΑ-Ω][A-Za-zа-яά-ω]*|[a-z]{1,2}[A-Z][A-Za-z]+)"
 _NAME = re.compile(rf"(?<![A-Za-z\d]){_CAPITALISED}(?:[ '-]{_CAPITALISED}){{0,7}}|[{KATAKANA}]{{3,}}")
+_LOANWORD = re.compile(f"[{KATAKANA}]")
+_ACRONYM = re.compile(r"([A-Z]{2,6})s?")
 _NAME_WORD = re.compile(r"[^ '-]+")
 _OPENING = re.compile(r"""(?:^|[.!?:|"(\n—。]|\s-)[\s#>+-]*$""")
+# A sentence's first word with such an ending, or before a comma, a hyphen or "of", is seldom a name.
+_COMMON_WORD = re.compile(
+    r"[A-Za-z]*(?:[^aiou']s|ly|ing|ed|ion|ment|ity|ness|ive|al|ous|[ae]nce|ure|th)\b|[A-Za-z]+(?:,|-| of )"
+)
 _NOT_NAMES = FUNCTION_WORDS["english"] | word_set(
-    """mr mrs ms dr prof sir jr sr inc ltd corp co llc plc monday tuesday wednesday thursday friday saturday sunday
+    """president senator governor minister professor judge justice chairman ceo mr mrs ms dr prof sir jr sr inc ltd corp co llc plc monday tuesday wednesday thursday friday saturday sunday
     according despite following unlike like per via meanwhile today yesterday currently recently overall additionally
     moreover furthermore similarly notably finally later earlier last many several instead even once now yet thus"""
 )
@@ -38,35 +44,41 @@ _SAME_NAMES = (
     "ussr|soviet union|soviet",
     "tv|television",
 )
-_ALIASES = {name: group.split("|") for group in _SAME_NAMES for name in group.split("|")}
+_ALIASES: dict[str, frozenset[str]] = {
+    name: frozenset(group.split("|")) for group in _SAME_NAMES for name in group.split("|")
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Name(Span):
     words: tuple[str, ...]
     firm: bool
-    """False where the capital may only mark the start of a sentence."""
-
-    @property
-    def aliases(self) -> list[str]:
-        return _ALIASES.get(" ".join(self.words).lower(), [])
-
-    @property
-    def initials(self) -> str:
-        return "".join(word if word.isupper() else word[0] for word in self.words).lower()
+    """False where it may be a common word: at the start of a sentence, or in katakana."""
+    aliases: frozenset[str]
+    initials: str = ""
+    acronym: str | None = None
 
 
-def find_names(text: str, within: Span) -> list[Name]:
-    names: list[Name] = []
-    for match in _NAME.finditer(text, within.start, within.end):
-        words = [word for word in _NAME_WORD.finditer(text, *match.span()) if _can_be_name(word[0])]
-        if not words:
-            continue
-        start, first = words[0].start(), words[0][0]
-        opens = _OPENING.search(text[max(start - 12, within.start) : start])
-        firm = first[0] < "\u3000" and (len(words) > 1 or not opens or not first.istitle())
-        names.append(Name(start, words[-1].end(), tuple(word[0].replace(".", "") for word in words), firm))
-    return names
+def find_names(text: str) -> list[Name]:
+    return [name for match in _NAME.finditer(text) if (name := _read_name(text, *match.span()))]
+
+
+def _read_name(text: str, start: int, end: int) -> Name | None:
+    found = [word for word in _NAME_WORD.finditer(text, start, end) if _can_be_name(word[0])]
+    if not found:
+        return None
+    start, end = found[0].start(), found[-1].end()
+    words = tuple(word[0].replace(".", "") for word in found)
+    aliases = _ALIASES.get(" ".join(words).lower(), frozenset())
+    if len(words) > 1:
+        initials = "".join(word if word.isupper() else word[0] for word in words).lower()
+        return Name(start, end, words, firm=True, aliases=aliases, initials=initials)
+    opens = words[0].istitle() and not aliases and _OPENING.search(text[max(start - 12, 0) : start])
+    if opens and _COMMON_WORD.match(text, start):
+        return None
+    firm = (not opens or text.startswith("'s", end)) and not _LOANWORD.match(words[0])
+    acronym = _ACRONYM.fullmatch(words[0])
+    return Name(start, end, words, firm, aliases, acronym=acronym[1].lower() if acronym else None)
 
 
 def _can_be_name(word: str) -> bool:

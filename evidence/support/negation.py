@@ -9,7 +9,7 @@ from .document import Document
 from .text import Span
 
 _NEGATION = re.compile(
-    r"""\b(?:not(?!\ (?:only|just|least|until|merely)\b)|no(?![.-]|\ (?:less|fewer|more|later|doubt|\d))
+    r"""\b(?:(?<!or\ )not(?!\ (?:only|just|least|until|merely)\b)|no(?![.-]|\ (?:less|fewer|more|later|doubt|\d))
         |never|cannot|neither|nor|none|fail(?:s|ed)?\ to|unable\ to
         |nicht|kein\w*|pas|jamais|nunca|nao|niet|не)\b|n't\b
     |没有?|沒有?|并非|无法|未(?!来)|不(?![仅但断少同过久管论到足])|ない|なかった|ません""",
@@ -38,6 +38,8 @@ _FEWEST_TERMS = 2
 @dataclass(frozen=True, slots=True)
 class _Clause:
     terms: frozenset[str]
+    """Without the words of negation and direction."""
+    all_terms: frozenset[str]
     negated: bool
     negated_terms: frozenset[str]
     negative_sense: bool
@@ -50,12 +52,15 @@ def polarity_mismatches(alignment: Alignment) -> Iterator[str]:
     likeliest = sorted(scores, key=lambda sentence: -scores[sentence])[:6]
     stated = [clause for index in likeliest for clause in _clauses(source, source.sentences[index])]
     for clause in _clauses(claim, Span(0, len(claim.text))):
-        shared = [len(clause.terms & other.terms) for other in stated]
+        # "Rose" and "fell" count as the same word here, so that opposite statements are seen to be close.
+        shared = [len(clause.terms & other.terms) + bool(clause.direction and other.direction) for other in stated]
         most = max(shared, default=0)
-        if most < max(_FEWEST_TERMS, _SAME_STATEMENT * len(clause.terms)):
+        if most < max(_FEWEST_TERMS, _SAME_STATEMENT * (len(clause.terms) + abs(clause.direction))):
             continue
         # Only when every closest statement disagrees: a page may well say both.
         closest = [other for other, count in zip(stated, shared, strict=True) if count == most]
+        if most == _FEWEST_TERMS and any(len(other.terms) > 2 * most for other in closest):
+            continue  # Two words meet by chance in a long clause.
         if all(_denies(clause, other) for other in closest):
             yield "the claim negates what the source states"
         elif all(_denies(other, clause) for other in closest):
@@ -66,7 +71,9 @@ def polarity_mismatches(alignment: Alignment) -> Iterator[str]:
 
 def _denies(one: _Clause, other: _Clause) -> bool:
     return (
-        bool(one.negated_terms & other.terms) and not other.negated and (one.negative_sense or not other.negative_sense)
+        bool(one.negated_terms & other.all_terms)
+        and not other.negated
+        and (one.negative_sense or not other.negative_sense)
     )
 
 
@@ -89,11 +96,8 @@ def _read_clause(document: Document, span: Span) -> _Clause:
         near = (after - 1,) if document.language == "japanese" or after not in places else (after,)
         negated |= {document.terms[place] for place in near if place in places}
     return _Clause(
-        terms=frozenset(
-            document.terms[place]
-            for place in places
-            if document.offsets[place] not in markers or document.terms[place] in negated
-        ),
+        terms=frozenset(document.terms[place] for place in places if document.offsets[place] not in markers),
+        all_terms=frozenset(document.terms[places.start : places.stop]),
         negated=bool(negations),
         negated_terms=frozenset(negated),
         negative_sense=bool(_NEGATIVE_SENSE.search(text)),

@@ -19,8 +19,14 @@ def quotation_mismatches(claim: Document, source: Document) -> Iterator[str]:
         start, end = match.span(match.lastindex or 0)
         quoted = claim.text[start:end]
         length = len(_TOKEN.findall(quoted)) - len(_IDEOGRAPHS.findall(quoted)) * 0.6
-        if length >= _SHORTEST_WORDS and not _is_in(claim, start, end, source):
+        if length >= _SHORTEST_WORDS and not _is_title(quoted) and not _is_in(claim, start, end, source):
             yield f'the quotation "{quoted.strip(" ,.")}" is not in the source'
+
+
+def _is_title(quoted: str) -> bool:
+    """Titles are shortened freely, so they are checked as names."""
+    words = re.findall(r"\b[A-Za-z]{4,}", quoted)
+    return len(words) > 1 and all(word[0].isupper() for word in words)
 
 
 def _is_in(claim: Document, start: int, end: int, source: Document) -> bool:

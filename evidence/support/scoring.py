@@ -7,21 +7,16 @@ from .alignment import Alignment
 
 
 class Features(NamedTuple):
-    in_evidence: float
-    missing_words: float
-    mismatches: float
+    in_best_two: float
+    """The share of the claim's words, figures and dates that the two closest sentences hold."""
 
 
-WEIGHTS = Features(4.0, -0.5, -1.0)
-BIAS = -1.8
+WEIGHTS = Features(4.24)
+BIAS = -1.94
 
 
-def measure(alignment: Alignment, mismatches: int) -> Features:
-    return Features(
-        in_evidence=alignment.coverage(alignment.evidence),
-        missing_words=math.log1p(sum(not cue.found for cue in alignment.cues)),
-        mismatches=mismatches,
-    )
+def measure(alignment: Alignment) -> Features:
+    return Features(alignment.coverage(alignment.evidence[:2]))
 
 
 def score(features: Features) -> float:

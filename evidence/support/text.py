@@ -2,21 +2,25 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
-from sentencex import segment
+import sentencex
 
 HAN = "\u3400-\u9fff"
 KATAKANA = "\u30a1-\u30fa\u30fc"
 CJK = HAN + "\u3041-\u30fa\u30fc"
+
+_segment = cast(Callable[[str, str], list[str]], sentencex.segment)  # pyright: ignore[reportAttributeAccessIssue]
 
 _LONGEST_SENTENCE = 1000
 _PLAIN_FORMS = {
     **dict.fromkeys("‘’ʼ′", "'"),
     **dict.fromkeys("“”„″«»「」『』", '"'),
     **dict.fromkeys("‐‑‒–−", "-"),
-    **dict(zip("øØłŁđĐı〜", "oOlLdDi~", strict=True)),
+    **dict(zip("øØłŁđĐðÐıßæÆœþÞ〜", "oOlLdDdDisaAotT~", strict=True)),
     **{mark: mark for mark in "¹²³⁴⁵⁶⁷⁸⁹⁰"},  # Footnotes and powers must not join the number before them.
 }
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -57,7 +61,7 @@ def split_sentences(text: str) -> list[Span]:
             # The splitter takes only valid Unicode.
             line = text[piece.start : piece.end].encode(errors="replace").decode()
             cursor = 0
-            for sentence in map(str.strip, segment("en", line) if _SENTENCE_END.search(line) else [line]):
+            for sentence in map(str.strip, _segment("en", line) if _SENTENCE_END.search(line) else [line]):
                 if sentence and (start := line.find(sentence, cursor)) >= 0:
                     cursor = start + len(sentence)
                     spans += _bounded(text, piece.start + start, piece.start + cursor, _LONGEST_SENTENCE)

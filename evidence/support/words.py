@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import cast
 
 import Stemmer
 
@@ -10,7 +11,9 @@ from .text import CJK, HAN, KATAKANA
 
 # Chinese and Japanese have no spaces, so overlapping pairs of characters stand in for words. Hiragana is grammar.
 _IDEOGRAPH = f"(?![的了和与及在是也都而])[{HAN}]"
-_WORD = re.compile(rf"[^\W\d_{CJK}]+|\d+|[{KATAKANA}]+|(?=((?:{_IDEOGRAPH}){{2}})).|(?<![{HAN}]){_IDEOGRAPH}")
+_WORD = re.compile(
+    rf"(?:[A-Z]\.){{2,}}|[^\W\d_{CJK}]+|\d+|[{KATAKANA}]+|(?=((?:{_IDEOGRAPH}){{2}})).|(?<![{HAN}]){_IDEOGRAPH}"
+)
 _IRREGULAR_FORMS = """
     become:became begin:began,begun bear:born,birth break:broke,broken bring:brought build:built buy:bought
     catch:caught child:children choose:chose,chosen come:came die:died,death,dead draw:drew,drawn drive:drove,driven
@@ -23,7 +26,8 @@ _IRREGULAR_FORMS = """
 _BASE_FORMS = {
     form: base for base, forms in (entry.split(":") for entry in _IRREGULAR_FORMS.split()) for form in forms.split(",")
 }
-_STEMMED_LANGUAGES = frozenset(Stemmer.algorithms())
+_STEMMED_LANGUAGES = frozenset((*FUNCTION_WORDS, "russian", "greek"))
+ROOT_LENGTH = 4
 
 
 @lru_cache(maxsize=65_536)
@@ -36,7 +40,15 @@ def stem(word: str, language: str = "english") -> str:
     if lower in FUNCTION_WORDS.get(language, ()) and not is_acronym:
         return ""
     # A stemmer is not thread-safe, and is cheap to make.
-    return Stemmer.Stemmer(language, 0).stemWord(_BASE_FORMS.get(lower, lower))
+    return cast(str, Stemmer.Stemmer(language, 0).stemWord(_BASE_FORMS.get(lower, lower)))
+
+
+def same_root(one: str, other: str) -> bool:
+    """Whether two stems differ only in a short ending that the stemmer leaves: "canada" and "canadian"."""
+    short, long = (one, other) if len(one) <= len(other) else (other, one)
+    if len(short) < ROOT_LENGTH or not short.isalpha():
+        return one == other
+    return long.startswith(short if len(short) < 6 else short[:-1]) and len(long) - len(short) <= 4
 
 
 def find_terms(text: str, language: str) -> tuple[list[str], list[int]]:
@@ -44,7 +56,7 @@ def find_terms(text: str, language: str) -> tuple[list[str], list[int]]:
     terms: list[str] = []
     offsets: list[int] = []
     for match in _WORD.finditer(text):
-        if term := match[1] or stem(match[0], language):
+        if term := match[1] or stem(match[0].replace(".", ""), language):
             terms.append(term)
             offsets.append(match.start())
     return terms, offsets
