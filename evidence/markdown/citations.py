@@ -14,26 +14,37 @@ class CitedClaim(ClaimSpan):
     unresolved: list[str]
     """The labels that no reference gives a URL for."""
     inherited: bool = False
-    """It cites nothing itself: `urls` and `unresolved` are those of the next sentence that ends in a citation."""
+    """It cites nothing itself: `urls` and `unresolved` are those of a later citation that covers it."""
 
 
 def read_citations(markdown: str) -> list[CitedClaim]:
     """The spans of `split_claims`, each with its sources.
 
     Writers often cite once for several sentences, so a factual sentence with no mark or link inherits from the next
-    cited one in its paragraph. One flagged `[unsourced]` inherits nothing, and passes nothing on.
+    cited one in its paragraph. Failing that, it inherits from the next paragraph in its section that holds nothing but
+    marks. One flagged `[unsourced]` inherits nothing, and passes nothing on.
     """
     paragraphs, references = read_claims(markdown)
-    return [claim for paragraph in paragraphs for claim in reversed(list(_last_to_first(paragraph, references)))]
+    claims: list[CitedClaim] = []
+    closing: CitedClaim | None = None
+    for paragraph in reversed(paragraphs):
+        if paragraph.closing:
+            closing = _resolved(paragraph.closing, references)
+        elif paragraph.is_heading:
+            closing = None
+        claims += _last_to_first(paragraph.claims, closing, references)
+    return claims[::-1]
 
 
-def _last_to_first(paragraph: list[MarkedClaim], references: References) -> Iterator[CitedClaim]:
-    covering: CitedClaim | None = None
+def _last_to_first(
+    paragraph: list[MarkedClaim], closing: CitedClaim | None, references: References
+) -> Iterator[CitedClaim]:
+    covering = closing
     for marked in reversed(paragraph):
         claim = _resolved(marked, references)
         if marked.marks or marked.link_urls:
-            covering = claim if marked.ends_in_citation and (claim.urls or claim.unresolved) else None
-        elif covering and claim.factual:
+            covering = claim if marked.ends_in_citation else closing
+        elif claim.factual and covering and (covering.urls or covering.unresolved):
             claim = replace(claim, urls=covering.urls, unresolved=covering.unresolved, inherited=True)
         yield claim
 

@@ -1,5 +1,6 @@
 """Split a report into the sentences and table rows that can be checked."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -13,6 +14,8 @@ from .sentences import is_bold, sentence_spans
 
 # A header is repeated in every row's text, so its length multiplies.
 _MAX_HEADER_LENGTH = 200
+_DISPLAY_MATH = re.compile(r"\$\$[^$]+\$\$")
+_NO_WORDS_BUT_SOURCE = re.compile(r"\W*+(?:sources?|references?|see|(?:数据|资料)?来源|参见|出典)?\W*+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,34 +38,55 @@ class MarkedClaim:
     ends_in_citation: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """The claims of a paragraph or a row. A heading is one without any."""
+
+    claims: list[MarkedClaim]
+    is_heading: bool = False
+    closing: MarkedClaim | None = None
+    """Set for a paragraph of nothing but citations, as writers put under a table or a list."""
+
+
 def split_claims(markdown: str) -> list[ClaimSpan]:
     """Ordered spans that never overlap. Headings, code, table headers and reference lists give none."""
     paragraphs, _ = read_claims(markdown)
-    return [claim.span for paragraph in paragraphs for claim in paragraph]
+    return [claim.span for paragraph in paragraphs for claim in paragraph.claims]
 
 
-def read_claims(markdown: str) -> tuple[list[list[MarkedClaim]], References]:
+def read_claims(markdown: str) -> tuple[list[Paragraph], References]:
     """The claims, grouped by paragraph or row, and the references that their marks point to."""
     proses = [Prose(block) for block in read_blocks(markdown)]
     references = References(proses)
-    paragraphs = [
-        [claim for claim in paragraph if not references.hold(claim.span.start, claim.span.end)]
-        for paragraph in _paragraphs(proses)
-    ]
+    paragraphs = [_outside(references, paragraph) for paragraph in _paragraphs(proses)]
     return paragraphs, references
 
 
-def _paragraphs(proses: list[Prose]) -> Iterator[list[MarkedClaim]]:
+def _outside(references: References, paragraph: Paragraph) -> Paragraph:
+    def is_outside(claim: MarkedClaim) -> bool:
+        return not references.hold(claim.span.start, claim.span.end)
+
+    closing = paragraph.closing if paragraph.closing and is_outside(paragraph.closing) else None
+    return Paragraph(list(filter(is_outside, paragraph.claims)), paragraph.is_heading, closing)
+
+
+def _paragraphs(proses: list[Prose]) -> Iterator[Paragraph]:
     headers: dict[int, str] = {}
     for _, group in groupby(proses, key=lambda prose: prose.block.line):
         cells = list(group)
         match cells[0].block.kind:
+            case "heading":
+                yield Paragraph([], is_heading=True)
+            case "paragraph" if _DISPLAY_MATH.fullmatch(cells[0].block.text):
+                pass
+            case "paragraph" if cells[0].marks and _NO_WORDS_BUT_SOURCE.fullmatch(cells[0].words()):
+                yield Paragraph([], closing=_sentence(cells[0], 0, len(cells[0].block.text)))
             case "paragraph":
-                yield [_sentence(cells[0], *span) for span in sentence_spans(cells[0])]
+                yield Paragraph([_sentence(cells[0], *span) for span in sentence_spans(cells[0])])
             case "header_cell":
                 headers = {cell.block.column: cell.words()[:_MAX_HEADER_LENGTH] for cell in cells}
             case "cell":
-                yield _row(cells, headers)
+                yield Paragraph(_row(cells, headers))
             case _:
                 pass
 

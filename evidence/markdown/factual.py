@@ -4,6 +4,7 @@ import re
 
 _MAX_TITLE_WORDS = 12
 _MAX_LEAD_IN_WORDS = 25
+_MAX_LABEL_WORDS = 8
 _NUMBERING = re.compile(r"^(?:(?:step|part|phase|section|table|figure) )?\d{1,2}(?:\.\d+)*[.):、] ?", re.IGNORECASE)
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _FIGURE_OR_QUOTATION = re.compile(r"[\d%\"“「]")
@@ -17,6 +18,11 @@ _PAST_TENSE = re.compile(r"\w [a-z]{2,}[a-df-z]ed\b")
 _SECOND_CLAUSE = re.compile(
     r"\b(?:that|which|who|whose|because|since|although|while|but|why|finds?|found|shows?|showing|concludes?)\b"
     r"|[;:—；：].|发现|表明|显示|认为|由于|因为",
+    re.IGNORECASE,
+)
+_POINTS_AHEAD = re.compile(
+    r"\b(?:follows|as|includ(?:es?|ing)|for example|namely|is|are|to|on|by|of)[:：]"
+    r"|\b(?:following|below|these|several|main|key)\b|如下|以下|下述|下列|包括|例如|主要|次の",
     re.IGNORECASE,
 )
 _DOCUMENT = r"(?:report|section|overview|summary|answer|analysis|table|list|comparison)s?"
@@ -50,16 +56,17 @@ def is_factual(sentence: str, *, bold: bool = False) -> bool:
     if sentence.endswith((":", "：")):
         return _lead_in_asserts(sentence)
     if bold and not sentence.endswith((".", "!", "。", "！")):
-        return _length(sentence) > _MAX_TITLE_WORDS or _has_verb(sentence)
+        return _length(sentence) > _MAX_TITLE_WORDS or has_verb(sentence)
     return True
 
 
 def _lead_in_asserts(sentence: str) -> bool:
-    dated_event = _YEAR.search(sentence) is not None and _has_verb(sentence)
-    return dated_event or _length(sentence) > _MAX_LEAD_IN_WORDS or _SECOND_CLAUSE.search(sentence) is not None
+    dated_event = _YEAR.search(sentence) is not None and has_verb(sentence)
+    limit = _MAX_LEAD_IN_WORDS if _POINTS_AHEAD.search(sentence) else _MAX_LABEL_WORDS
+    return dated_event or _length(sentence) > limit or _SECOND_CLAUSE.search(sentence) is not None
 
 
-def _has_verb(sentence: str) -> bool:
+def has_verb(sentence: str) -> bool:
     return bool(_ASSERTION.search(sentence) or _PAST_TENSE.search(sentence))
 
 

@@ -18,7 +18,8 @@ _WITH_HTML = Parser(html_blocks=True)
 _WITHOUT_HTML = Parser(html_tags=False)
 _MAX_PASSES = 8
 _FOOTNOTE_LABEL = re.compile(r"^([ >]*)(\[\^[^\s\[\]]+\]:)", re.MULTILINE)
-_STRAY_DESTINATION = re.compile(r"(?<=\])\(\s*+((?:[A-Za-z][\w+.-]*+:|//)[^\s()]++)\)")
+_ADDRESS = r"(?:(?:https?|file|data|javascript|vbscript):|//)"
+_STRAY_DESTINATION = re.compile(rf"\](?:\(|:)\s*+<?({_ADDRESS}[^\s<>)]*)", re.IGNORECASE)
 _HARMLESS_TAIL = re.compile(rf"[{re.escape(TRAILING_PUNCTUATION)})\]”’。！？）]*+")
 
 
@@ -72,16 +73,21 @@ def _block_edits(block: Block, keep: _Keep) -> Iterator[_Edit]:
     if block.kind == "html":
         yield from _html_edits(block.text, 0, len(block.text))
     elif block.kind == "definition":
-        if not keep(block.url):
+        if not _is_one_word_footnote(block) and not keep(block.url):
             yield _Edit(0, len(block.text), (block.url,))
     elif block.kind != "code":
         for piece in block.pieces:
             yield from _piece_edits(piece, block.text, keep)
         yield from _bare_url_edits(block, keep)
-        # Past its nesting limit the parser misses links that other renderers find.
+        # Parsers disagree on malformed and deeply nested links, so one that this parser refused may still be live.
         for stray in _STRAY_DESTINATION.finditer(block.masked):
             if not keep(url := block.text[stray.start(1) : stray.end(1)]):
-                yield _Edit(*stray.span(), (url,))
+                yield _Edit(*stray.span(1), (url,))
+
+
+def _is_one_word_footnote(definition: Block) -> bool:
+    """`[^1]: Ibid.` parses as a link definition, and so does any footnote in Chinese."""
+    return definition.label.startswith("^") and not set(definition.url) & set(":/\\<")
 
 
 def _piece_edits(piece: Piece, text: str, keep: _Keep) -> Iterator[_Edit]:

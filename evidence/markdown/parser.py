@@ -101,8 +101,10 @@ def _located(name: str, rule: _InlineRule) -> _InlineRule:
 def _pieces(match: _Match, text: str) -> Iterator[Piece]:
     start, end, token = match.start, match.end, match.tokens[0]
     match match.rule:
-        case "escape" | "entity" if token.type == "hardbreak":
+        case "escape" if token.type == "hardbreak":
             yield Piece("character", start, start + 1)
+        case "escape" if len(token.content) > 1:
+            pass  # Before a letter a backslash escapes nothing.
         case "escape" | "entity":
             yield Piece("character", start, end, token.content)
         case "backticks":

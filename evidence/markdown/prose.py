@@ -85,9 +85,11 @@ class Prose:
                 self.links.append((start, url))
         for mark in self.marks:
             outline[mark.start : mark.end] = _MARK * (mark.end - mark.start)
+        openers = {p.end: p.start for p in self.block.pieces if p.kind == "opener" or p.text.lower() == "<sup>"}
         for citation in _CITATIONS.finditer("".join(outline)):
             start, end = citation.span()
             if _LINK not in citation[0] or not self._is_a_sentence(start, end):
+                start = openers.get(start, start)  # The <sup> or ** around a citation goes with it.
                 self._replace(start, end, trailing=True)
                 self.citations.append((start, end))
 

@@ -96,12 +96,17 @@ def _line(prose: Prose, start: int, end: int) -> Line:
     elif label := _LABEL_WITHOUT_BRACKETS.match(text, start, end):
         line.labels, line.marked, line.listed = [label[1] or label[2]], bool(label[1]), True
     line.cites = [label for mark in marks for label in mark.labels]
-    unlinked = "".join(prose.shown[i] for i in range(start, end) if not prose.unbreakable[i])
-    ends_in_a_stop = _ENDS_LIKE_A_SENTENCE.search(line.words) is not None
-    line.statement = len(_LOWER_CASE_WORD.findall(unlinked)) >= (1 if ends_in_a_stop else 3) and (
-        ends_in_a_stop or bool(line.cites) or not urls
-    )
+    line.statement = _reads_as_statement(line, prose, start, end)
     return line
+
+
+def _reads_as_statement(line: Line, prose: Prose, start: int, end: int) -> bool:
+    unlinked = "".join(prose.shown[place] for place in range(start, end) if not prose.unbreakable[place])
+    lower_case_words = len(_LOWER_CASE_WORD.findall(unlinked))
+    if _ENDS_LIKE_A_SENTENCE.search(line.words):
+        return lower_case_words > 0
+    cites_by_link = prose.block.text.endswith(("))", ")）"), start, end) and prose.ends_in_citation(start, end)
+    return lower_case_words >= 3 and (bool(line.cites) or cites_by_link or not line.urls)
 
 
 def _opens(mark: Mark, text: str, line_start: int) -> bool:

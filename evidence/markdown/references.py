@@ -5,10 +5,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from .blocks import read_blocks
+from .factual import has_verb
 from .prose import Prose
 from .reference_lines import Line, read_lines
 
-_QUALIFIER = r"(?:(?:key|main|primary|selected|cited|list of|further|additional) |主要|相关|信息|资料|数据|引用|参考)*"
+_QUALIFIER = r"(?:(?:key|main|primary|selected|cited|list of|additional) |主要|相关|信息|资料|数据|引用|参考)*"
 # A section called "Sources" may be about where coal or funding comes from. One called "Bibliography" is not.
 _CERTAIN = (
     r"references?(?: list)?|bibliography|works cited|citations|footnotes|endnotes|références|referencias"
@@ -16,18 +17,19 @@ _CERTAIN = (
     r"|引用文献|참고 ?문헌|список литературы"
 )
 _AMBIGUOUS = (
-    r"sources?(?: list| cited| consulted| used)?|links|notes|reading|quellen|fuentes|fontes|fonti|bronnen|источники"
-    r"|来源|來源|链接|出典|情報源|출처"
+    r"sources?(?: list| cited| consulted| used)?|further reading|quellen|fuentes|fontes|fonti|bronnen|источники"
+    r"|来源|來源|原始资料|参考链接|出典|情報源|출처"
 )
 _NAME = rf"{_QUALIFIER}(?:{_CERTAIN}|{_AMBIGUOUS})"
 _TITLE = re.compile(
-    rf"\W*(?:(?:\d+|[ivx]+|[一二三四五六七八九十]+)[.、)）] ?)?{_NAME}(?:(?: and | & | ?/ ?|与|及|和| ?[(（]){_NAME})?\W*",
+    rf"\W*(?:(?:\d+|[ivx]+|[一二三四五六七八九十]+)[.、)）] ?)?"
+    rf"{_NAME}(?:(?: and | & | ?/ ?|与|及|和| ?[(（]){_NAME})?\W*",
     re.IGNORECASE,
 )
 _CERTAIN_TITLE = re.compile(_CERTAIN, re.IGNORECASE)
 _MAX_TITLE_LENGTH = 60
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b|\bn\.d\.")
-_AUTHOR_OR_ADDRESS = re.compile(r"\(\d{4}[a-z]?\)|\bet al\.|^\w+, [A-Z]\.|https?://|\b(?:Retrieved|Accessed)\b")
+_YEAR_OF_PUBLICATION = re.compile(r"(?:[,.，(（] ?|^\D*[A-Z]\w* )(?:(?:19|20)\d\d\b|n\.d\.)")
+_AUTHOR_OR_ADDRESS = re.compile(r"\(\d{4}[a-z]?\)[.,] \S|^\w+, [A-Z]\.|[.:–—-] https?://|\b(?:Retrieved|Accessed)\b")
 _DECORATION = re.compile(r"[\s>|:*_=-]*")
 
 
@@ -36,7 +38,8 @@ class References:
 
     def __init__(self, proses: list[Prose]) -> None:
         lines = _join_entries(read_lines(proses))
-        sections = list(_titled_lists(lines)) or _untitled_list(lines)
+        cited = {label for line in lines for label in line.cites}
+        sections = list(_titled_lists(lines, cited)) or _untitled_list(lines, cited)
         listed = {line.start: line for section in sections for line in section}
         loose = {line.start: line for line in lines if _is_entry_anywhere(line)}
         self.lines = [line for _, line in sorted((listed | loose).items())]
@@ -111,17 +114,22 @@ def _is_title(line: Line) -> bool:
     return len(line.words) <= _MAX_TITLE_LENGTH and not line.urls and _TITLE.fullmatch(line.words) is not None
 
 
-def _titled_lists(lines: list[Line]) -> Iterator[list[Line]]:
+def _titled_lists(lines: list[Line], cited: set[str]) -> Iterator[list[Line]]:
     titles = [index for index, line in enumerate(lines) if _is_title(line) and not line.cites]
     for index, next_title in zip(titles, [*titles[1:], len(lines)], strict=False):
         title = lines[index]
         certain = _CERTAIN_TITLE.search(title.words) is not None
         body = _section(title, lines[index + 1 : next_title])
-        while body and not _is_entry(body[-1], certain) and not (body[-1].labels and not body[-1].statement):
+        while body and not _is_entry(body[-1], certain, cited) and not (body[-1].labels and not body[-1].statement):
             body.pop()
-        entries = sum(_is_entry(line, certain) for line in body)
+        entries = sum(_is_entry(line, certain, cited) for line in body)
         if entries and entries * 2 >= sum(not line.heading for line in body):
-            yield [title, *(line for line in body if _is_entry(line, certain) or not _is_content(line))]
+            doubled = [line for line in lines[max(index - 1, 0) : index] if _is_title(line) and line.heading]
+            yield [
+                *doubled,
+                title,
+                *(line for line in body if _is_entry(line, certain, cited) or not _is_content(line)),
+            ]
 
 
 def _section(title: Line, following: list[Line]) -> list[Line]:
@@ -133,15 +141,20 @@ def _is_content(line: Line) -> bool:
     return bool(line.cites) or (line.statement and not line.words.endswith((":", "：")))
 
 
-def _is_entry(line: Line, certain: bool) -> bool:
+def _is_entry(line: Line, certain: bool, cited: set[str]) -> bool:
     if line.marked:
         return certain or bool(line.urls) or not line.footnote
     if line.definition or line.heading:
         return False
-    if certain and (line.listed or not line.statement):
-        return bool(line.urls or line.labels or _YEAR.search(line.words)) or not line.statement
-    looks_cited = _AUTHOR_OR_ADDRESS.search(line.words) is not None and not line.cites
-    return looks_cited or (bool(line.urls) and not line.statement)
+    if line.cites:
+        return certain and line.listed and not line.words.endswith((".", "。")) and not has_verb(line.words)
+    if line.urls and (not line.statement or (certain and line.listed)):
+        return True
+    if cited.intersection(line.labels) and (certain or line.urls or not line.statement):
+        return True
+    if _AUTHOR_OR_ADDRESS.search(line.words):
+        return certain or not has_verb(line.words)
+    return certain and _YEAR_OF_PUBLICATION.search(line.words) is not None and not has_verb(line.words)
 
 
 def _is_entry_anywhere(line: Line) -> bool:
@@ -149,12 +162,11 @@ def _is_entry_anywhere(line: Line) -> bool:
     return line.marked and bool(line.urls) and (line.footnote or not line.statement)
 
 
-def _untitled_list(lines: list[Line]) -> list[list[Line]]:
+def _untitled_list(lines: list[Line], cited: set[str]) -> list[list[Line]]:
     """Under a title that is not known, a closing numbered list of links that the text cites by number."""
     first = len(lines)
     while first and (line := lines[first - 1]).labels and line.urls and not line.statement:
         first -= 1
-    cited = {label for line in lines[:first] for label in line.cites}
     return [lines[first:]] if any(cited.intersection(line.labels) for line in lines[first:]) else []
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypedDict, cast
 
-import sentencex
+from sentencex import get_sentence_boundaries  # pyright: ignore[reportUnknownVariableType, reportAttributeAccessIssue]
 
+from .bare_urls import bare_urls
 from .prose import Prose
 
 
@@ -13,10 +14,16 @@ class _Boundary(TypedDict):
     end_index: int
 
 
-_find_boundaries = cast(Callable[[str, str], list[_Boundary]], sentencex.get_sentence_boundaries)
+_find_boundaries = cast(Callable[[str, str], list[_Boundary]], get_sentence_boundaries)
 # sentencex takes quadratic time on text that is not ASCII, so a long paragraph goes to it in windows.
 _WINDOW = 4000
 _STOPS = ".!?。！？"
+_IDEOGRAPHIC_STOP = re.compile(r"“[^“”]*”|「[^「」]*」|（[^（）]*）|《[^《》]*》|(?P<stop>[。！？])(?=\s*\w)")
+_INITIAL_AFTER_IDEOGRAPH = re.compile(r"[\u3040-\u30ff\u3400-\u9fff][A-Z]\.")
+_DEFINITION_LABEL = re.compile(r"\[[^\[\]]{1,999}\]:\s*")
+_BARE_BULLET = re.compile(r"\n(?:[-+*]|\d+[.)])\s*\Z")
+_NUMBERING = re.compile(r"[*_]{0,3}(?:(?:\d{1,2}\.)+|[A-Z]\.|[IVX]+\.)[*_]{0,3}")
+_STOP_THEN_CAPITAL = re.compile(r"\.\s[A-Z]")
 _LINE = re.compile(r"^.*\n", re.MULTILINE)
 _BOLD = re.compile(r"(\*\*|__)(?:(?!\1).)+\1[:：]?")
 _CITED_MID_SENTENCE = re.compile(r"\b(?:al|e\.g|i\.e|cf|vs|refs?)\.$", re.IGNORECASE)
@@ -32,9 +39,11 @@ def sentence_spans(prose: Prose) -> list[tuple[int, int]]:
         if cut <= start:
             continue
         end = _with_trailing(prose, cut)
-        if end < len(text) and (prose.unbreakable[end] or text[end] in "(:["):
-            continue  # A mark put here would break a link, or become one.
+        if not _takes_a_mark(prose, end):
+            continue
         first, last = _trimmed(text, start, end)
+        if end < len(text) and _NUMBERING.fullmatch(text, first, last):
+            continue
         if any(character.isalnum() for character in prose.words(first, last)):
             spans.append((first, last))
         elif spans and first < last:
@@ -47,9 +56,22 @@ def is_bold(text: str) -> bool:
     return _BOLD.fullmatch(text) is not None
 
 
+def _takes_a_mark(prose: Prose, end: int) -> bool:
+    """Not where a mark would break a link or code, become a link, or complete a link definition."""
+    text = prose.block.text
+    if end < len(text) and (prose.unbreakable[end] or text[end] in "(:[" or text.startswith("``", end - 1)):
+        return False
+    return not (text.startswith("[") and _DEFINITION_LABEL.fullmatch(text, 0, end))
+
+
 def _sentence_ends(prose: Prose) -> Iterator[int]:
     places = [place for place, shown in enumerate(prose.shown) for _ in shown]
     plain = re.sub(r"[\r\n\ud800-\udfff]", " ", "".join(prose.shown))
+    for end in (*_library_ends(plain), *_ideographic_ends(plain)):
+        yield _end_of_character(prose, places[end - 1])
+
+
+def _library_ends(plain: str) -> Iterator[int]:
     start = 0
     while start < len(plain):
         window = plain[start : start + _WINDOW]
@@ -58,8 +80,14 @@ def _sentence_ends(prose: Prose) -> Iterator[int]:
         for end in ends:
             while end > 1 and window[end - 1].isspace():
                 end -= 1
-            yield _end_of_character(prose, places[start + end - 1])
+            if not _INITIAL_AFTER_IDEOGRAPH.fullmatch(window, max(end - 3, 0), end):
+                yield start + end
         start += ends[-1] if len(window) == _WINDOW and ends else _WINDOW
+
+
+def _ideographic_ends(plain: str) -> Iterator[int]:
+    """sentencex reads on where a figure or a Latin word follows, as if `。` could be a decimal point."""
+    return (match.end() for match in _IDEOGRAPHIC_STOP.finditer(plain) if match["stop"])
 
 
 def _end_of_character(prose: Prose, place: int) -> int:
@@ -73,8 +101,9 @@ def _end_of_character(prose: Prose, place: int) -> int:
 def _ends_shown_by_citations(prose: Prose) -> Iterator[int]:
     """A citation settles what an abbreviation leaves open, as in `made in the U.S. [1] Sales rose`."""
     text = prose.block.text
+    yield from (bare.end + 1 for bare in bare_urls(prose.block) if _STOP_THEN_CAPITAL.match(text, bare.end))
     for start, end in prose.citations:
-        before, after = text[max(start - 8, 0) : start].rstrip(), text[end : end + 8]
+        before, after = text[max(start - 12, 0) : start].rstrip(" \n*_"), text[end : end + 8]
         following = after.lstrip(" \n*_")[:1]
         if after.startswith(". "):
             yield end + 1
@@ -105,6 +134,9 @@ def _with_trailing(prose: Prose, cut: int) -> int:
 
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    # A mark after a last line of `-` or `1.` would turn that line into a list item.
+    while bullet := _BARE_BULLET.search(text, max(start - 1, end - 12, 0), end):
+        end = max(bullet.start(), start)
     while start < end and (text[start].isspace() or text.startswith("\\\n", start)):
         start += 1
     while end > start and (text[end - 1].isspace() or text.startswith("\\\n", end - 1)):

@@ -1,0 +1,101 @@
+import pytest
+
+from fanfold.evidence.markdown import read_citations, without_reference_list
+
+A, B = "https://a.test/x_(y)", "https://b.test/z"
+BODY = "# Tea\n\nPrices rose [1]. Output fell.【2】\n"
+LISTS = [
+    f"## Sources\n\n1. [One]({A})\n2. [Two]({B})",
+    f"---\n\n### References\n[1] One: {A}  \n[2] Why tea is dear. {B}.",
+    f"**Sources:**\n[1] One:\n{A}\n[2] Two:\n{B}",
+    f"Sources:\n- [1] <{A}>\n- [2] Two ({B})",
+    f"## 六、参考文献\n\n【1】茶叶：{A}\n\n【2】产量，{B}。",
+    f"## References\n\n### Papers\n1. Ito, K. (2020). Tea is dear. {A}\n1. Two\n   - {B}",
+    f"## Sources\n\n| No. | Link |\n|---|---|\n| 1 | {A} |\n| 2 | [Two]({B}) |",
+    f"[1]: {A}\n[2]: {B} 'Two'",
+    f"[^1]: [One]({A})\n[^2]: A survey of tea. {B}",
+    f"[1] One {A}\n[2] Two {B}",
+]
+
+
+def cited(markdown):
+    return [(claim.urls, claim.inherited) for claim in read_citations(markdown)]
+
+
+@pytest.mark.parametrize("references", [*LISTS, f"## Lähteet\n\n1. [Yksi]({A})\n2. [Kaksi]({B})"])
+def test_marks_resolve_through_any_style_of_list(references):
+    assert cited(f"{BODY}\n{references}\n") == [([A], False), ([B], False)]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("references", LISTS)
+def test_the_list_is_dropped(references, newline):
+    assert without_reference_list(f"{BODY}\n{references}\n".replace("\n", newline)) == BODY.replace("\n", newline)
+
+
+@pytest.mark.parametrize("entries", ["- [F1] Tea survey\n- [F2] Census", "F1: Tea survey\nF2: Census"])
+def test_a_list_of_finding_ids_is_dropped(entries):
+    assert without_reference_list(f"It rose [F1].\n\n## Sources\n{entries}") == "It rose [F1]."
+
+
+@pytest.mark.parametrize("after", ["Prices may yet fall.\n", "## Gaps\n\n- No data on Kenya\n"])
+def test_what_follows_the_list_stays(after):
+    assert without_reference_list(f"{BODY}\n{LISTS[0]}\n\n{after}") == f"{BODY}\n{after}"
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "## Sources\n\n- Coal\n- Gas",
+        "## Sources\n\n1. Coal supplies a third [F1].\n2. Gas [F2]",
+        f"## Sources\n\n- Coal supplies a third of all power ([Survey]({B}))",
+        f"## Sources\n\nCoal supplies a third, says [a survey]({B}).",
+        f"## Sources of funding\n\n- [A grant]({B})",
+        "## References\n\n- Shared borrows\n- Mutable borrows\n\nThey were added in 2012.",
+        f"## Tools\n\n1. [Kettle]({B})",
+        f"```\n## Sources\n[1] {B}\n```",
+        "[^1]: Figures are in real terms.",
+    ],
+)
+def test_content_is_never_taken_for_a_list(section):
+    markdown = f"Power is dear.\n\n{section}\n"
+    assert without_reference_list(markdown) == markdown
+
+
+def test_fanfolds_own_report():
+    claims = read_citations(
+        "Tea rose. [1][2] Rice rose 42%. [1] [weak: the figure 42% is not in the source] Oats held. Rye fell. "
+        f"[unsourced] So food is dear. [2] [derived]\n\n## Sources\n\n1. [A](file:///abs/a.pdf#page=3)\n2. [B]({B})\n"
+    )
+    assert [(claim.text, claim.urls) for claim in claims] == [
+        ("Tea rose.", ["file:///abs/a.pdf#page=3", B]),
+        ("Rice rose 42%.", ["file:///abs/a.pdf#page=3"]),
+        ("Oats held.", []),
+        ("Rye fell.", []),
+        ("So food is dear.", [B]),
+    ]
+
+
+def test_inline_links_need_no_list():
+    markdown = f"[A survey]({A}) says so. It rose [[7]]({B}). It fell, see {B}. It held, as [below](#end)."
+    assert cited(markdown) == [([A], False), ([B], False), ([B], False), ([], False)]
+
+
+def test_labels_without_a_url_are_unresolved():
+    (claim,) = read_citations(f"It rose [1-3].\n\n## Sources\n[1] {A}\n[2] A book")
+    assert (claim.urls, claim.unresolved) == ([A], ["2", "3"])
+
+
+def test_a_closing_mark_covers_earlier_sentences_of_its_paragraph_only():
+    markdown = f"Far.\n\nWhy? First. Second [1]. Third. Ito [2] disagrees.\n\n{LISTS[0]}"
+    assert cited(markdown) == [([], False), ([], False), ([A], True), ([A], False), ([], False), ([B], False)]
+
+
+def test_marks_alone_cover_their_section():
+    markdown = f"Far.\n\n## Tea\n\n- One\n- Two [2]\n\nSource: [1]\n\nAfter.\n\n{LISTS[0]}"
+    assert cited(markdown) == [([], False), ([A], True), ([B], False), ([], False)]
+
+
+def test_sections_may_number_their_own_lists():
+    markdown = f"## Tea\nUp [1].\n### Sources\n1. {A}\n## Rice\nDown [1].\n### Sources\n1. {B}"
+    assert cited(markdown) == [([A], False), ([B], False)]

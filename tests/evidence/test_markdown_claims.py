@@ -1,0 +1,153 @@
+import pytest
+
+from fanfold.evidence.markdown import find_marks, split_claims
+
+
+def sources(markdown):
+    return [markdown[claim.start : claim.end] for claim in split_claims(markdown)]
+
+
+def texts(markdown):
+    return [claim.text for claim in split_claims(markdown)]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Dr. Okoye paid $3.50, e.g. for tea.", "It was cold."],
+        ["Sales rose [F3].", "Costs fell. [F4, F12]", "Tax held.[F1][F2]", "Rent grew. [unsourced]"],
+        ["It is made in the U.S. [1]", "Sales rose."],
+        ["Ito et al. [1] found no effect.", "Others did."],
+        ["Sales rose.<sup>[1]</sup>", "Costs fell. **[2]**", "Tax held."],
+        ["Sales rose [1].", "eBay fell."],
+        ["**Sales rose.** [1]", "*Costs fell.*", "Tax held."],
+        ["Run `a. B` first.", "Read [Part one. Basics](https://a.test/x_(y)) next."],
+        ["It rose. [1] [weak: 42% is not there. Nor is \\[x\\]]", "It fell. [1][3] [derived]"],
+        ["It rose. ([Survey](https://a.test))", "It fell. [Census](https://b.test)"],
+        ["Fish &amp; chips cost more\\.", "Tea did not."],
+    ],
+)
+def test_sentences_take_the_marks_that_trail_them(sentences):
+    assert sources(" ".join(sentences)) == sentences
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["产量上升。[1]", "她说：“很好。再来。”", "增长5%【2】。", "2021年下降。"],
+        ["売上は増えた。", "費用は減った[F2]。", "AI が原因だ。"],
+    ],
+)
+def test_chinese_and_japanese(sentences):
+    assert sources("".join(sentences)) == sentences
+
+
+@pytest.mark.parametrize(
+    ("markdown", "text"),
+    [
+        ("**Sales** of `x_y` [rose](https://a.test) ~~a lot~~ [F1].", "Sales of x_y rose a lot."),
+        ("It rose ([1], [2]) in May. [weak: no]", "It rose in May."),
+        ("2 * 3 &lt; 7 \\[sic\\]![chart](a.png)", "2 * 3 < 7 [sic]"),
+        ("**注意：**产量上升。", "注意：产量上升。"),
+        ("- [x] It shipped.", "It shipped."),
+        ("It fell. [Prices rose by half that year.](https://a.test)", "Prices rose by half that year."),
+    ],
+)
+def test_text_is_plain(markdown, text):
+    assert texts(markdown)[-1] == text
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_offsets_reach_into_containers(newline):
+    markdown = "> 1. One is\n>    wrapped. Two.\n>\t- Three.\n\n- Four  \n  Five\n".replace("\n", newline)
+    assert sources(markdown) == [f"One is{newline}>    wrapped.", "Two.", "Three.", "Four", "Five"]
+    assert texts(markdown)[0] == "One is wrapped."
+
+
+def test_a_row_is_one_claim_read_with_its_headers():
+    markdown = "| City | Note | Size |\n|---|---|---|\n| Oslo | a \\| b. Cold. | 7 [F1] |\n| Rome | | |\n| - | - | - |"
+    assert sources(markdown) == ["Oslo | a \\| b. Cold. | 7 [F1]", "Rome"]
+    assert texts(markdown) == ["City: Oslo; Note: a | b. Cold.; Size: 7", "City: Rome"]
+
+
+def test_headings_code_and_references_give_no_spans():
+    markdown = (
+        "\ufeff# Up.\n\nSet.\n===\n```\nIt fell.\n```\n\n    Code.\n\n$$ x $$\n\nReal.\n\n## Sources\n[1] A survey."
+    )
+    assert sources(markdown) == ["Real."]
+
+
+def test_a_very_long_paragraph_loses_no_boundary():
+    assert texts("Dr. Ng sold 3.5 tons. " * 600) == ["Dr. Ng sold 3.5 tons."] * 600
+
+
+def test_very_deep_nesting_hides_no_claim():
+    assert "It rose." in texts(">" * 200 + " It rose.")[0]
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "What drives the price?",
+        "The main causes are:",
+        "**Market overview**",
+        "**2. Outlook for 2030**",
+        "This report covers prices and supply.",
+        "本报告将介绍市场概况。",
+    ],
+)
+def test_what_claims_nothing(markdown):
+    assert [claim.factual for claim in split_claims(markdown)] == [False]
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "Prices fell 40% in these markets:",
+        "The mill closed in 1998 for these reasons:",
+        "Cheap imports are driving small growers out of the northern market:",
+        "**Acme went bankrupt**",
+        "**Tea is dear.**",
+        "This report finds that tea is dear.",
+        "This report covers Acme, which is insolvent.",
+        "The report covers three mills.",
+        "The causes are [F1]:",
+        "Cheap tea",
+    ],
+)
+def test_a_claim_does_not_escape_by_its_form(markdown):
+    assert [claim.factual for claim in split_claims(markdown)] == [True]
+
+
+@pytest.mark.parametrize(
+    ("mark", "labels"),
+    [
+        ("[1]", ["1"]),
+        ("[1, 2]", ["1", "2"]),
+        ("[1-3; 7]", ["1", "2", "3", "7"]),
+        ("[1-999]", ["1", "999"]),
+        ("[^1]", ["1"]),
+        ("[^tea]", ["tea"]),
+        ("【1，２】", ["1", "2"]),
+        ("【4†source】", ["4"]),
+        ("[F3, f12]", ["F3", "F12"]),
+        ("[F3–F5]", ["F3", "F4", "F5"]),
+        ("[[1]](https://a.test)", ["1"]),
+        ("[\\[1\\]](https://a.test)", ["1"]),
+        ("[1](https://a.test)", ["1"]),
+        ("[unsourced]", []),
+    ],
+)
+def test_marks(mark, labels):
+    markdown = f"> Intro\r\n> text {mark} more."
+    assert [(markdown[m.start : m.end], m.labels) for m in find_marks(markdown)] == [(mark, labels)]
+
+
+@pytest.mark.parametrize("markdown", ["`a[1]`", "```\n[1]\n```", "\\[1\\]", "[2024]", "[0, 1]", "[a](x/[1])", "[sic]"])
+def test_not_marks(markdown):
+    assert find_marks(markdown) == []
+
+
+def test_adjacent_marks_stay_apart_when_they_are_defined():
+    markdown = "It rose [1][2][3].\n\n[1]: https://a.test\n[2]: https://b.test\n[3]: https://c.test"
+    assert [mark.labels for mark in find_marks(markdown)] == [["1"], ["2"], ["3"]]
