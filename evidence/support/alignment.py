@@ -72,6 +72,12 @@ class Alignment:
         )
         return max(fits, default=0) / total if total else 0
 
+    def has_company(self, fact: Span, sentences: set[int]) -> bool:
+        """Whether one of these sentences also holds a rare word of the claim, or several common ones."""
+        own = self.claim.places_in(fact)
+        others = [cue for cue in self.cues if cue.place not in own]
+        return any(sum(cue.weight for cue in others if index in cue.sentences) >= 1 for index in sentences)
+
     def shared_neighbours(self, fact: Span, mentions: Sequence[range]) -> int:
         """How many of the two words on each side of a fact stand on the same side of one of these mentions."""
         own = self.claim.places_in(fact)
@@ -92,6 +98,8 @@ class Alignment:
         return len(cues)
 
     def _likeliest(self, mentions: Sequence[range]) -> list[range]:
+        if len(mentions) <= _MAX_MENTIONS:
+            return list(mentions)
         return heapq.nlargest(
             _MAX_MENTIONS, mentions, key=lambda at: self.sentence_scores.get(self.source.sentence_of(at.start), 0)
         )

@@ -4,21 +4,20 @@ A fact's *rivals* are the other facts of its kind in the sentences closest to th
 has taken its place among the claim's words, or when it stands far from all of them while a rival stands near.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator
+from itertools import islice
 
 from .alignment import Alignment
 from .dates import Date
 from .facts import Fact
 from .figures import Figure
-from .text import Span
-
-_Spanned = TypeVar("_Spanned", bound=Span)
+from .names import Name
+from .text import Span, within
 
 _MARGIN = 0.15
 """By how much a rival must fit better."""
 _POOR_FIT = 0.15
+_DECISIVE_NEIGHBOURS = 3
 _SUBJECT_MENTIONS = 3
 _DATELINE_WORDS = 5
 _MAX_RIVALS = 40
@@ -26,40 +25,73 @@ _MAX_RIVALS = 40
 
 def fact_mismatches(facts: list[Fact], alignment: Alignment, *, same_language: bool) -> Iterator[str]:
     claim, source = alignment.claim, alignment.source
-    claimed = {place for fact in facts for mention in fact.mentions for place in mention}
     for fact in facts:
         subject = f"the {fact.kind} {claim.written(fact.span)}"
         if fact.firm and not fact.mentions:
             yield f"{subject} is not in the source"
-        elif same_language and (fact.firm or not fact.mentions):
-            rivals = [span for span in _rivals(fact, alignment) if claimed.isdisjoint(source.places_in(span))]
-            if rival := _displacing_rival(fact, rivals[:_MAX_RIVALS], alignment):
-                problem = "is about something else in the source" if fact.mentions else "is not in the source"
-                yield f"{subject} {problem}, which here has {source.written(rival)}"
+        elif (
+            same_language and (fact.firm or not fact.mentions) and (rival := _displacing_rival(fact, facts, alignment))
+        ):
+            problem = "is about something else in the source" if fact.mentions else "is not in the source"
+            yield f"{subject} {problem}, which here has {source.written(rival)}"
 
 
-def _displacing_rival(fact: Fact, rivals: list[Span], alignment: Alignment) -> Span | None:
-    if not rivals:
+def _displacing_rival(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
+    if _is_introduced_alike(fact, alignment):
         return None
     source = alignment.source
-    own_fit = alignment.fit(fact.span, fact.mentions)
+    candidates = list(islice(_rivals(fact, alignment), _MAX_RIVALS))
+    taken = {
+        place
+        for other in facts
+        if candidates and not _may_be_swapped(fact, other, alignment)
+        for mention in other.mentions
+        for place in mention
+    }
+    if not (rivals := [span for span in candidates if taken.isdisjoint(source.places_in(span))]):
+        return None
     own_neighbours = alignment.shared_neighbours(fact.span, fact.mentions)
-    sentences = {source.sentence_of(mention.start) for mention in fact.mentions}
-    page_wide = _holds_for_whole_page(fact, sentences, alignment)
-    apart = alignment.evidence[0] not in sentences
-    stranded = fact.firm and apart and not page_wide and own_fit < _POOR_FIT
-    # Names of all kinds crowd a sentence, so one shared neighbour is too little where the name is close by anyway.
-    needed = 2 if fact.kind == "name" and fact.mentions and (page_wide or not apart) else 1
-    margin = _MARGIN if fact.firm else 2 * _MARGIN
+    neighbours = {rival: alignment.shared_neighbours(fact.span, [source.places_in(rival)]) for rival in rivals}
+    closest = max(rivals, key=neighbours.__getitem__)
+    if neighbours[closest] >= own_neighbours + _DECISIVE_NEIGHBOURS:
+        return closest
 
+    sentences = {source.sentence_of(mention.start) for mention in fact.mentions}
+    remote = alignment.evidence[0] not in sentences and not _holds_for_whole_page(fact, sentences, alignment)
+    alone = fact.firm and remote and not alignment.has_company(fact.span, sentences)
+    # Names of all kinds crowd a sentence, so one shared neighbour is too little where the name is close by anyway.
+    needed = max(own_neighbours + 1, 2 if fact.kind == "name" and not remote else 1)
+    if not alone and neighbours[closest] < needed:
+        return None
+
+    own_fit = alignment.fit(fact.span, fact.mentions)
+    if not (alone and own_fit < _POOR_FIT):
+        rivals = [rival for rival in rivals if neighbours[rival] >= needed]
     fits = {rival: alignment.fit(fact.span, [source.places_in(rival)]) for rival in rivals}
-    for rival in sorted(rivals, key=lambda rival: -fits[rival]):
-        if fits[rival] <= own_fit + margin:
-            break
-        neighbours = alignment.shared_neighbours(fact.span, [source.places_in(rival)])
-        if stranded or neighbours >= max(needed, own_neighbours + 1):
-            return rival
-    return None
+    best = max(fits, key=fits.__getitem__, default=None)
+    return best if best and fits[best] > own_fit + (_MARGIN if fact.firm else 2 * _MARGIN) else None
+
+
+def _is_introduced_alike(fact: Fact, alignment: Alignment) -> bool:
+    """Whether the closest sentence has a figure after the same word: "up 9%" in "up 2% on June and up 9% on 2020"."""
+    source = alignment.source
+    word = alignment.claim.word_before(fact.span.start)
+    return fact.kind == "figure" and any(
+        source.sentence_of(mention.start) == alignment.evidence[0]
+        and source.word_before(source.offsets[mention.start]) == word
+        for mention in fact.mentions
+        if mention and alignment.evidence
+    )
+
+
+def _may_be_swapped(one: Fact, other: Fact, alignment: Alignment) -> bool:
+    """A rival that the claim also states is accounted for, unless each of the two has lost its own neighbours."""
+    first, second = sorted((alignment.claim.places_in(fact.span) for fact in (one, other)), key=lambda at: at.start)
+    return (
+        one.kind == other.kind != "name"
+        and second.start - first.stop >= 2  # Not the two ends of "from 5% to 7%", which may come in either order.
+        and not any(alignment.shared_neighbours(fact.span, fact.mentions) for fact in (one, other))
+    )
 
 
 def _holds_for_whole_page(fact: Fact, sentences: set[int], alignment: Alignment) -> bool:
@@ -80,15 +112,18 @@ def _rivals(fact: Fact, alignment: Alignment) -> Iterator[Span]:
     for index in alignment.evidence:
         sentence = source.sentences[index]
         if isinstance(own, Figure):
-            yield from filter(own.is_comparable_to, _within(source.figures, sentence))
+            yield from filter(own.is_comparable_to, within(source.figures, sentence))
         elif isinstance(own, Date):
-            yield from filter(own.conflicts_with, _within(source.dates, sentence))
+            yield from filter(own.conflicts_with, within(source.dates, sentence))
         else:
-            for name in _within(source.names, sentence):
-                if alignment.claim.places.keys().isdisjoint(source.terms[place] for place in source.places_in(name)):
-                    yield name
+            # An unknown first word is as likely to spell out an acronym as to stand in its way.
+            names = (name for name in source.names_in(index) if fact.firm or not name.acronym)
+            yield from (name for name in names if _is_rival_name(name, alignment))
 
 
-def _within(spans: Sequence[_Spanned], sentence: Span) -> Sequence[_Spanned]:
-    first, last = (bisect_left(spans, edge, key=lambda span: span.start) for edge in (sentence.start, sentence.end))
-    return spans[first:last]
+def _is_rival_name(name: Name, alignment: Alignment) -> bool:
+    stems = alignment.source.stems_of(name)
+    if not alignment.claim.places.keys().isdisjoint(stems):
+        return False
+    # A sentence's first word is a name if the source capitalises it elsewhere too.
+    return name.firm or any(other.firm for term in stems for other in alignment.source.names_with(term))

@@ -1,5 +1,6 @@
 """The support check: align a claim with its source, list the disagreements and score the rest."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,6 +14,8 @@ from .quotations import quotation_mismatches
 from .scoring import measure, score
 
 THRESHOLD = 0.5
+_SHARED_VOCABULARY = 0.9
+_LIST_NUMBER = re.compile(r"^\W*\d{1,2}[.)、]\s")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def check_support(claim: str, source: str) -> Support:
         agrees = not mismatches and any(fact.firm and fact.kind == "figure" for fact in comparison.facts)
         reasons = [] if agrees else [*mismatches, "the claim and the source are in different languages"]
         return Support(agrees, THRESHOLD if agrees else 0.0, quotes, reasons, mismatches, abstained=True)
-    value = score(measure(alignment)) if quotes else 0.0
+    value = score(measure(alignment, comparison.facts)) if quotes else 0.0
     if mismatches:
         return Support(False, value * THRESHOLD, quotes, list(mismatches), mismatches, abstained=False)
     reasons = [] if value >= THRESHOLD else ["too little of the claim's wording is in the source"]
@@ -56,21 +59,30 @@ def check_support(claim: str, source: str) -> Support:
 
 
 def compare(claim_text: str, source_text: str) -> Comparison:
-    claim, source = Document(claim_text), read_source(source_text)
-    same_language = claim.language in source.languages or not (claim.terms and source.terms)
+    claim, source = Document(_LIST_NUMBER.sub("", claim_text)), read_source(source_text)
+    same_language = _share_a_language(claim, source)
     facts = figure_facts(claim, source) + date_facts(claim, source)
     if same_language:
         facts += name_facts(claim, source)
     alignment = Alignment(claim, source, _locate(claim, source, facts))
     mismatches = list(fact_mismatches(facts, alignment, same_language=same_language))
     if same_language:
-        mismatches += [*quotation_mismatches(claim, source), *polarity_mismatches(alignment)]
+        mismatches += polarity_mismatches(alignment)
+    if same_language and len(source.languages) == 1:  # Otherwise a quotation may be a translation.
+        mismatches += quotation_mismatches(claim, source)
     return Comparison(alignment, facts, list(dict.fromkeys(mismatches)), same_language)
 
 
 @lru_cache(maxsize=8)
 def read_source(text: str) -> Document:
     return Document(text)
+
+
+def _share_a_language(claim: Document, source: Document) -> bool:
+    if claim.language in source.languages or not source.terms:
+        return True
+    # A short text is easily mistaken for another language, and a page may have only a few lines in the claim's.
+    return sum(term in source.places for term in claim.terms) >= _SHARED_VOCABULARY * len(claim.terms)
 
 
 def _locate(claim: Document, source: Document, facts: list[Fact]) -> dict[int, list[int]]:

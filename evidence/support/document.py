@@ -1,16 +1,16 @@
 """A text read once and indexed, so that each claim against it costs little."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from .dates import find_dates
-from .figures import find_figures
+from .figures import Figure, find_figures
 from .languages import FUNCTION_WORDS, detect_languages
 from .names import Name, find_names
 from .text import Span, plain, split_sentences
-from .words import ROOT_LENGTH, find_terms, same_root
+from .words import ROOT_LENGTH, find_terms, same_root, stem
 
 
 class Document:
@@ -27,12 +27,13 @@ class Document:
         self.places: dict[str, list[int]] = {}
         for place, term in enumerate(self.terms):
             self.places.setdefault(term, []).append(place)
-        self._sentence_starts = [self.place_at(sentence.start) for sentence in self.sentences]
+        self._sentence_by_place: list[int] = []
+        for index, sentence in enumerate(self.sentences):
+            self._sentence_by_place += [index] * (self.place_at(sentence.end) - len(self._sentence_by_place))
+        self._names: dict[int, list[Name]] = {}
 
         self.dates = find_dates(self.plain, self.lower)
         self.years = frozenset(day.year for date in self.dates if not date.is_period for day in date.readings)
-        decimal_comma = self.language != "english" and self.language in (*FUNCTION_WORDS, "russian")
-        self.figures = find_figures(_blank(self.lower, self.dates), decimal_comma=decimal_comma)
 
     def place_at(self, offset: int) -> int:
         return bisect_left(self.offsets, offset)
@@ -41,10 +42,32 @@ class Document:
         return range(self.place_at(span.start), self.place_at(span.end))
 
     def sentence_of(self, place: int) -> int:
-        return max(bisect_right(self._sentence_starts, place) - 1, 0)
+        known = place < len(self._sentence_by_place)
+        return self._sentence_by_place[place] if known else len(self.sentences) - 1
 
     def written(self, span: Span) -> str:
         return " ".join(self.text[span.start : span.end].replace("*", "").split())
+
+    def word_before(self, offset: int) -> str:
+        return "".join(re.findall(r"\w+", self.lower[max(offset - 20, 0) : offset])[-1:])
+
+    def figures_in(self, span: Span) -> list[Figure]:
+        decimal_comma = self.language != "english" and self.language in (*FUNCTION_WORDS, "russian")
+        return find_figures(self._undated_lower, span, decimal_comma=decimal_comma)
+
+    def names_in(self, sentence: int) -> list[Name]:
+        if sentence not in self._names:
+            self._names[sentence] = find_names(self._undated, self.sentences[sentence])
+        return self._names[sentence]
+
+    def names_with(self, term: str) -> Iterator[Name]:
+        for place in self.places.get(term, ()):
+            offset = self.offsets[place]
+            if not self.plain[offset : offset + 3].islower():
+                yield from (name for name in self.names_in(self.sentence_of(place)) if name.start <= offset < name.end)
+
+    def stems_of(self, name: Name) -> list[str]:
+        return [term for word in name.words if (term := stem(word, self.language))]
 
     def related_places(self, term: str) -> list[int]:
         """Where a term stands, or one that only ends differently: "Canadian" for "Canada"."""
@@ -54,13 +77,26 @@ class Document:
         return sorted(place for other in related for place in self.places[other])
 
     @cached_property
-    def names(self) -> list[Name]:
-        return find_names(_blank(self.plain, self.dates))
+    def figures(self) -> list[Figure]:
+        return self.figures_in(Span(0, len(self.text)))
+
+    @cached_property
+    def initials(self) -> str:
+        """The first letter at each place."""
+        return "".join(self.lower[offset] for offset in self.offsets)
 
     @cached_property
     def letters(self) -> str:
         """The text with no case, spaces or punctuation, in which to look for exact wording."""
         return re.sub(r"\W+", "", self.lower)
+
+    @cached_property
+    def _undated(self) -> str:
+        return _blank(self.plain, self.dates)
+
+    @cached_property
+    def _undated_lower(self) -> str:
+        return _blank(self.lower, self.dates)
 
     @cached_property
     def _terms_by_prefix(self) -> dict[str, list[str]]:

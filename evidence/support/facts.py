@@ -20,6 +20,8 @@ class Fact:
 
 
 def figure_facts(claim: Document, source: Document) -> list[Fact]:
+    if not claim.figures:
+        return []
     # A number such as 1500 reads as a year, but may be a count.
     stated = source.figures + [_as_figure(date) for date in source.dates if _is_bare_year(date)]
     return [
@@ -32,7 +34,7 @@ def date_facts(claim: Document, source: Document) -> list[Fact]:
     facts: list[Fact] = []
     for date in claim.dates:
         mentions: list[Span] = [other for other in source.dates if date.is_stated_by(other, source.years)]
-        if _is_bare_year(date):
+        if _is_bare_year(date) and not mentions:
             mentions += [other for other in source.figures if Day(int(other.readings[0].value)) in date.readings]
         facts.append(Fact("date", date, [source.places_in(mention) for mention in mentions]))
     return facts

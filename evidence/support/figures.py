@@ -37,8 +37,9 @@ _SCALE = rf"{any_of(ENGLISH_SCALES)}\b"
 _CJK_NUMBER = f"[{CJK_DIGITS}十][{CJK_DIGITS}{CJK_SCALES}]{{0,20}}(?:点[{CJK_DIGITS}]{{1,6}}[{CJK_SCALES}]{{0,2}})?"
 _NOT_SCALE = "(?![瓦米克分])"  # 千瓦, 千米, 千克 and 百分点 are units.
 _PARTS = {"half": 2, "quarter": 4} | {word: value for word, value in ORDINALS.items() if 3 <= value <= 10}
+_FIRST_WORD = any_of((*CARDINALS, *ORDINALS, *IMPLIED_COUNTS, "a ", "a-", "half"))
 _NUMBER = re.compile(
-    rf"""(?=[\d{CJK_DIGITS}十百]|(?<![a-z])[a-z])(?:
+    rf"""(?=[.\d{CJK_DIGITS}十百]|(?<![a-z]){_FIRST_WORD})(?:
       (?P<mixed>(?:\d[\d,]{{0,15}}(?:\.\d{{1,9}})?\ ?[多余]?[{CJK_SCALES}]{{1,3}}{_NOT_SCALE}){{1,4}}(?:\d{{1,4}})?)
     | (?P<ratio>(?P<some>\d|{_SMALL})\ (?:in|out\ of)\ (?:every\ )?(?P<every>\d\d?|{_SMALL})\b(?![.,]\d))
     | (?P<digits>{DIGITS})(?P<ordinal>(?:st|nd|rd|th)\b)?
@@ -56,6 +57,8 @@ _SHORT_SCALES = {"m": 1e6, "b": 1e9, "t": 1e12}
 _UNIT_AFTER = re.compile(rf"\+?\s{{0,3}}[-多余]?({any_of(UNITS)})(?!(?<=[a-z])[a-z])")
 _SIGN_BEFORE = re.compile(rf"((?<![a-z]){any_of(CURRENCY_SIGNS)}|[$€£¥])\s{{0,3}}$")
 _MINUS_BEFORE = re.compile(r"(?:(?:^|[\s(])-|minus |负)$")
+_LOSS = re.compile(r"f[ae]ll|drop|de[cf]|down|los[st]|low|less|cut|reduc|shr|contract|neg|sl[iu]|[-(降跌减減亏]")
+_AFTERNOON = re.compile(r"(?::\d\d)? ?p\.?m\b")
 _RANGE_LINK = re.compile(r" ?(?:-|~|—|to|and|or|至|到|から) ?")
 _NOUN_AFTER = re.compile(r" (?!(?:in|for|of|to|and|or|on|at|from|by|per)\b)[a-z]")
 _CJK_COUNTER = re.compile("[个個名人家次项项種种倍座位条件所台辆岁歳届国]")
@@ -79,17 +82,21 @@ class Figure(Span):
     scale: float = 1.0
     ordinal: bool = False
     negative: bool = False
+    may_be_negative: bool = False
+    """By its sign or by the words around it: "fell 5%"."""
     counts_a_noun: bool = False
     firm: bool = True
     """False where the word may be no figure at all: "one of them", "the two", "both", the 2 of CO2."""
 
     def is_stated_by(self, other: "Figure") -> bool:
+        if {self.hedge, other.hedge} == {"above", "below"} or (self.negative and not other.may_be_negative):
+            return False
         if self.unit and other.unit:
             if self.unit.dimension != other.unit.dimension:
                 return False
             mine, theirs = self.unit, other.unit
             found = [(value - theirs.zero) * theirs.size / mine.size + mine.zero for value, _ in other.readings]
-        elif self.unit and other.counts_a_noun and self.unit == PERCENT:
+        elif other.counts_a_noun and self.unit == PERCENT:
             return False
         elif other.unit == PERCENT:
             return any(math.isclose(a.value * 100, b.value) for a in self.readings for b in other.readings)
@@ -122,9 +129,9 @@ def _roundness(value: float) -> float:
     return 10.0 ** (len(digits) - len(digits.rstrip("0")))
 
 
-def find_figures(text: str, *, decimal_comma: bool) -> list[Figure]:
+def find_figures(text: str, span: Span, *, decimal_comma: bool) -> list[Figure]:
     """The figures of a plain, lower-case text from which the dates have been blanked."""
-    figures = [_in_context(text, figure) for figure in _numbers(text, decimal_comma)]
+    figures = [_in_context(text, figure) for figure in _numbers(text, span, decimal_comma)]
     for index in reversed(range(len(figures) - 1)):
         low, high = figures[index : index + 2]
         if _RANGE_LINK.fullmatch(text, low.end, high.start):
@@ -132,13 +139,15 @@ def find_figures(text: str, *, decimal_comma: bool) -> list[Figure]:
     return figures
 
 
-def _numbers(text: str, decimal_comma: bool) -> Iterator[Figure]:
-    for match in _NUMBER.finditer(text):
+def _numbers(text: str, span: Span, decimal_comma: bool) -> Iterator[Figure]:
+    for match in _NUMBER.finditer(text, span.start, span.end):
         start, end = match.span()
         if digits := match["digits"]:
             readings = read_digits(digits, decimal_comma=decimal_comma)
             if " " in digits:  # Or neighbouring cells of a table.
                 readings += [read_digits(cell, decimal_comma=decimal_comma)[0] for cell in digits.split()]
+            if _AFTERNOON.match(text, end):
+                readings.append(Amount(readings[0].value + 12, 0))
             in_identifier = text[start - 1 : start].isascii() and text[start - 1 : start].isalpha()
             yield Figure(start, end, tuple(readings), ordinal=bool(match["ordinal"]), firm=not in_identifier)
         elif words := match["words"]:
@@ -194,6 +203,7 @@ def _in_context(text: str, figure: Figure) -> Figure:
     if not figure.ordinal and (suffix := _UNIT_AFTER.match(text, end)):
         end, unit = suffix.end(), unit or UNITS[suffix[1]]
     before = max(start - 18, 0)
+    negative = bool(_MINUS_BEFORE.search(text, before, start))
     hedge = _HEDGE_BEFORE.search(text, before, start) or _HEDGE_AFTER.match(text, end)
     return Figure(
         start,
@@ -203,7 +213,8 @@ def _in_context(text: str, figure: Figure) -> Figure:
         hedge=_HEDGES[hedge.lastgroup] if hedge else figure.hedge,
         scale=scale,
         ordinal=figure.ordinal,
-        negative=bool(_MINUS_BEFORE.search(text, before, start)),
+        negative=negative,
+        may_be_negative=negative or bool(_LOSS.search(text, max(start - 40, 0), end + 20)),
         counts_a_noun=bool(_NOUN_AFTER.match(text, end)),
         firm=figure.firm or (unit is not None and figure.unit is None and text[figure.start].isascii()),
     )

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from .text import HAN
+from .text import HAN, NON_LATIN
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -59,23 +59,20 @@ _SMALLEST_SHARE = 0.2
 def detect_languages(text: str) -> list[str]:
     """The languages that make up a fair share of a plain text, commonest first. English, if nothing says otherwise."""
     sample = text[:_SAMPLE]
-    words = Counter(_LOWER_CASE_WORD.findall(sample))  # Capitalised words are names, which say nothing of language.
-    sizes = {_latin_language(words, sample): float(words.total())}
-    if not sample.isascii():
-        sizes |= {name: len("".join(run.findall(sample))) / size for name, (run, size) in _SCRIPTS.items()}
-        if sizes["japanese"] > sizes["chinese"] / 10:
-            sizes["japanese"] += sizes.pop("chinese")
+    latin = _latin_language(sample)
+    if not NON_LATIN.search(sample):
+        return [latin]
+    sizes = {name: len("".join(run.findall(sample))) / size for name, (run, size) in _SCRIPTS.items()}
+    sizes[latin] = len(_LOWER_CASE_WORD.findall(sample))  # Capitalised words are names, which any language borrows.
+    if sizes["japanese"] > sizes["chinese"] / 10:
+        sizes["japanese"] += sizes.pop("chinese")
     floor = _SMALLEST_SHARE * sum(sizes.values())
-    return sorted((name for name, size in sizes.items() if size and size >= floor), key=lambda name: -sizes[name]) or [
-        "english"
-    ]
+    present = [name for name, size in sizes.items() if size and size >= floor]
+    return sorted(present, key=lambda name: -sizes[name]) or [latin]
 
 
-def _latin_language(words: Counter[str], sample: str) -> str:
-    opening = [word.lower() for word in sample[:40].split()[:1]]
-    hits = {
-        language: sum(words[word] for word in common & words.keys()) + len(common.intersection(opening))
-        for language, common in FUNCTION_WORDS.items()
-    }
+def _latin_language(sample: str) -> str:
+    words = Counter(sample.lower().split())
+    hits = {name: sum(words[word] for word in common & words.keys()) for name, common in FUNCTION_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     return best if hits[best] >= hits["english"] + 2 else "english"

@@ -1,11 +1,13 @@
 """Finding a claim's names in the source, which may shorten, abbreviate or inflect them."""
 
 import re
+from collections.abc import Iterator
 
 from .document import Document
 from .facts import Fact
 from .languages import word_set
 from .names import Name
+from .text import Span
 from .words import same_root, stem
 
 # Reports open list items with a heading in title case: "**Market Growth:** sales rose".
@@ -14,6 +16,8 @@ _LABEL = re.compile(
 )
 
 
+_LONG_NAME = re.compile(r"\b[A-Z]\w*(?: (?:(?:of|and|for|on|the) ){0,2}[A-Z]\w*)*")
+_PHRASE = re.compile(r"(?:[A-Za-z]{3,}[ -](?:(?:of|and|for|on|the|&) ){0,2})+")
 _GENERIC = word_set(
     """university college school high institute academy company corporation group holdings club team association
     society council committee commission foundation department ministry agency center centre museum hospital church
@@ -27,41 +31,36 @@ def name_facts(claim: Document, source: Document) -> list[Fact]:
     # German capitalises every noun, and a source in two languages may hold the name in the other one.
     capitals_tell = claim.language != "german" and len(source.languages) == 1
     return [
-        Fact("name", name, _mentions(name, source), capitals_tell and name.firm and not _is_gloss(name, claim))
-        for name in claim.names
+        Fact("name", name, _mentions(name, claim, source), capitals_tell and name.firm and not _is_aside(name, claim))
+        for sentence in range(len(claim.sentences))
+        for name in claim.names_in(sentence)
         if not (label and name.end <= label.end())
     ]
 
 
-def _is_gloss(name: Name, claim: Document) -> bool:
-    """An abbreviation in brackets only repeats the words before it."""
-    bracketed = claim.plain[name.start - 1 : name.start] == "("
-    return bracketed and len(name.words) == 1 and not name.words[0].istitle()
+def _is_aside(name: Name, claim: Document) -> bool:
+    """An abbreviation in brackets repeats the words before it, and a table's later cells hold remarks in title case."""
+    before, after = claim.plain[: name.start].rstrip(), claim.plain[name.end :].lstrip()
+    if len(name.words) == 1 and not name.words[0].istitle():
+        return before.endswith("(")
+    return before.endswith("|") and before != "|" and after[:1] in ("|", "")
 
 
-def _mentions(name: Name, source: Document) -> list[range]:
-    stems = _stems(name, source)
+def _mentions(name: Name, claim: Document, source: Document) -> list[range]:
+    stems = source.stems_of(name)
     found = [source.related_places(term) for term in stems]
-    spelled = _together(found)
     # A short form keeps the distinctive end of a name: a surname, or what stands before "University".
     distinctive = [places for word, places in zip(name.words, found, strict=False) if word.lower() not in _GENERIC]
-    if not spelled and len(stems) > 1 and all(distinctive[-1:]):
-        spelled = _short_forms(stems, source)
-    others = [source.places_in(other) for other in source.names if _is_other_form(name, other)]
+    written = _together(found) or (_short_forms(stems, source) if all(distinctive[-1:]) else [])
     return (
-        spelled + others
-        or _spelled_out(name, source)
-        or _joined(name, source)
+        written + [source.places_in(other) for other in _other_forms(name, claim, source)] + _spelled_out(name, source)
+        or _respaced(name, source)
         or (_rarest(found) if all(found) else [])
     )
 
 
-def _stems(name: Name, source: Document) -> list[str]:
-    return [term for word in name.words if (term := stem(word, source.language))]
-
-
 def _rarest(found: list[list[int]]) -> list[range]:
-    return [range(place, place + 1) for place in min(found, key=len, default=[])]
+    return [range(place, place + 1) for place in min(found, key=len)] if found else []
 
 
 def _together(found: list[list[int]]) -> list[range]:
@@ -78,10 +77,10 @@ def _together(found: list[list[int]]) -> list[range]:
 
 
 def _short_forms(stems: list[str], source: Document) -> list[range]:
-    """ "Curie" stands for "Marie Curie", unless the source's Curie is Pierre."""
+    """The name "Curie" stands for "Marie Curie", unless the source's Curie is Pierre."""
     mentions: list[range] = []
-    for other in source.names:
-        theirs = _stems(other, source)
+    for other in dict.fromkeys(other for term in stems for other in source.names_with(term)):
+        theirs = source.stems_of(other)
         shared = [term for term in theirs if any(same_root(term, own) for own in stems)]
         same_surname = len(theirs) == len(stems) == 2 and shared == theirs[1:]
         if same_surname and other.firm and theirs[0][0] != stems[0][0] and not source.related_places(stems[0]):
@@ -92,31 +91,36 @@ def _short_forms(stems: list[str], source: Document) -> list[range]:
     return mentions
 
 
-def _is_other_form(name: Name, other: Name) -> bool:
-    if name.aliases and name.aliases == other.aliases:
-        return True
-    return (name.acronym is not None and name.acronym == other.initials) or other.acronym == name.initials
+def _other_forms(name: Name, claim: Document, source: Document) -> Iterator[Name]:
+    """The source's aliases of a name, and its acronym."""
+    for term in {stem(alias.split()[-1].upper()) for alias in name.aliases}:
+        yield from (other for other in source.names_with(term) if other.aliases == name.aliases)
+    # "Food" and "Drug Administration" are two names here, but one acronym.
+    whole = next((match[0] for match in _LONG_NAME.finditer(claim.plain) if match.end() >= name.end), "")
+    for initials in {
+        name.initials,
+        "".join(word[0] for word in whole.split() if word.istitle() and word != "The").lower(),
+    }:
+        yield from (other for other in source.names_with(stem(initials.upper())) if other.acronym == initials)
 
 
 def _spelled_out(name: Name, source: Document) -> list[range]:
     """Where consecutive words have an acronym's letters: "gross domestic product" for GDP."""
-    if not name.acronym:
+    letters = name.acronym or ""
+    if not letters:
         return []
-    pattern = r"\b" + r"[a-z]{2,}[ -](?:(?:of|and|for|the) ){0,2}".join(name.acronym) + r"[a-z]{2,}"
-    spans = (
-        range(source.place_at(match.start()), source.place_at(match.end()))
-        for match in re.finditer(pattern, source.lower)
-    )
-    return [span for span in spans if len(span) == len(name.acronym)]
+    starts = (match.start() for match in re.finditer(f"(?={letters})", source.initials))
+    spans = (range(start, start + len(letters)) for start in starts)
+    return [span for span in spans if _is_one_phrase(span, source)]
 
 
-def _joined(name: Name, source: Document) -> list[range]:
-    """ "Open AI" for "OpenAI", and the reverse."""
-    pieces = [piece for word in name.words for piece in re.findall("[A-Z]+[a-z]*|[^A-Z]+", word)]
-    if len(pieces) < 2:
-        return []
-    pattern = r"\b" + r"[ .-]?".join(re.escape(piece.lower()) for piece in pieces)
-    return [
-        range(source.place_at(match.start()), source.place_at(match.end()))
-        for match in re.finditer(pattern, source.lower)
-    ]
+def _is_one_phrase(span: range, source: Document) -> bool:
+    text = source.plain[source.offsets[span.start] : source.offsets[span[-1]]]
+    return bool(_PHRASE.fullmatch(text))
+
+
+def _respaced(name: Name, source: Document) -> list[range]:
+    """Finds "Open AI" for "OpenAI" and the reverse, and a name that a scraper ran into the word before it."""
+    pieces = [piece for word in name.words for piece in re.findall("[A-Z][a-z]*|[^A-Z]+", word)]
+    matches = re.finditer("[ .'-]?".join(map(re.escape, pieces)) + "(?![a-z])", source.plain)
+    return [source.places_in(Span(*match.span())) for match in matches]

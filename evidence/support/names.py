@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from .languages import FUNCTION_WORDS, word_set
 from .text import KATAKANA, Span
+from .units import UNITS
 
 _CAPITALISED = r"(?:(?:[A-Z]\.){2,}|[A-Z]\.(?= [A-Z])|[A-ZА-ЯΑ-Ω][A-Za-zа-яά-ω]*|[a-z]{1,2}[A-Z][A-Za-z]+)"
 _NAME = re.compile(rf"(?<![A-Za-z\d]){_CAPITALISED}(?:[ '-]{_CAPITALISED}){{0,7}}|[{KATAKANA}]{{3,}}")
@@ -17,10 +18,12 @@ _COMMON_WORD = re.compile(
     r"[A-Za-z]*(?:[^aiou']s|ly|ing|ed|ion|ment|ity|ness|ive|al|ous|[ae]nce|ure|th)\b|[A-Za-z]+(?:,|-| of )"
 )
 _NOT_NAMES = FUNCTION_WORDS["english"] | word_set(
-    """president senator governor minister professor judge justice chairman ceo mr mrs ms dr prof sir jr sr inc ltd corp co llc plc monday tuesday wednesday thursday friday saturday sunday
+    """president senator governor minister professor judge justice chairman ceo mr mrs ms dr prof sir jr sr
+    inc ltd corp co llc plc monday tuesday wednesday thursday friday saturday sunday
     according despite following unlike like per via meanwhile today yesterday currently recently overall additionally
     moreover furthermore similarly notably finally later earlier last many several instead even once now yet thus"""
 )
+_JARGON = word_set("yoy qoq ytd cagr fy ceo cfo cto pm")
 _SAME_NAMES = (
     "us|usa|united states|america|american|americans",
     "uk|united kingdom|britain|great britain|british",
@@ -59,12 +62,18 @@ class Name(Span):
     acronym: str | None = None
 
 
-def find_names(text: str) -> list[Name]:
-    return [name for match in _NAME.finditer(text) if (name := _read_name(text, *match.span()))]
+def find_names(text: str, sentence: Span) -> list[Name]:
+    return [
+        name
+        for match in _NAME.finditer(text, sentence.start, sentence.end)
+        if (name := _read_name(text, *match.span()))
+    ]
 
 
 def _read_name(text: str, start: int, end: int) -> Name | None:
-    found = [word for word in _NAME_WORD.finditer(text, start, end) if _can_be_name(word[0])]
+    found = [word for word in _NAME_WORD.finditer(text, start, end) if _can_be_name(word[0]) and not _is_unit(word)]
+    if len(found) > 1 and found[0][0].endswith(("ing", "ly")) and _opens_sentence(text, start):
+        del found[0]  # "Using Python"
     if not found:
         return None
     start, end = found[0].start(), found[-1].end()
@@ -73,13 +82,25 @@ def _read_name(text: str, start: int, end: int) -> Name | None:
     if len(words) > 1:
         initials = "".join(word if word.isupper() else word[0] for word in words).lower()
         return Name(start, end, words, firm=True, aliases=aliases, initials=initials)
-    opens = words[0].istitle() and not aliases and _OPENING.search(text[max(start - 12, 0) : start])
+    word = found[0][0].replace(".", "")
+    opens = word.istitle() and not aliases and _opens_sentence(text, start)
     if opens and _COMMON_WORD.match(text, start):
         return None
-    firm = (not opens or text.startswith("'s", end)) and not _LOANWORD.match(words[0])
-    acronym = _ACRONYM.fullmatch(words[0])
+    firm = (not opens or text.startswith("'s", end)) and not _LOANWORD.match(word)
+    acronym = _ACRONYM.fullmatch(word)
     return Name(start, end, words, firm, aliases, acronym=acronym[1].lower() if acronym else None)
 
 
+def _opens_sentence(text: str, start: int) -> bool:
+    return bool(_OPENING.search(text[max(start - 12, 0) : start]))
+
+
+def _is_unit(word: re.Match[str]) -> bool:
+    """A unit or a currency beside a number: "USD 5", "8 GB"."""
+    around = word.string[max(word.start() - 12, 0) : word.end() + 2] if word[0].lower() in UNITS else ""
+    return any(map(str.isdigit, around))
+
+
 def _can_be_name(word: str) -> bool:
-    return len(word.rstrip(".")) > 1 and (word.isupper() or word.lower() not in _NOT_NAMES)
+    lower = word.lower()
+    return len(word.rstrip(".")) > 1 and lower not in _JARGON and (word.isupper() or lower not in _NOT_NAMES)

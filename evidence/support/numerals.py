@@ -54,8 +54,8 @@ _CJK_MYRIADS = {"万": 1e4, "萬": 1e4, "亿": 1e8, "億": 1e8, "兆": 1e12}
 CJK_DIGITS = "".join(_CJK_DIGITS)
 CJK_SCALES = "".join(_CJK_PLACES | _CJK_MYRIADS)
 
-DIGITS = r"\d{1,3}(?:[ ']\d{3}){1,5}(?![\d-])(?:[.,]\d{1,9})?|\d{1,30}(?:[.,]\d{1,30}){0,6}"
-_POINT_DECIMAL = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?")
+DIGITS = r"\d{1,3}(?:[ ']\d{3}){1,5}(?![\d-])(?:[.,]\d{1,9})?|\d{1,30}(?:[.,]\d{1,30}){0,6}|(?<![\w.)])\.\d{1,9}"
+_POINT_DECIMAL = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?")
 _COMMA_DECIMAL = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
 _CJK_PART = re.compile(r"\d[\d,]*(?:\.\d+)?|\S")
 
@@ -81,7 +81,7 @@ def read_digits(written: str, *, decimal_comma: bool) -> list[Amount]:
     if _COMMA_DECIMAL.fullmatch(digits) and (decimal_comma or not readings):
         readings.append(_decimal(digits.replace(".", "").replace(",", ".")))
     # What is left is a version or a section number, which only has to equal itself.
-    return readings or [Amount(float(re.sub(r"\D", "", digits)), 0)]
+    return readings or [Amount(float("".join(part.zfill(3) for part in re.split("[.,]", digits))), 0)]
 
 
 def read_words(written: str) -> Amount:

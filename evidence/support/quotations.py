@@ -8,19 +8,29 @@ from .text import CJK
 
 _QUOTED = re.compile(r""""([^"]+)"|(?<!\w)'(\w.*?\S)'(?!\w)|《([^》]+)》""")
 _OMISSION = re.compile(r"\. ?\. ?\.|…+|\[[^\]]*\]")
-_TOKEN = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+_SPEECH_BEFORE = re.compile("[说說称稱曰《]|表示|指出|写道|强调|认为")
+_SPEECH_AFTER = re.compile("と(?:述|言|語|話|発言|書|説明)")
 _IDEOGRAPHS = re.compile(f"[{CJK}]")
 # Shorter spans are mostly terms and scare quotes, which quote nobody.
 _SHORTEST_WORDS = 3
+_SHORTEST_IDEOGRAPHS = 6
 
 
 def quotation_mismatches(claim: Document, source: Document) -> Iterator[str]:
     for match in _QUOTED.finditer(claim.plain):
         start, end = match.span(match.lastindex or 0)
         quoted = claim.text[start:end]
-        length = len(_TOKEN.findall(quoted)) - len(_IDEOGRAPHS.findall(quoted)) * 0.6
-        if length >= _SHORTEST_WORDS and not _is_title(quoted) and not _is_in(claim, start, end, source):
+        if _quotes_someone(claim, match, quoted) and not _is_in(claim, start, end, source):
             yield f'the quotation "{quoted.strip(" ,.")}" is not in the source'
+
+
+def _quotes_someone(claim: Document, match: re.Match[str], quoted: str) -> bool:
+    if ideographs := len(_IDEOGRAPHS.findall(quoted)):
+        # Chinese and Japanese use quotation marks for emphasis all the time, so there has to be a speaker.
+        before = claim.plain[max(match.start() - 6, 0) : match.start() + 1]
+        is_speech = _SPEECH_BEFORE.search(before) or _SPEECH_AFTER.match(claim.plain, match.end()) or "。" in quoted
+        return ideographs >= _SHORTEST_IDEOGRAPHS and bool(is_speech)
+    return len(quoted.split()) >= _SHORTEST_WORDS and not _is_title(quoted)
 
 
 def _is_title(quoted: str) -> bool:

@@ -4,19 +4,43 @@ import math
 from typing import NamedTuple
 
 from .alignment import Alignment
+from .facts import Fact
+from .languages import word_set
+from .words import stem
 
 
 class Features(NamedTuple):
-    in_best_two: float
-    """The share of the claim's words, figures and dates that the two closest sentences hold."""
+    coverage: float
+    """The share of the claim's words, figures and dates in its two closest sentences, drawn to a half when few."""
+    ending: float
+    """Whether those sentences hold the claim's last word: a sentence tends to end on its point."""
+    doubtful: float
+    """Whether the source lacks something that may be a name or a figure."""
 
 
-WEIGHTS = Features(4.24)
-BIAS = -1.94
+# Fitted by `python -m bench.support`.
+WEIGHTS = Features(coverage=4.72, ending=0.91, doubtful=-0.93)
+BIAS = -2.65
+
+# Words that a paraphrase adds and drops freely.
+_LIGHT_WORDS = word_set(
+    """include use make take give get go come become serve locate know call name consider describe note report say state
+    show suggest indicate according various several many certain particular typically generally often currently
+    previously later now well like example addition additionally furthermore moreover provide involve feature one part
+    type way"""
+)
+_LIGHT_TERMS = frozenset(map(stem, _LIGHT_WORDS))
 
 
-def measure(alignment: Alignment) -> Features:
-    return Features(alignment.coverage(alignment.evidence[:2]))
+def measure(alignment: Alignment, facts: list[Fact]) -> Features:
+    closest = alignment.evidence[:2]
+    telling = [cue for cue in alignment.cues if alignment.claim.terms[cue.place] not in _LIGHT_TERMS]
+    held = [not cue.sentences.isdisjoint(closest) for cue in telling or alignment.cues]
+    return Features(
+        coverage=(sum(held) + 1) / (len(held) + 2),
+        ending=any(held[-1:]),
+        doubtful=any(not fact.mentions for fact in facts),
+    )
 
 
 def score(features: Features) -> float:

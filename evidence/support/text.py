@@ -2,18 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import cast
+from typing import TypeVar, cast
 
 import sentencex
 
 HAN = "\u3400-\u9fff"
 KATAKANA = "\u30a1-\u30fa\u30fc"
+SUPERSCRIPTS = "¹²³⁴⁵⁶⁷⁸⁹⁰"
 CJK = HAN + "\u3041-\u30fa\u30fc"
 
 _segment = cast(Callable[[str, str], list[str]], sentencex.segment)  # pyright: ignore[reportAttributeAccessIssue]
+
+NON_LATIN = re.compile("[\u0370-\u1dff\u2c00-\ud7ff]")
 
 _LONGEST_SENTENCE = 1000
 _PLAIN_FORMS = {
@@ -21,7 +25,7 @@ _PLAIN_FORMS = {
     **dict.fromkeys("“”„″«»「」『』", '"'),
     **dict.fromkeys("‐‑‒–−", "-"),
     **dict(zip("øØłŁđĐðÐıßæÆœþÞ〜", "oOlLdDdDisaAotT~", strict=True)),
-    **{mark: mark for mark in "¹²³⁴⁵⁶⁷⁸⁹⁰"},  # Footnotes and powers must not join the number before them.
+    **{mark: mark for mark in SUPERSCRIPTS},  # Footnotes and powers must not join the number before them.
 }
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _MARKUP = re.compile(
@@ -36,6 +40,15 @@ _SENTENCE_END = re.compile(r"[.!?]\W{0,2}\s|[。！？]")
 class Span:
     start: int
     end: int
+
+
+_Spanned = TypeVar("_Spanned", bound=Span)
+
+
+def within(spans: Sequence[_Spanned], outer: Span) -> Sequence[_Spanned]:
+    """Those of the ordered spans that start inside another."""
+    first, last = (bisect_left(spans, edge, key=lambda span: span.start) for edge in (outer.start, outer.end))
+    return spans[first:last]
 
 
 @lru_cache(maxsize=8192)

@@ -7,13 +7,15 @@ from typing import cast
 import Stemmer
 
 from .languages import FUNCTION_WORDS
-from .text import CJK, HAN, KATAKANA
+from .text import CJK, HAN, KATAKANA, NON_LATIN, SUPERSCRIPTS
 
 # Chinese and Japanese have no spaces, so overlapping pairs of characters stand in for words. Hiragana is grammar.
 _IDEOGRAPH = f"(?![的了和与及在是也都而])[{HAN}]"
+_ALPHABETIC = r"[A-Za-z](?:(?<=[A-Z])\.(?:[A-Z]\.)+|[A-Za-z]*)|\d+"
 _WORD = re.compile(
-    rf"(?:[A-Z]\.){{2,}}|[^\W\d_{CJK}]+|\d+|[{KATAKANA}]+|(?=((?:{_IDEOGRAPH}){{2}})).|(?<![{HAN}]){_IDEOGRAPH}"
+    rf"{_ALPHABETIC}|[^\W\d_A-Za-z{CJK}{SUPERSCRIPTS}]+|[{KATAKANA}]+|(?=((?:{_IDEOGRAPH}){{2}})).|(?<![{HAN}]){_IDEOGRAPH}"
 )
+_SPACED_WORD = re.compile(_ALPHABETIC)
 _IRREGULAR_FORMS = """
     become:became begin:began,begun bear:born,birth break:broke,broken bring:brought build:built buy:bought
     catch:caught child:children choose:chose,chosen come:came die:died,death,dead draw:drew,drawn drive:drove,driven
@@ -35,7 +37,7 @@ def stem(word: str, language: str = "english") -> str:
     """The comparable form of a word; empty for a function word."""
     if language not in _STEMMED_LANGUAGES:
         language = "english"
-    lower = word.lower()
+    lower = word.replace(".", "").lower()
     is_acronym = len(word) > 1 and word.isupper()
     if lower in FUNCTION_WORDS.get(language, ()) and not is_acronym:
         return ""
@@ -53,10 +55,8 @@ def same_root(one: str, other: str) -> bool:
 
 def find_terms(text: str, language: str) -> tuple[list[str], list[int]]:
     """The stems of a plain text's content words, and the offset of each."""
-    terms: list[str] = []
-    offsets: list[int] = []
-    for match in _WORD.finditer(text):
-        if term := match[1] or stem(match[0].replace(".", ""), language):
-            terms.append(term)
-            offsets.append(match.start())
-    return terms, offsets
+    if NON_LATIN.search(text):
+        found = [(match[1] or stem(match[0], language), match.start()) for match in _WORD.finditer(text)]
+    else:
+        found = [(stem(match[0], language), match.start()) for match in _SPACED_WORD.finditer(text)]
+    return [term for term, _ in found if term], [offset for term, offset in found if term]
