@@ -31,12 +31,13 @@ def write_folder(folder: Path, documents: list[tuple[str, str]]) -> None:
     for number, (title, text) in enumerate(documents):
         file = folder / str(number // 100) / f"{number}.md"
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(f"# {title}\n\n{text}\n", encoding="utf-8")
+        file.write_text(f"# {title}\n\n{text}\n" if title else text, encoding="utf-8")
 
 
-def report_recall(scratch: Path, paragraphs: dict[str, str], questions: list[dict[str, Any]]) -> None:
-    write_folder(scratch / "recall", list(paragraphs.items()))
-    index = FolderIndex(scratch / "recall", scratch / "cache")
+def report_recall(scratch: Path, paragraphs: dict[str, str], questions: list[dict[str, Any]], titled: bool) -> None:
+    label = "with titles" if titled else "without titles"
+    write_folder(scratch / label, [(title if titled else "", text) for title, text in paragraphs.items()])
+    index = FolderIndex(scratch / label, scratch / "cache")
     titles = list(paragraphs)
     for limit in (2, 5, 10):
         recalls: list[float] = []
@@ -44,7 +45,7 @@ def report_recall(scratch: Path, paragraphs: dict[str, str], questions: list[dic
             gold = {title for title, _ in question["supporting_facts"]}
             found = {titles[int(path.stem)] for path, _ in index.search(question["question"], limit)}
             recalls.append(len(gold & found) / len(gold))
-        print(f"Recall at {limit}: {statistics.mean(recalls):.3f} ({len(questions)} questions, {len(index)} files)")
+        print(f"Recall at {limit}, {label}: {statistics.mean(recalls):.3f} ({len(index)} files)")
 
 
 def report_speed(scratch: Path, paragraphs: dict[str, str], queries: list[str], size: int) -> None:
@@ -81,7 +82,8 @@ def main() -> None:
     paragraphs = {title: "".join(sentences) for title, sentences in corpus.items()}
 
     with tempfile.TemporaryDirectory() as scratch:
-        report_recall(Path(scratch), paragraphs, questions)
+        for titled in (True, False):
+            report_recall(Path(scratch), paragraphs, questions, titled)
         print("\n| Documents | Text | Index | Reopen | After one edit | Search, median | 95th percentile |")
         print("|---|---|---|---|---|---|---|")
         for size in arguments.sizes:

@@ -9,8 +9,9 @@ from ...runtime.errors import CallFailed
 
 PAGE_BREAK = "\f"
 
-_LINE_END = re.compile("\r\r?\n?|[\v\f\x85\u2028\u2029]")
+_LINE_END = re.compile("\r\r?\n|[\r\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _RAISED_FIGURES = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
@@ -36,7 +37,7 @@ class MissingExtra(Unreadable):
 
 def tidy(text: str) -> str:
     """One spelling for line ends and accents, and no control characters, whichever program wrote the text."""
-    text = _INVISIBLE.sub("", _LINE_END.sub("\n", text)).replace("\xa0", " ")
+    text = _INVISIBLE.sub("", _LINE_END.sub("\n", _COLOUR_CODE.sub("", text))).replace("\xa0", " ")
     text = "\n".join(line.rstrip() for line in text.split("\n"))
     return unicodedata.normalize("NFC", _BLANK_LINES.sub("\n\n", text).strip("\n"))
 

@@ -3,17 +3,15 @@
 import io
 import posixpath
 import zipfile
-import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import Element, fromstring
 
 from .document import Unreadable
 from .limits import MAX_UNPACKED_BYTES, check_bytes
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, TypeError, OSError)
 
 
 class Package:
@@ -42,8 +40,10 @@ class Package:
             if link.attrib["Type"].endswith(f"/{kind}")
         }
 
-    def main_part(self) -> str:
-        return [*self.related("", "officeDocument").values()][0]  # noqa: RUF015 - IndexError counts as damage
+    def main_part(self, folder: str) -> str:
+        """Fails unless it is in `folder`, which tells the three formats apart."""
+        (name,) = (name for name in self.related("", "officeDocument").values() if name.startswith(f"{folder}/"))
+        return name
 
     def title(self) -> str:
         parts = self.related("", "core-properties").values()
@@ -65,8 +65,8 @@ def open_package(data: bytes, kind: str) -> Generator[Package]:
             yield Package(archive)
     except Unreadable:
         raise
-    except (*_DAMAGE, RuntimeError) as error:
-        raise Unreadable(f"damaged, or not a {kind} file") from error
+    except Exception as error:  # Zip, XML and spreadsheet parsers each fail in many ways of their own.
+        raise Unreadable(f"damaged, or not in the {kind} format") from error
 
 
 def attribute(element: Element | None, name: str) -> str:

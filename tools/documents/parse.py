@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
+from charset_normalizer.utils import any_specified_encoding, identify_sig_or_bom
+
 from .delimited import read_delimited
 from .document import Document, Unreadable, one_line, tidy
 from .encoding import decode
@@ -63,7 +65,9 @@ def parse_document(data: bytes, name: str, media_type: str = "", charset: str | 
     if suffix in _BINARY_READERS:
         document = _BINARY_READERS[suffix](data)
     else:
-        document = _TEXT_READERS.get(suffix, read_text)(_text(data, charset))
+        reader = _TEXT_READERS.get(suffix, read_text)
+        declared = charset or (any_specified_encoding(data) if reader is read_html else None)
+        document = reader(_text(data, declared))
     return document if document.title else replace(document, title=one_line(tidy(PurePath(name).stem)))
 
 
@@ -87,7 +91,8 @@ def _format(data: bytes, name: str, media_type: str) -> str:
 
 
 def _text(data: bytes, charset: str | None) -> str:
-    if charset:
+    """As in a browser, a byte order mark outranks a declared charset."""
+    if charset and identify_sig_or_bom(data)[0] is None:
         try:
             codec = codecs.lookup(charset).name
             return data.decode(_WIDER_CODEC.get(codec, codec), errors="replace")

@@ -1,17 +1,33 @@
 """PDF: the text layer, page by page."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
-from .document import Document, MissingExtra, Unreadable, from_pages
+from .document import Document, MissingExtra, Unreadable, from_pages, raised
 from .limits import MAX_PAGES, check_characters
 from .reflow import Line, reflow
 
 # PDFium may not be entered by two threads, even for different documents.
 _PDFIUM_LOCK = threading.Lock()
 _LINE_END = "\r\n"
+_ATTACHED_DIGITS = re.compile(r"(?<=\S)[-−]?\d+")
+
+
+class _Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    def is_raised_from(self, base: "_Box") -> bool:
+        return self.height < 0.85 * base.height and 0.25 * base.height < self.bottom - base.bottom < base.height
 
 
 def read_pdf(data: bytes) -> Document:
@@ -29,7 +45,7 @@ def read_pdf(data: bytes) -> Document:
         except pypdfium2.PdfiumError as error:
             if "password" in str(error) or "security" in str(error):
                 raise Unreadable("encrypted: save a copy without the password") from error
-            raise Unreadable("damaged, or not a PDF file") from error
+            raise Unreadable("damaged, or not in the PDF format") from error
     # A scanner may stamp each page with its number, so digits alone do not count as text.
     if not any(map(str.isalpha, document.text)):
         raise Unreadable("scanned, or without a text layer: run it through OCR first")
@@ -55,11 +71,20 @@ def _pages(pdf: Any) -> Iterator[str]:
 
 def _lines(layer: Any) -> Iterator[Line]:
     last_character = layer.count_chars() - 1
+
+    def box(position: int) -> _Box:
+        return _Box(*layer.get_charbox(min(position, last_character), loose=True))
+
+    def with_exponent(digits: re.Match[str]) -> str:
+        before = box(digits.start() - 1)
+        if not box(digits.end() - 1).is_raised_from(before):
+            return digits[0]
+        split = next(at for at in range(*digits.span()) if box(at).is_raised_from(before)) - digits.start()
+        return digits[0][:split] + raised(digits[0][split:])
+
     start = 0
-    for text in layer.get_text_range().split(_LINE_END):
+    for text in _ATTACHED_DIGITS.sub(with_exponent, layer.get_text_range()).split(_LINE_END):
         if text.strip():
-            left, bottom, _, top = layer.get_charbox(min(start, last_character), loose=True)
-            end = min(start + len(text.rstrip()) - 1, last_character)
-            _, end_bottom, right, _ = layer.get_charbox(end, loose=True)
-            yield Line(text.strip(), left, right, top, end_bottom, height=top - bottom)
+            first, last = box(start), box(start + len(text.rstrip()) - 1)
+            yield Line(text.strip(), first.left, last.right, first.top, last.bottom, first.height)
         start += len(text) + len(_LINE_END)

@@ -19,7 +19,7 @@ _HITS_FOLLOWED = 2
 # A named document closes this share of the gap to the hit that names it, so it never overtakes that hit.
 _MENTION_PULL = 0.5
 _MAX_MENTIONED = 20
-# A title that more parts than this contain ("Notes", "Introduction") is a common word and not a name.
+# A name that more parts than this contain ("Notes", "Introduction") is just a common word.
 _COMMON_NAME_PARTS = 20
 
 
@@ -73,7 +73,7 @@ def _best_parts(searcher: Searcher, query: Query, limit: int) -> dict[int, _Hit]
 
 
 def _named_in(searcher: Searcher, text: str) -> list[int]:
-    """The files whose title occurs in `text`."""
+    """The files whose name occurs in `text`."""
     words = terms(text)
     names = {
         " ".join(words[start : start + length])
@@ -85,7 +85,7 @@ def _named_in(searcher: Searcher, text: str) -> list[int]:
         if searcher.doc_freq("name", name) and _is_distinctive(searcher, name.split()):
             found = searcher.search(Query.term_query(SCHEMA, "name", name, "basic"), _MAX_MENTIONED, count=False).hits
             files += _numbers(searcher, "file", [address for _, address in found])
-    return files[:_MAX_MENTIONED]
+    return list(dict.fromkeys(files))[:_MAX_MENTIONED]
 
 
 def _is_distinctive(searcher: Searcher, name: list[str]) -> bool:

@@ -16,12 +16,12 @@ from .document import Document
 from .words import prepared, terms
 
 # Raise it when a reader, the terms or the schema change: older indexes are then rebuilt.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 3
 TOKENIZER = "words"
 PART_CHARACTERS = 2000
 MAX_NAME_TERMS = 8
 
-_QUALIFIER = re.compile(r" \([^()]*\)$")
+_QUALIFIER = re.compile(r"\([^()]*\)$")
 
 
 def _schema() -> tantivy.Schema:
@@ -32,7 +32,7 @@ def _schema() -> tantivy.Schema:
         builder.add_text_field(searched, tokenizer_name=TOKENIZER)
     for number in ("file", "start"):
         builder.add_unsigned_field(number, indexed=True, fast=True)
-    # Bytes are stored without being indexed, and can hold a file name that is not valid Unicode.
+    # Bytes can hold a file name that is not valid Unicode and, unlike text, be stored without being indexed.
     builder.add_bytes_field("path", stored=True, indexed=True)
     for stored in ("title", "text", "cause"):
         builder.add_bytes_field(stored, stored=True)
@@ -54,7 +54,8 @@ def document_records(stamp: str, path: str, document: Document) -> Iterator[tant
         record.add_text("body", prepared(document.text[start:end]))
         if start == 0:
             record.add_text("kind", "document")
-            record.add_text("name", " ".join(terms(_QUALIFIER.sub("", document.title))[: MAX_NAME_TERMS + 1]))
+            for name in _names(document, PurePath(location).name):
+                record.add_text("name", name)
             record.add_bytes("path", os.fsencode(path))
             record.add_bytes("title", document.title.encode())
             record.add_bytes("text", document.text.encode())
@@ -89,6 +90,13 @@ def _record(stamp: str) -> tantivy.Document:
     record.add_text("stamp", stamp)
     record.add_unsigned("file", int(stamp, 16))
     return record
+
+
+def _names(document: Document, stem: str) -> set[str]:
+    """What other documents might call this one: its title, its file's name, or a short first line."""
+    first_line = document.text[:PART_CHARACTERS].partition("\n")[0]
+    names = (terms(_QUALIFIER.sub("", name)) for name in (document.title, stem, first_line))
+    return {" ".join(name) for name in names if 0 < len(name) <= MAX_NAME_TERMS}
 
 
 def _parts(text: str) -> Iterator[tuple[int, int]]:

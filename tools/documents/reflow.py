@@ -25,12 +25,19 @@ class Line:
     bottom: float
     height: float
 
+    @property
+    def is_table_row(self) -> bool:
+        """Its text is spread over far more room than it needs, or ends in columns of figures."""
+        widest = (len(self.text) * 0.7 + len(UNSPACED.findall(self.text)) * 0.5) * self.height
+        return self.right - self.left > widest or bool(_ENDS_IN_TWO_FIGURES.search(self.text))
+
 
 def reflow(lines: Sequence[Line]) -> str:
     if not lines:
         return ""
     gaps = [above.bottom - below.top for above, below in pairwise(lines)]
-    usual_gap = median_low([gap for gap in gaps if gap > -lines[0].height] or [0])
+    within_sentences = [gap for gap, below in zip(gaps, lines[1:], strict=True) if below.text[0].islower()]
+    usual_gap = max(0, median_low(within_sentences or gaps or [0]))
     blocks = [[lines[0]]]
     for gap, (above, below) in zip(gaps, pairwise(lines), strict=True):
         height = min(above.height, below.height)
@@ -56,7 +63,7 @@ def _unwrapped(block: Sequence[Line]) -> str:
 
 def _wraps(above: Line, below: Line, margin: float) -> bool:
     """Whether the line ended for lack of room, as prose does and headings, list items and table rows do not."""
-    if _LIST_ITEM.match(below.text) or _ENDS_IN_TWO_FIGURES.search(above.text):
+    if _LIST_ITEM.match(below.text) or above.is_table_row or below.is_table_row:
         return False
     if below.text[0].islower():
         return True

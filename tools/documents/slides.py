@@ -13,7 +13,7 @@ _PLACEHOLDER_TITLE = "PowerPoint Presentation"
 
 def read_pptx(data: bytes) -> Document:
     with open_package(data, "PPTX") as package:
-        main = package.main_part()
+        main = package.main_part("ppt")
         slides = package.related(main, "slide")
         order = [attribute(entry, "id") for entry in package.part(main).iterfind("sldIdLst/sldId")]
         title = package.title()

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from .document import Document, from_pages, one_line, raised
 from .tables import table_text
 
-_NEVER_TEXT = "script, style, noscript, template, svg, canvas, iframe, select, textarea, annotation, rt, rp"
+_NEVER_TEXT = "script, style, noscript, template, svg, canvas, iframe, select, textarea, del, annotation, rt, rp"
 _FURNITURE = (
     "nav, dialog, button, [hidden]:not([hidden=until-found]), [aria-hidden=true], "
     "[style*='display:none' i], [style*='display: none' i], "

@@ -13,7 +13,7 @@ _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 def read_docx(data: bytes) -> Document:
     with open_package(data, "DOCX") as package:
-        main = package.main_part()
+        main = package.main_part("word")
         notes = [*package.related(main, "footnotes").values(), *package.related(main, "endnotes").values()]
         return from_pages(package.title(), ["\n\n".join(_text(package.part(name)) for name in [main, *notes])])
 
