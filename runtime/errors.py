@@ -14,3 +14,15 @@ class FatalError(RuntimeError):
 
 class CallFailed(RuntimeError):
     """One model, search or page call failed for good. The run records that and goes on."""
+
+
+class PassingFault(CallFailed):
+    """A failure that waiting may cure."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class BudgetSpent(CallFailed):
+    """A call was not made, or was stopped, to keep within the budget. The message is the name of the setting."""

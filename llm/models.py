@@ -1,0 +1,76 @@
+"""Which model plays a role, and what is known about it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from langchain_core.language_models import BaseChatModel
+
+from ..runtime.errors import CallFailed, UsageError
+from ..runtime.loop import shared
+from ..runtime.settings import Settings
+from ..runtime.settings.common import DEFAULT_MODEL
+
+ModelChoice = str | BaseChatModel
+HOW_TO_ADD_A_MODEL = "Set OPENAI_API_KEY, or OPENAI_BASE_URL and FANFOLD_MODEL for any compatible endpoint."
+_UNKNOWN_CONTEXT_TOKENS = 32_000
+
+
+class NoModel(CallFailed):
+    """No model is configured, and the graph was told to manage without."""
+
+
+@dataclass(frozen=True)
+class Models:
+    default: ModelChoice | None = None
+    by_role: Mapping[str, ModelChoice] = field(default_factory=dict[str, ModelChoice])
+    required: bool = True
+
+    async def get(self, role: str, settings: Settings) -> BaseChatModel:
+        choice = settings.for_role(role, "model") or self.by_role.get(role) or settings.model or self.default
+        if isinstance(choice, BaseChatModel):
+            return choice
+        key, url = os.environ.get("OPENAI_API_KEY"), endpoint()
+        if not (key or url):
+            kind = UsageError if self.required or choice else NoModel
+            raise kind(f"No model is configured. {HOW_TO_ADD_A_MODEL}")
+        name = choice or DEFAULT_MODEL
+        return await _openai_model(name, key, url)
+
+
+def endpoint() -> str | None:
+    return os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE") or None
+
+
+def model_name(model: BaseChatModel) -> str:
+    return str(getattr(model, "model_name", None) or getattr(model, "model", None) or type(model).__name__)
+
+
+def context_tokens(model: BaseChatModel, settings: Settings) -> int:
+    return settings.context_tokens or (model.profile or {}).get("max_input_tokens") or _UNKNOWN_CONTEXT_TOKENS
+
+
+async def _openai_model(name: str, key: str | None, url: str | None) -> BaseChatModel:
+    def connect():  # noqa: ANN202 (its type is openai's, which is slow to import)
+        from openai import DefaultAsyncHttpxClient
+
+        return DefaultAsyncHttpxClient()
+
+    def build() -> BaseChatModel:
+        from langchain_openai import ChatOpenAI
+        from pydantic import SecretStr
+
+        return ChatOpenAI(
+            model=name,
+            api_key=SecretStr(key or "unused"),  # the client insists on one; local servers do not
+            base_url=url,
+            http_async_client=connections,
+            max_retries=0,
+            stream_usage=True,
+            stream_chunk_timeout=None,
+            require_finish_signal=True,
+            use_responses_api=False if url else None,
+        )
+
+    connections = await shared("model connections", connect, lambda client: client.aclose())
+    return await shared(("model", name, key, url), build)

@@ -1,0 +1,48 @@
+"""Filling a prompt so that what goes in stays data, and fits."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from typing import TypeVar
+
+from ..runtime.settings import Settings
+from ..runtime.text import estimate_tokens, one_line
+
+T = TypeVar("T")
+
+PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
+_ID = re.compile(r"\[(\s*[CFPS]\d+[^\[\]]{0,40})\]", re.IGNORECASE)
+
+
+def fill(template: str, **values: object) -> str:
+    """Put values into `{{name}}` places. No value can open or close a tag that the template uses."""
+    tags = "|".join(set(re.findall(r"</(\w+)>", template)))
+    forged_tag = re.compile(rf"<(?=\s*/?\s*(?:{tags or '(?!)'})\b)", re.IGNORECASE)
+    values = {"date": date.today().isoformat(), **values}
+    filled = PLACEHOLDER.sub(lambda place: forged_tag.sub("&lt;", str(values[place[1]])), template)
+    return filled.strip()
+
+
+def as_data(text: str) -> str:
+    """Retrieved text on one line, where it cannot pose as an entry of the list that it stands in."""
+    return _ID.sub(r"(\1)", one_line(text))
+
+
+def within(tokens: float, ranked: Iterable[tuple[T, str]]) -> list[T]:
+    """The first items whose texts fit the allowance together, passing over any that would not."""
+    kept: list[T] = []
+    for item, text in ranked:
+        if (size := estimate_tokens(text)) <= tokens:
+            kept.append(item)
+            tokens -= size
+    return kept
+
+
+def writing_instructions(settings: Settings, request: str) -> str:
+    """The user's wishes for the final answer. `request` is what the prompt calls their words: "question", "task"."""
+    wishes = [
+        f"Write in {settings.language or f'the language of the {request}'}.",
+        f"Write about {settings.words} words, if the material supports that many." if settings.words else None,
+        settings.style and f"Style: {settings.style}",
+    ]
+    return "\n".join(wish for wish in wishes if wish)

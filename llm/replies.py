@@ -1,0 +1,92 @@
+"""Getting JSON out of what models really send: tolerant about the wrapping, strict about the shape."""
+
+import json
+import re
+from typing import Any, NamedTuple, TypeVar
+
+import json_repair
+from pydantic import BaseModel, ValidationError
+
+from ..runtime.errors import CallFailed
+from ..runtime.text import clean, one_line
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_OPENS_WITH_JSON = re.compile(r"\s*(```\w*\s*)?\{")
+_REASONING_START = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
+_REASONING_END = re.compile(r"</(think|thinking|reasoning)>", re.IGNORECASE)
+_OBJECT_START = re.compile(r"""\{\s*(["'}]|\w+\s*:)""")
+_STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}]', re.DOTALL)
+_FENCE_END = re.compile(r"\s*```[ \t]*(\n|$)")
+
+
+class BadReply(CallFailed):
+    """The reply cannot be used. The message tells the model why."""
+
+
+class Parts(NamedTuple):
+    data: dict[str, Any]
+    after: str
+
+
+def without_reasoning(text: str) -> str:
+    # A reply that opens with JSON is left alone, since its strings may mention such tags.
+    if _OPENS_WITH_JSON.match(text):
+        return text
+    if end := _REASONING_END.search(text):
+        return text[end.end() :].lstrip()
+    return "" if _REASONING_START.match(text) else text
+
+
+def split_json(text: str) -> Parts:
+    """The reply's first JSON object, and the text that follows it."""
+    if not (opening := _OBJECT_START.search(text)):
+        raise BadReply("it holds no JSON object")
+    start = opening.start()
+    end = object_end(text, start) or len(text)
+    try:
+        data = json.loads(text[start:end], strict=False)
+    except (ValueError, RecursionError) as error:
+        data = _repaired(text[start:end])
+        if not (isinstance(data, dict) and data):
+            raise BadReply(f"it is not valid JSON: {error}") from None
+    if "```" in text[:start] and (fence := _FENCE_END.match(text, end)):
+        end = fence.end()
+    return Parts(_cleaned(data), text[end:].strip())
+
+
+def object_end(text: str, start: int) -> int | None:
+    depth = 0
+    for token in _STRING_OR_BRACE.finditer(text, start):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if depth == 0:
+            return token.end()
+    return None
+
+
+def validate(schema: type[Model], data: object) -> Model:
+    try:
+        return schema.model_validate(data)
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, item['loc']))} {item['msg']}" for item in error.errors()[:3])
+        raise BadReply(one_line("; ".join(problems).replace("Value error, ", ""), 400)) from None
+
+
+def _repaired(text: str) -> object:
+    try:
+        return json_repair.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _cleaned(value: Any) -> Any:
+    """JSON escapes can spell characters that no database stores."""
+    match value:
+        case str():
+            return clean(value)
+        case list():
+            return [_cleaned(item) for item in value]  # pyright: ignore[reportUnknownVariableType]
+        case dict():
+            return {_cleaned(key): _cleaned(item) for key, item in value.items()}  # pyright: ignore[reportUnknownVariableType]
+        case _:
+            return value

@@ -1,0 +1,95 @@
+"""What every fanfold graph adds to LangGraph: nodes written once, lists stored once, and good manners as a subgraph."""
+
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
+from typing import Any, cast
+from uuid import uuid4
+
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.channels import DeltaChannel
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.config import get_config
+from langgraph.graph.state import CompiledStateGraph, StateGraph
+from langgraph.store.base import BaseStore
+from langgraph.types import Overwrite
+
+from .events import OUTER_WRITER, current_writer
+from .loop import run_sync
+from .settings.fields import load
+
+Saver = BaseCheckpointSaver[Any] | bool | None
+
+# Our own counters end every loop and cap every fan-out, so LangGraph's limits only need to stay out of the way.
+_STEP_LIMIT = 100_000
+_THREAD_LIMIT = 256
+
+
+class Node(Runnable[Any, Any]):
+    """Runs `async def body(state, *args)` under `invoke` and `ainvoke` alike."""
+
+    def __init__(self, body: Callable[..., Coroutine[Any, Any, Any]], *args: Any) -> None:
+        self.name = body.__name__
+        self._body, self._args = body, args
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return run_sync(self._body(input, *self._args))
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return await self._body(input, *self._args)
+
+
+class Graph(CompiledStateGraph[Any, Any, Any, Any]):
+    """A compiled graph whose progress reaches a parent's `custom` stream, with or without `subgraphs=True`."""
+
+    def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
+        return super().stream(input, self._prepared(config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
+
+    def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
+        return super().astream(input, self._prepared(config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
+
+    def _prepared(
+        self, config: RunnableConfig | None, stream_mode: Sequence[str] | None = None, context: object = None, **_: Any
+    ) -> RunnableConfig:
+        if self.context_schema and isinstance(context, dict):
+            # LangGraph would refuse a bad value too, but without naming the remedy.
+            load(self.context_schema, cast("dict[str, Any]", context))
+        ambient, given = var_child_runnable_config.get() or {}, config or {}
+        writer = None if "custom" in (stream_mode or ()) else current_writer()
+        return {
+            **given,
+            "configurable": {**given.get("configurable", {}), OUTER_WRITER: writer},
+            "recursion_limit": _STEP_LIMIT,
+            "max_concurrency": given.get("max_concurrency") or ambient.get("max_concurrency") or _THREAD_LIMIT,
+        }
+
+
+def compile_graph(
+    builder: StateGraph[Any, Any, Any, Any], name: str, checkpointer: Saver = None, store: BaseStore | None = None
+) -> Graph:
+    return Graph(**vars(builder.compile(checkpointer, store=store, name=name)))
+
+
+def _extend(items: list[Any], writes: Sequence[list[Any]]) -> list[Any]:
+    return [*items, *(item for write in writes for item in write)]
+
+
+def append_only() -> DeltaChannel[Any]:
+    """A list channel that stores each item once, not in every checkpoint. Parallel writes may reload in any order."""
+    return DeltaChannel(_extend, snapshot_frequency=_STEP_LIMIT)
+
+
+def is_nested() -> bool:
+    return "|" in get_config().get("configurable", {}).get("checkpoint_ns", "")
+
+
+def new_run_id() -> str:
+    """The id that the server or the command line gave this run, or else a new one."""
+    given = None if is_nested() else cast("object", get_config().get("metadata", {}).get("run_id"))
+    return str(given or uuid4().hex[:12])
+
+
+def answer_message(text: str, run_id: str) -> list[AIMessage] | Overwrite:
+    """The `messages` update for an answer. A parent gets the answer alone, so no reducer of its can double anything."""
+    messages = [AIMessage(text, id=f"answer-{run_id}")]
+    return Overwrite(messages) if is_nested() else messages

@@ -1,0 +1,43 @@
+"""What only the operator may set. A run's input and context can never reach these."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from .fields import FROM_JSON, Names, load
+
+Paths = Annotated[
+    list[Path], BeforeValidator(lambda value: value.split(os.pathsep) if isinstance(value, str) else value)
+]
+
+
+class Operator(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    docs: Paths = Field([], description="A folder of documents to search.")
+    web: Literal["tavily", "searxng"] | None = Field(
+        None, description="Search the web with this. Unset: Tavily, if its key is set and no folder is given."
+    )
+    tavily_url: str | None = Field(None, description="Address of the Tavily API, if not the public one.")
+    searxng_url: str | None = Field(None, description="Address of your SearXNG instance.")
+    allow_hosts: Names = Field([], description="Hosts that may be fetched although their address is not public.")
+    browser: bool = Field(False, description="Read pages that need JavaScript in headless Chromium.")
+    mcp_config: Path | None = Field(None, description="JSON file that lists MCP servers.")
+    mcp_tools: Names = Field([], description="The MCP tools that subagents may call, by name.")
+    home: Path = Field(
+        default_factory=lambda: user_data_path("fanfold"), description="Where runs and indexes are kept."
+    )
+    database_url: str | None = Field(None, repr=False, description="PostgreSQL URL, to keep runs there.")
+    ceilings: Annotated[dict[str, float], FROM_JSON] = Field({}, description="Highest value of each numeric setting.")
+    allowed_models: Names = Field([], description="The model names that a run may choose. Unset: any.")
+    prices: Annotated[dict[str, tuple[float, float]], FROM_JSON] = Field(
+        {}, description="Dollars a million tokens, in and out, by model name."
+    )
+    credit_price: float = Field(0.008, ge=0, description="Dollars a search credit.")
+
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        return load(cls, given)
