@@ -1,0 +1,161 @@
+"""From a writer's draft to a cited report. Code writes every mark and every URL; the words stay as they were."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from typing_extensions import TypedDict
+
+from .findings import Finding, quote_from
+from .markdown import ClaimSpan, escape_text, find_marks, split_claims, strip_links, without_reference_list
+from .passages import Passage, locator
+from .urls import markdown_url, url_key
+from .verdicts import Ruling, Statement, Verdict
+
+_FINDING_ID = re.compile(r"F?(\d{1,6})", re.IGNORECASE)
+_SAFE_TO_JOIN = re.compile(r"[.,;:!?)*_\"'|]*(\s|$|[^\x00-\x7f])")
+
+
+class Source(TypedDict):
+    url: str
+    title: str
+    retrieved: str
+
+
+class Citation(TypedDict):
+    """`source` is the number printed in the report, counted from 1."""
+
+    source: int
+    url: str
+    quote: str
+
+
+class Claim(TypedDict):
+    """`start` and `end` place the claim, with its marks, in the report."""
+
+    text: str
+    verdict: Verdict
+    urls: list[str]
+    quotes: list[str]
+    reasons: list[str]
+    citations: list[Citation]
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A report without the links that no source backs, split into claims."""
+
+    text: str
+    spans: Sequence[ClaimSpan]
+    statements: Sequence[Statement]
+    removed_links: int = 0
+
+
+@dataclass(frozen=True)
+class CitedReport:
+    text: str
+    claims: list[Claim]
+    sources: list[Source]
+
+
+def read_draft(text: str, findings: Iterable[Finding]) -> Draft:
+    known = {url_key(passage["url"]) for finding in findings for passage in finding["passages"]}
+    text, removed = strip_links(without_reference_list(text), lambda url: url_key(url) in known)
+    spans = split_claims(text)
+    starts = [span.start for span in spans]
+    ids: list[list[int]] = [[] for _ in spans]
+    for mark in find_marks(text):
+        if (place := bisect_right(starts, mark.start) - 1) >= 0 and mark.start < spans[place].end:
+            ids[place] += [int(match[1]) for label in mark.labels if (match := _FINDING_ID.fullmatch(label))]
+    # A writer who cites a sentence takes it for a claim, whatever it looks like.
+    claims = [(span, cited) for span, cited in zip(spans, ids, strict=True) if span.factual or cited]
+    statements = [Statement(span.text, cited) for span, cited in claims]
+    return Draft(text, [span for span, _ in claims], statements, len(removed))
+
+
+def cite(draft: Draft, rulings: Sequence[Ruling | None], lead_in: str = "") -> CitedReport:
+    """The writer's marks give way to numbered ones. `lead_in` goes before the text."""
+    unmarked = _Unmarker(draft.text)
+    references = _References()
+    parts, length, claims = [lead_in], len(lead_in), list[Claim]()
+    for span, ruling in zip(draft.spans, rulings, strict=True):
+        if ruling is None:
+            continue
+        before, sentence = unmarked.until(span.start), unmarked.until(span.end)
+        citations = [references.cite(passage, span.text) for passage in ruling.passages]
+        sentence += f" {_marks(ruling, citations)}"
+        # Straight after a mark, these would make it a link.
+        spacer = " " if draft.text[span.end : span.end + 1] in ("(", "[", ":") else ""
+        start = length + len(before)
+        claims.append(
+            Claim(
+                text=span.text,
+                verdict=ruling.verdict,
+                urls=list(dict.fromkeys(citation["url"] for citation in citations)),
+                quotes=[citation["quote"] for citation in citations],
+                reasons=list(ruling.reasons),
+                citations=citations,
+                start=start,
+                end=start + len(sentence),
+            )
+        )
+        parts += [before, sentence, spacer]
+        length = start + len(sentence) + len(spacer)
+    return CitedReport("".join([*parts, unmarked.until(len(draft.text))]), claims, references.sources)
+
+
+def reference_list(sources: Sequence[Source]) -> str:
+    return "\n".join(
+        f"{number}. [{escape_text(source['title'])}]({markdown_url(source['url'])})"
+        for number, source in enumerate(sources, 1)
+    )
+
+
+def _marks(ruling: Ruling, citations: Sequence[Citation]) -> str:
+    numbers = "".join(f"[{number}]" for number in sorted({citation["source"] for citation in citations}))
+    match ruling.verdict:
+        case "supported":
+            return numbers
+        case "weak":
+            return f"{numbers} [weak: {escape_text('; '.join(ruling.reasons[:2]))}]"
+        case flag:
+            return f"{numbers} [{flag}]".lstrip()
+
+
+class _References:
+    """Numbers sources in the order of their first citation."""
+
+    def __init__(self) -> None:
+        self.sources: list[Source] = []
+        self._numbers: dict[tuple[str, int | None], int] = {}
+
+    def cite(self, passage: Passage, claim: str) -> Citation:
+        number = self._numbers.setdefault((url_key(passage["url"]), passage["page"]), len(self.sources) + 1)
+        if number > len(self.sources):
+            title = f"{passage['title']}, p. {passage['page']}" if passage["page"] else passage["title"]
+            self.sources.append(Source(url=locator(passage), title=title, retrieved=passage["retrieved"]))
+        return Citation(source=number, url=self.sources[number - 1]["url"], quote=quote_from(passage, claim))
+
+
+class _Unmarker:
+    """Reads a text from start to end, leaving out its citation marks."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._position = text, 0
+        self._marks = find_marks(text)[::-1]
+
+    def until(self, end: int) -> str:
+        kept = ""
+        while self._marks and self._marks[-1].start < end:
+            mark = self._marks.pop()
+            kept = (kept + self._text[self._position : mark.start]).rstrip(" ")
+            self._position = mark.end
+            # A space stays where joining the two sides could form a link.
+            if mark.end < end and not _SAFE_TO_JOIN.match(self._text, mark.end):
+                kept += " "
+        kept += self._text[self._position : end]
+        self._position = max(end, self._position)
+        return kept

@@ -1,0 +1,74 @@
+"""A page as a tool returned it, and the passages that are cut from it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from typing_extensions import TypedDict
+
+from ..runtime.text import clean, estimate_tokens, one_line
+
+PASSAGE_TOKENS = 100
+_LONGEST_SENTENCE = 700
+_SENTENCE_END = re.compile(r"""(?<!\b[A-Z])[.!?]["'”’)]*\s+(?![a-z])|[。！？][”」』]?\s*|\n\s*""")
+
+
+@dataclass(frozen=True)
+class Page:
+    """`text` may separate the pages of a PDF with form feeds. `partial` marks an excerpt of a longer page."""
+
+    url: str
+    title: str
+    text: str
+    published: date | None = None
+    partial: bool = False
+
+
+class Passage(TypedDict):
+    """An exact span of a page. `index` is its place among that page's passages."""
+
+    url: str
+    title: str
+    text: str
+    index: int
+    page: int | None
+    retrieved: str
+
+
+def cut(page: Page) -> list[Passage]:
+    title = one_line(page.title, 200) or page.url
+    retrieved = datetime.now(UTC).isoformat(timespec="seconds")
+    sheets = clean(page.text).split("\f")
+    texts = [(number, text) for number, sheet in enumerate(sheets, 1) for text in _runs_of_sentences(sheet)]
+    return [
+        Passage(
+            url=page.url, title=title, text=text, index=index, page=number if sheets[1:] else None, retrieved=retrieved
+        )
+        for index, (number, text) in enumerate(texts)
+    ]
+
+
+def locator(passage: Passage) -> str:
+    """The URL to cite, which opens a PDF at the right page."""
+    return f"{passage['url']}#page={passage['page']}" if passage["page"] else passage["url"]
+
+
+def _runs_of_sentences(text: str) -> Iterator[str]:
+    start = 0
+    for end in _sentence_ends(text):
+        if end == len(text) or estimate_tokens(text[start:end]) >= PASSAGE_TOKENS * 0.8:
+            if run := text[start:end].strip():
+                yield run
+            start = end
+
+
+def _sentence_ends(text: str) -> Iterator[int]:
+    """Rough and quick: a wrong break costs little here, and pages are long."""
+    start = 0
+    for end in (*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)):
+        while end - start > _LONGEST_SENTENCE:
+            limit = start + _LONGEST_SENTENCE
+            start = text.rfind(" ", start + _LONGEST_SENTENCE // 2, limit) + 1 or limit
+            yield start
+        yield (start := end)

@@ -1,0 +1,58 @@
+"""A folder of documents as a source."""
+
+import asyncio
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from ..evidence.passages import Page
+from ..runtime.errors import UsageError
+from ..runtime.settings import Operator
+from .source import Coverage, Scope, Source
+
+if TYPE_CHECKING:
+    from .documents import FolderIndex
+
+_HITS = 5
+_TITLES_FOR_THE_LEAD = 30
+
+
+class Folder(Source):
+    name = "documents"
+
+    def __init__(self, path: str | PathLike[str], *, home: Path | None = None) -> None:
+        """The index is kept under `home`, by default FANFOLD_HOME."""
+        self._path, self._home = Path(path), home
+
+    async def prepare(self) -> Coverage:
+        return await asyncio.to_thread(self._refresh)
+
+    async def search(self, query: str, scope: Scope) -> list[Page]:
+        hits = await asyncio.to_thread(lambda: self._index().search(query, _HITS))
+        return [Page(path.as_uri(), document.title, document.text) for path, document in hits]
+
+    async def read(self, url: str) -> Page | None:
+        document = await asyncio.to_thread(lambda: self._index().get(Path(url2pathname(urlsplit(url).path))))
+        return document and Page(url, document.title, document.text)
+
+    def _refresh(self) -> Coverage:
+        index = self._index()
+        unreadable = [f"{path}: {cause}" for path, cause in index.refresh()]
+        titles = "; ".join(index.titles(_TITLES_FOR_THE_LEAD))
+        return Coverage(f"{len(index)} of the user's documents, such as: {titles}", unreadable)
+
+    def _index(self) -> "FolderIndex":
+        root = self._path.expanduser().resolve()
+        if not root.is_dir():
+            raise UsageError(f"There is no folder {self._path}. Check the path given to --docs or FANFOLD_DOCS.")
+        return _open_index(root, (self._home or Operator.load().home) / "indexes")
+
+
+@cache
+def _open_index(root: Path, indexes: Path) -> "FolderIndex":
+    from .documents import FolderIndex
+
+    return FolderIndex(root, indexes)
