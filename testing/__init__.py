@@ -1,0 +1,6 @@
+"""A scripted model and source, for tests that need no key and no network."""
+
+from .model import Call, ScriptedModel
+from .source import ScriptedSource
+
+__all__ = ["Call", "ScriptedModel", "ScriptedSource"]

@@ -1,0 +1,81 @@
+"""research: a lead sends out rounds of parallel subagents, then a citation step checks its report."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from langchain_core.tools import BaseTool
+from langgraph.graph import END, START, StateGraph
+
+from ..llm import ModelChoice, Models
+from ..nodes import judge
+from ..nodes.research import lead_prompt
+from ..nodes.research.citation import citation
+from ..nodes.research.lead import lead
+from ..nodes.research.review import review
+from ..nodes.research.routing import next_step
+from ..nodes.research.start import start
+from ..nodes.research.state import ResearchInput, ResearchOutput, ResearchState
+from ..nodes.research.subagent import think
+from ..nodes.research.subagent.hand_in import hand_in
+from ..nodes.research.subagent.state import SubagentInput, SubagentOutput, SubagentState
+from ..nodes.research.subagent.use_tools import after_tools, use_tools
+from ..nodes.resources import Resources, choose_prompts
+from ..runtime.graph import Graph, Node, Saver, compile_graph
+from ..runtime.settings import Operator
+from ..runtime.settings.research import ResearchSettings
+from ..tools import Source
+
+PROMPTS = {"lead": lead_prompt.PROMPT, "subagent": think.PROMPT, "citation": judge.PROMPT}
+
+
+def create_research_graph(
+    model: ModelChoice | None = None,
+    *,
+    models: Mapping[str, ModelChoice] | None = None,
+    sources: Sequence[Source] | None = None,
+    tools: Sequence[BaseTool] = (),
+    prompts: Mapping[str, str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    operator: Operator | None = None,
+    checkpointer: Saver = None,
+    require_model: bool = True,
+) -> Graph:
+    """`models` and `prompts` are keyed by role. `settings` are defaults, which a run's context overrides."""
+    resources = Resources(
+        Models(model, models or {}, require_model),
+        sources,
+        tools,
+        choose_prompts(PROMPTS, prompts),
+        settings or {},
+        operator,
+    )
+    builder = StateGraph(ResearchState, ResearchSettings, input_schema=ResearchInput, output_schema=ResearchOutput)
+    builder.add_node("start", Node(start, resources))
+    builder.add_node("lead", Node(lead, resources))
+    builder.add_node("review", Node(review))
+    builder.add_node("subagent", _subagent_graph(resources))
+    builder.add_node("citation", Node(citation, resources))
+
+    builder.add_edge(START, "start")
+    builder.add_edge("start", "lead")
+    builder.add_conditional_edges("lead", next_step, ["subagent", "review", "lead", "citation"])
+    builder.add_conditional_edges("review", next_step, ["subagent", "lead", "citation"])
+    builder.add_edge("subagent", "lead")
+    builder.add_edge("citation", END)
+    return compile_graph(builder, "research", checkpointer)
+
+
+def _subagent_graph(resources: Resources) -> Graph:
+    builder = StateGraph(SubagentState, input_schema=SubagentInput, output_schema=SubagentOutput)
+    builder.add_node("use_tools", Node(use_tools, resources))
+    builder.add_node("think", Node(think.think, resources))
+    builder.add_node("hand_in", Node(hand_in))
+
+    builder.add_edge(START, "use_tools")
+    builder.add_conditional_edges("use_tools", after_tools)
+    builder.add_conditional_edges("think", think.after_thinking)
+    builder.add_edge("hand_in", END)
+    return compile_graph(builder, "subagent")
+
+
+graph = create_research_graph()

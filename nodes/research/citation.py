@@ -1,0 +1,56 @@
+"""The last node: judge the draft's claims, check them against state, and deliver the cited report."""
+
+import asyncio
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...evidence.citing import Draft, read_draft
+from ...evidence.findings import Finding
+from ...evidence.markdown import ClaimSpan, escape_text
+from ...evidence.verdicts import Judgement, Ruling, Statement, rule
+from ...runtime.events import RunFinished, emit, step_started
+from ...runtime.graph import answer_message
+from ..judge import judge
+from ..resources import Resources
+from .journal import Journal, step_since
+from .output import assemble
+from .state import CitationEntry, Note, ResearchState
+
+
+async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]:
+    journal, started = Journal(state["journal"]), time.time()
+    last = next(entry for entry in reversed(journal.entries) if entry["type"] == "draft")
+    findings = journal.findings
+    gateway = resources.gateway("citation", journal.settings, journal.budget())
+    notes: list[Note] = []
+    if last["text"]:
+        step_started("checking the citations")
+        draft = await asyncio.to_thread(read_draft, last["text"], findings.values())
+        judgements, failure = await judge(draft.statements, findings, gateway, resources.prompts["citation"])
+        notes += [Note(kind="citation_failed", detail=failure)] if failure else []
+        notes += [Note(kind="links_removed", detail=str(draft.removed_links))] if draft.removed_links else []
+    else:
+        draft, judgements = _raw_findings(findings), [None] * len(findings)
+    rulings = await asyncio.to_thread(_rule_on, draft, judgements, findings)
+
+    entry = CitationEntry(type="citation", **step_since(started, gateway.meter.charges))
+    output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, draft, rulings, notes)
+    emit(RunFinished(type="run_finished", run_id=output["run_id"], status=output["status"]))
+    return {**output, "journal": [entry], "messages": answer_message(output["report"], output["run_id"])}
+
+
+def _rule_on(
+    draft: Draft, judgements: Sequence[Judgement | None], findings: Mapping[int, Finding]
+) -> list[Ruling | None]:
+    return [rule(claim, judgement, findings) for claim, judgement in zip(draft.statements, judgements, strict=True)]
+
+
+def _raw_findings(findings: Mapping[int, Finding]) -> Draft:
+    """A list in place of a report, each finding one claim."""
+    text, spans = "", list[ClaimSpan]()
+    for finding in findings.values():
+        start = len(text) + len("- ")
+        text += f"- {escape_text(finding['statement'])}\n"
+        spans.append(ClaimSpan(start=start, end=len(text) - 1, text=finding["statement"], factual=True))
+    return Draft(text, spans, [Statement(finding["statement"], [number]) for number, finding in findings.items()])

@@ -1,0 +1,79 @@
+"""Reading the journal: what the run knows, worked out from its entries."""
+
+import time
+from collections.abc import Sequence
+from functools import cached_property
+
+from ...evidence.findings import Finding, distinct
+from ...runtime.budget import Allowance, budget_left
+from ...runtime.settings.research import ResearchSettings
+from ...runtime.usage import Charge
+from .state import Entry, PlanEntry, RunEntry, Step, SubagentEntry
+
+# Fractions of the budget that each step leaves for those after it.
+RESERVE_AFTER_RESEARCH = 0.45
+RESERVE_AFTER_WRITING = 0.1
+
+
+def step_since(started: float, charges: Sequence[Charge] = ()) -> Step:
+    return Step(started=started, seconds=round(time.time() - started, 3), charges=list(charges))
+
+
+def same_work(objective: str) -> str:
+    return " ".join(objective.casefold().split()).rstrip(".?")
+
+
+class Journal:
+    """A follow-up adds to the journal of the runs before it. It shares their findings and nothing else."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._runs: list[tuple[RunEntry, list[Entry]]] = []
+        for entry in entries:
+            if entry["type"] == "run":
+                self._runs.append((entry, []))
+            self._runs[-1][1].append(entry)
+        self.run, self.entries = self._runs[-1]
+        self.earlier_questions = [run["question"] for run, _ in self._runs[:-1]]
+        self.plans: list[PlanEntry] = [entry for entry in self.entries if entry["type"] == "plan"]
+        self.round = self.plans[-1]["round"] if self.plans else 0
+        self.subagents = _subagents(self.entries)
+        self.all_subagents = [entry for _, entries in self._runs for entry in _subagents(entries)]
+        self.charges = [charge for entry in self.entries for charge in entry["charges"]]
+
+    @cached_property
+    def settings(self) -> ResearchSettings:
+        return ResearchSettings.model_validate(self.run["settings"])
+
+    @cached_property
+    def findings(self) -> dict[int, Finding]:
+        return dict(enumerate(distinct(finding for entry in self.all_subagents for finding in entry["findings"]), 1))
+
+    @cached_property
+    def finished(self) -> set[str]:
+        """The objectives that need no second try."""
+        return {same_work(entry["subtask"]["objective"]) for entry in self.all_subagents if not failed(entry)}
+
+    @cached_property
+    def never_run(self) -> list[str]:
+        tried = {same_work(entry["subtask"]["objective"]) for entry in self.all_subagents}
+        over_cap = {same_work(objective): objective for plan in self.plans for objective in plan["over_cap"]}
+        return [objective for key, objective in over_cap.items() if key not in tried]
+
+    def budget(self, reserve: float = 0) -> Allowance:
+        # Time spent waiting for the user's review is not the run's.
+        waited = sum(plan["seconds"] for plan in self.plans if plan["reviewed"])
+        return budget_left(self.settings, self.run["started"] + waited, self.charges, reserve)
+
+
+def failed(entry: SubagentEntry) -> bool:
+    return entry["note"] is not None and entry["note"]["kind"] in (
+        "subagent_failed",
+        "search_failed",
+        "subagent_budget",
+    )
+
+
+def _subagents(entries: Sequence[Entry]) -> list[SubagentEntry]:
+    """In the plan's order, not the order of storage, so that a finding keeps its id after a resume."""
+    found = [entry for entry in entries if entry["type"] == "subagent"]
+    return sorted(found, key=lambda entry: (entry["round"], entry["position"]))

@@ -1,0 +1,136 @@
+"""The lead: plan another round, or write the report."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ...llm import BadReply, Gateway, Reply
+from ...llm.models import NoModel
+from ...llm.replies import object_end
+from ...runtime.budget import spent_limit
+from ...runtime.errors import BudgetSpent, CallFailed
+from ...runtime.events import Drafted, Planned, emit, step_started
+from ...runtime.text import describe
+from ..resources import Resources
+from .journal import RESERVE_AFTER_RESEARCH, RESERVE_AFTER_WRITING, Journal, same_work, step_since
+from .lead_prompt import LeadReply, build_prompt, parse_reply
+from .state import DraftEntry, Entry, Note, PlanEntry, RecallEntry, ResearchState, Step, Subtask
+
+_MOST_RECALLS = 2
+
+
+async def lead(state: ResearchState, resources: Resources) -> dict[str, Any]:
+    journal, started = Journal(state["journal"]), time.time()
+    allowance = journal.budget(RESERVE_AFTER_WRITING)
+    allowance["deadline"] = journal.budget()["deadline"]
+    on_text = _report_streamer() if journal.findings else None
+    gateway = resources.gateway("lead", journal.settings, allowance, on_text=on_text, writes_answer=True)
+    turn = _Turn(journal, gateway, resources.prompts["lead"], started)
+    stop = _reason_to_stop(journal)
+    return {"journal": [await (turn.write_last_report(stop) if stop else turn.decide())]}
+
+
+def plan_entry(journal: Journal, subtasks: Sequence[Subtask], step: Step, *, reviewed: bool = False) -> PlanEntry:
+    """Repeats of finished work are dropped, and subtasks over the cap are set aside by name."""
+    wanted = {same_work(subtask["objective"]): subtask for subtask in subtasks}
+    new = [subtask for key, subtask in wanted.items() if key not in journal.finished]
+    cap, number = journal.settings.max_subagents, journal.round + (0 if reviewed else 1)
+    if new:
+        emit(Planned(type="planned", round=number, subtasks=[subtask["objective"] for subtask in new[:cap]]))
+    return PlanEntry(
+        type="plan",
+        round=number,
+        subtasks=new[:cap],
+        over_cap=[subtask["objective"] for subtask in new[cap:]],
+        stop=None if new else Note(kind="nothing_new"),
+        reviewed=reviewed,
+        **step,
+    )
+
+
+def _reason_to_stop(journal: Journal) -> Note | None:
+    if not journal.plans:
+        return None
+    if stop := journal.plans[-1]["stop"]:
+        return stop
+    notes = (entry["note"] for entry in journal.subagents if entry["note"])
+    ran_out = next((note.get("detail") for note in notes if note["kind"] == "subagent_budget"), None)
+    # Another round is not worth starting on the last tenth of the research budget.
+    if limit := ran_out or spent_limit(journal.budget(RESERVE_AFTER_RESEARCH + 0.1)):
+        return Note(kind="budget", detail=limit)
+    if journal.round >= journal.settings.max_rounds:
+        return Note(kind="round_cap", detail=str(journal.round))
+    return None
+
+
+class _Turn:
+    def __init__(self, journal: Journal, gateway: Gateway, template: str, started: float) -> None:
+        self._journal, self._gateway, self._template, self._started = journal, gateway, template, started
+        self._cut_off = False
+
+    async def decide(self) -> Entry:
+        journal = self._journal
+        try:
+            reply = await self._gateway.decide(self._prompt(final=False), self._parse, LeadReply)
+        except CallFailed as error:
+            # With nothing found yet, the question itself is researched before the final round.
+            plan = plan_entry(journal, [] if journal.subagents else [self._whole_question()], self._step())
+            return {**plan, "stop": _failure(error)}
+        if reply.done and not (journal.findings or journal.subagents):
+            return plan_entry(journal, [self._whole_question()], self._step())
+        if reply.done:
+            return self._draft(reply.report if journal.findings else None, [])
+        if not reply.subtasks and sum(entry["type"] == "recall" for entry in journal.entries) < _MOST_RECALLS:
+            return RecallEntry(type="recall", ids=reply.recall, **self._step())
+        return plan_entry(journal, [subtask.stored() for subtask in reply.subtasks], self._step())
+
+    async def write_last_report(self, stop: Note) -> DraftEntry:
+        if not self._journal.findings or stop["kind"] == "no_model":
+            return self._draft(None, [stop])
+        try:
+            reply = self._parse(await self._gateway.ask(self._prompt(final=True), LeadReply))
+        except CallFailed as error:
+            return self._draft(None, [stop, _failure(error)])
+        return self._draft(reply.report if reply.done else None, [stop])
+
+    def _prompt(self, *, final: bool) -> Callable[[int], str]:
+        step_started(
+            "the lead is " + ("writing" if final else "weighing the findings" if self._journal.findings else "planning")
+        )
+        return lambda room: build_prompt(self._template, self._journal, room, final=final)
+
+    def _parse(self, reply: Reply) -> LeadReply:
+        self._cut_off = reply.cut_off
+        return parse_reply(reply, needs_report=bool(self._journal.findings))
+
+    def _draft(self, text: str | None, stops: list[Note]) -> DraftEntry:
+        cut_off = [Note(kind="cut_off")] if text and self._cut_off else []
+        return DraftEntry(type="draft", text=text, stops=[*stops, *cut_off], **self._step())
+
+    def _whole_question(self) -> Subtask:
+        return Subtask(objective=self._journal.run["question"], where_to_look="", queries=[])
+
+    def _step(self) -> Step:
+        return step_since(self._started, self._gateway.meter.charges)
+
+
+def _failure(error: CallFailed) -> Note:
+    kinds: dict[type, str] = {NoModel: "no_model", BudgetSpent: "budget", BadReply: "bad_reply"}
+    return Note(kind=kinds.get(type(error), "lead_failed"), detail=describe(error))
+
+
+def _report_streamer() -> Callable[[str], None]:
+    """Passes on the Markdown that follows the reply's JSON."""
+    sent = ""
+
+    def on_text(reply: str) -> None:
+        nonlocal sent
+        start = reply.find("{")
+        end = start >= 0 and object_end(reply, start)
+        report = reply[end:].lstrip("` \n") if end and '"subtasks"' not in reply[start:end] else ""
+        offset = len(sent) if report.startswith(sent) else 0
+        if report[offset:]:
+            emit(Drafted(type="drafted", role="lead", offset=offset, text=report[offset:]))
+            sent = report
+
+    return on_text

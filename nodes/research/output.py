@@ -1,0 +1,105 @@
+"""The graph's output. Status, gaps and stop reasons are put in by code; no prompt is trusted to keep them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...evidence.citing import Draft, cite, reference_list
+from ...evidence.markdown import escape_text
+from ...evidence.passages import locator
+from ...evidence.verdicts import Ruling
+from ...runtime.text import one_line
+from ...runtime.usage import summarize
+from .journal import Journal, failed, same_work
+from .phrases import english
+from .state import DraftEntry, Note, ReportedFinding, Status, SubagentEntry, TimedStep
+
+_MOST_UNREADABLE_NAMED = 20
+
+
+def assemble(
+    journal: Journal, last: DraftEntry, draft: Draft, rulings: Sequence[Ruling | None], notes: Sequence[Note]
+) -> dict[str, Any]:
+    stops = _stops(journal, last)
+    status: Status = "no_evidence" if not journal.findings else "incomplete" if stops else "complete"
+    reasons = list(dict.fromkeys(map(english, stops)))
+    gaps = list(dict.fromkeys(map(english, [*_gaps(journal), *notes])))
+    banner = f"> **{english(Note(kind=status))}** {escape_text(' '.join(reasons))}" if status != "complete" else ""
+    cited = cite(draft, rulings, lead_in=banner and banner.rstrip() + "\n\n")
+    sections = [
+        cited.text.rstrip(),
+        _section("gaps", "\n".join(f"- {escape_text(gap)}" for gap in gaps)),
+        _section("sources", reference_list(cited.sources)),
+    ]
+    return {
+        "report": "\n\n".join(section for section in sections if section) + "\n",
+        "status": status,
+        "claims": cited.claims,
+        "findings": _findings(journal),
+        "sources": cited.sources,
+        "gaps": [*reasons, *gaps],
+        "usage": summarize(journal.charges),
+        "timeline": _timeline(journal),
+        "run_id": journal.run["run_id"],
+    }
+
+
+def _section(kind: str, body: str) -> str:
+    return body and f"## {english(Note(kind=kind))}\n\n{body}"
+
+
+def _stops(journal: Journal, last: DraftEntry) -> list[Note]:
+    stops = list(last["stops"])
+    if not stops and any(map(failed, _not_made_good(journal))):
+        stops.append(Note(kind="some_failed"))
+    if journal.findings and not last["text"] and not any(stop["kind"] == "no_model" for stop in stops):
+        stops.append(Note(kind="raw_findings"))
+    return stops
+
+
+def _not_made_good(journal: Journal) -> list[SubagentEntry]:
+    """Subagents, apart from those that failed at something that a later one finished."""
+    return [
+        entry
+        for entry in journal.subagents
+        if not (failed(entry) and same_work(entry["subtask"]["objective"]) in journal.finished)
+    ]
+
+
+def _gaps(journal: Journal) -> list[Note]:
+    gaps: list[Note] = [
+        {**note, "subject": f"“{one_line(entry['subtask']['objective'], 200)}”"}
+        for entry in _not_made_good(journal)
+        if (note := entry["note"])
+    ]
+    gaps += [Note(kind="over_cap", subject=objective) for objective in journal.never_run]
+    unreadable = journal.run["unreadable"]
+    gaps += [Note(kind="unreadable", subject=problem) for problem in unreadable[:_MOST_UNREADABLE_NAMED]]
+    if rest := unreadable[_MOST_UNREADABLE_NAMED:]:
+        gaps.append(Note(kind="more_unreadable", detail=str(len(rest))))
+    return gaps
+
+
+def _findings(journal: Journal) -> list[ReportedFinding]:
+    return [
+        ReportedFinding(
+            id=f"F{number}",
+            statement=finding["statement"],
+            url=locator(finding["passages"][0]),
+            urls=list(dict.fromkeys(map(locator, finding["passages"]))),
+            quote=finding["quote"],
+        )
+        for number, finding in journal.findings.items()
+    ]
+
+
+def _timeline(journal: Journal) -> list[TimedStep]:
+    return [
+        TimedStep(
+            step=entry["type"],
+            label=entry["subtask"]["objective"] if entry["type"] == "subagent" else "",
+            round=entry["round"] if entry["type"] == "plan" or entry["type"] == "subagent" else None,
+            start=round(entry["started"] - journal.run["started"], 3),
+            seconds=entry["seconds"],
+        )
+        for entry in sorted(journal.entries, key=lambda entry: entry["started"])
+    ]

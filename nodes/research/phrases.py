@@ -1,0 +1,36 @@
+"""The words that code adds to a report."""
+
+from ...llm.models import HOW_TO_ADD_A_MODEL
+from .state import Note
+
+ENGLISH = {
+    "sources": "Sources",
+    "gaps": "Gaps",
+    "incomplete": "Incomplete.",
+    "no_evidence": "No evidence was found, so no report was written.",
+    "raw_findings": "These are the findings as they were gathered.",
+    "no_model": f"No model is configured, so these are the passages that match best. {HOW_TO_ADD_A_MODEL}",
+    "round_cap": "Research stopped at the limit on rounds ({detail}).",
+    "budget": "The run reached its {detail} limit.",
+    "nothing_new": "The lead had nothing new to research.",
+    "bad_reply": "The lead's reply could not be used: {detail}.",
+    "lead_failed": "The lead's call failed: {detail}.",
+    "cut_off": "The report was cut off at the model's output limit.",
+    "rejected": "The plan was rejected.",
+    "some_failed": "Part of the research failed.",
+    "over_cap": "Not researched, over the limit on subagents: {subject}",
+    "subagent_failed": "Research on {subject} failed: {detail}",
+    "subagent_budget": "Research on {subject} stopped at the {detail} limit.",
+    "search_failed": "A search for {subject} failed: {detail}",
+    "tool_cap": "Research on {subject} reached the limit on tool calls ({detail}).",
+    "nothing_found": "Nothing was found on {subject}.",
+    "missing": "Not found for {subject}: {detail}",
+    "unreadable": "Not read: {subject}",
+    "more_unreadable": "Other files not read: {detail}",
+    "citation_failed": "Citations were checked by code alone: {detail}",
+    "links_removed": "Links and images removed because no source backs them: {detail}",
+}
+
+
+def english(note: Note) -> str:
+    return ENGLISH[note["kind"]].format(subject=note.get("subject"), detail=note.get("detail"))

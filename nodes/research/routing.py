@@ -1,0 +1,34 @@
+"""Where the lead's last entry sends the run."""
+
+from typing import Literal
+
+from langgraph.types import Send
+
+from ...runtime.budget import share
+from .journal import RESERVE_AFTER_RESEARCH, Journal
+from .state import ResearchState
+from .subagent.state import Assignment
+
+
+def next_step(state: ResearchState) -> Literal["lead", "review", "citation"] | list[Send]:
+    journal = Journal(state["journal"])
+    entry = journal.entries[-1]
+    if entry["type"] == "draft":
+        return "citation"
+    if entry["type"] != "plan" or not entry["subtasks"]:
+        return "lead"
+    if journal.settings.review_plan and len(journal.plans) == 1:
+        return "review"
+    allowance = share(journal.budget(RESERVE_AFTER_RESEARCH), 1 / len(entry["subtasks"]))
+    assignments = (
+        Assignment(
+            run_id=journal.run["run_id"],
+            settings=journal.run["settings"],
+            round=entry["round"],
+            position=position,
+            subtask=subtask,
+            allowance=allowance,
+        )
+        for position, subtask in enumerate(entry["subtasks"], 1)
+    )
+    return [Send("subagent", {"assignment": assignment}) for assignment in assignments]

@@ -1,0 +1,134 @@
+"""The research graph's state. Everything that a run decides or finds is one entry in its journal."""
+
+from typing import Annotated, Any, Literal, NotRequired
+
+from langchain_core.messages import AnyMessage
+from langgraph.graph.message import add_messages
+from typing_extensions import TypedDict
+
+from ...evidence.citing import Claim, Source
+from ...evidence.findings import Finding
+from ...runtime.graph import append_only
+from ...runtime.usage import Charge, Usage
+
+Status = Literal["complete", "incomplete", "no_evidence"]
+
+
+class Note(TypedDict):
+    """Something that the reader must be told. `kind` picks the wording, which the other fields fill."""
+
+    kind: str
+    subject: NotRequired[str]
+    detail: NotRequired[str]
+
+
+class Subtask(TypedDict):
+    objective: str
+    where_to_look: str
+    queries: list[str]
+
+
+class Step(TypedDict):
+    """`started` is a Unix time."""
+
+    started: float
+    seconds: float
+    charges: list[Charge]
+
+
+class RunEntry(Step):
+    type: Literal["run"]
+    run_id: str
+    question: str
+    settings: dict[str, Any]
+    searchable: list[str]
+    unreadable: list[str]
+
+
+class PlanEntry(Step):
+    """`stop` says why the lead's next call is its last. `reviewed` marks the user's version of a plan."""
+
+    type: Literal["plan"]
+    round: int
+    subtasks: list[Subtask]
+    over_cap: list[str]
+    stop: Note | None
+    reviewed: bool
+
+
+class RecallEntry(Step):
+    type: Literal["recall"]
+    ids: list[int]
+
+
+class ToolRecord(TypedDict):
+    tool: str
+    input: str
+    passages: int
+    errors: list[str]
+
+
+class SubagentEntry(Step):
+    type: Literal["subagent"]
+    round: int
+    position: int
+    subtask: Subtask
+    calls: list[ToolRecord]
+    findings: list[Finding]
+    note: Note | None
+
+
+class DraftEntry(Step):
+    """The lead's last word. With no `text` the findings stand in for a report; `stops` make it incomplete."""
+
+    type: Literal["draft"]
+    text: str | None
+    stops: list[Note]
+
+
+class CitationEntry(Step):
+    type: Literal["citation"]
+
+
+Entry = RunEntry | PlanEntry | RecallEntry | SubagentEntry | DraftEntry | CitationEntry
+
+
+class ReportedFinding(TypedDict):
+    id: str
+    statement: str
+    url: str
+    urls: list[str]
+    quote: str
+
+
+class TimedStep(TypedDict):
+    """`start` counts seconds from the start of the run."""
+
+    step: str
+    label: str
+    round: int | None
+    start: float
+    seconds: float
+
+
+class ResearchInput(TypedDict, total=False):
+    question: str | None
+    messages: Annotated[list[AnyMessage], add_messages]
+
+
+class ResearchOutput(TypedDict):
+    report: str
+    status: Status | None
+    claims: list[Claim]
+    findings: list[ReportedFinding]
+    sources: list[Source]
+    gaps: list[str]
+    usage: Usage
+    timeline: list[TimedStep]
+    run_id: str
+    messages: Annotated[list[AnyMessage], add_messages]
+
+
+class ResearchState(ResearchOutput):
+    question: str | None
+    journal: Annotated[list[Entry], append_only()]

@@ -1,0 +1,67 @@
+"""A subagent's last step: one journal entry with its findings, and a note if anything went wrong."""
+
+from typing import Any
+
+from ....evidence.findings import Finding, distinct, verbatim
+from ....evidence.ranking import bm25
+from ....runtime.events import WorkerFinished, emit
+from ..journal import failed, step_since
+from ..phrases import english
+from ..state import Note, SubagentEntry, ToolRecord
+from .state import SubagentState, passages_read, worker_name
+
+_BEST_PASSAGES = 5
+
+
+async def hand_in(state: SubagentState) -> dict[str, Any]:
+    assignment, outcome = state["assignment"], state["outcome"]
+    assert outcome, "both routes here need one"
+    findings = distinct(_best_passages(state) if outcome["findings"] is None else outcome["findings"])
+    entry = SubagentEntry(
+        type="subagent",
+        round=assignment["round"],
+        position=assignment["position"],
+        subtask=assignment["subtask"],
+        calls=[
+            ToolRecord(
+                tool=result["request"]["tool"],
+                input=result["request"]["label"],
+                passages=len(result["passages"]),
+                errors=result["errors"],
+            )
+            for result in state["results"]
+        ],
+        findings=findings,
+        note=_most_serious(outcome["note"], state, findings),
+        **step_since(state["started"], state["charges"]),
+    )
+    summary = f"{len(findings)} finding{'s' * (len(findings) != 1)}"
+    if note := entry["note"]:
+        summary += f". {english({**note, 'subject': 'this'})}"
+    worker = worker_name(state)
+    emit(
+        WorkerFinished(
+            type="worker_finished", worker=worker, summary=summary, failed=failed(entry), seconds=entry["seconds"]
+        )
+    )
+    return {"journal": [entry]}
+
+
+def _best_passages(state: SubagentState) -> list[Finding]:
+    """No model has read these, so those that match much worse than the best are left out."""
+    read = passages_read(state)
+    asked = " ".join([state["assignment"]["subtask"]["objective"], *(r["request"]["label"] for r in state["results"])])
+    scores = bm25(asked, [f"{passage['title']} {passage['text']}" for passage in read])
+    ranked = sorted(zip(scores, read, strict=True), key=lambda item: -item[0])[:_BEST_PASSAGES]
+    return [verbatim(passage) for score, passage in ranked if score >= ranked[0][0] / 2]
+
+
+def _most_serious(note: Note | None, state: SubagentState, findings: list[Finding]) -> Note | None:
+    if note and note["kind"] in ("subagent_failed", "subagent_budget"):
+        return note
+    # A call that failed and then worked, or a page that could not be read further, loses nothing.
+    last_errors = {r["request"]["label"]: r["errors"] for r in state["results"] if r["request"]["tool"] == "search"}
+    tool_errors = [error for result in state["results"] for error in result["errors"] if not findings]
+    if errors := [error for errors in last_errors.values() for error in errors] or tool_errors:
+        return Note(kind="search_failed", detail=errors[0])
+    return note or (None if findings else Note(kind="nothing_found"))

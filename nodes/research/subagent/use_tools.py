@@ -1,0 +1,82 @@
+"""Run the tool calls that a subagent asked for, side by side, and keep the best passages of each."""
+
+import asyncio
+import time
+from typing import Any, Literal
+
+from ....evidence.passages import Passage, cut
+from ....evidence.ranking import rank_passages
+from ....llm.prompts import within
+from ....runtime.budget import Meter
+from ....runtime.errors import BudgetSpent
+from ....runtime.events import ToolCalled, WorkerStarted, emit
+from ....runtime.loop import gather
+from ....runtime.text import one_line
+from ....tools.toolbox import Retrieved
+from ...resources import Resources
+from ..sources import toolbox_of
+from ..state import Note
+from .state import (
+    Outcome,
+    Request,
+    SubagentState,
+    ToolResult,
+    allowance_left,
+    passages_read,
+    search_request,
+    settings_of,
+    worker_name,
+)
+
+_LONGEST_QUERY = 400
+
+
+async def use_tools(state: SubagentState, resources: Resources) -> dict[str, Any]:
+    assignment, settings, started = state["assignment"], settings_of(state), state.get("started") or time.time()
+    objective, worker = assignment["subtask"]["objective"], worker_name(state)
+    if "started" not in state:
+        emit(WorkerStarted(type="worker_started", worker=worker, round=assignment["round"], label=objective))
+    requests = state.get("requests") or _first_requests(state)
+    meter = Meter(allowance_left(state))
+    toolbox = toolbox_of(assignment["run_id"], settings, resources, meter)
+    asked = [result["request"] for result in state["results"] if not result["errors"]]
+    outcome: Outcome | None = None
+
+    async def run(request: Request) -> Retrieved:
+        nonlocal outcome
+        if request["tool"] != "read" and request in asked:
+            return Retrieved()
+        asked.append(request)
+        emit(ToolCalled(type="tool_called", worker=worker, tool=request["tool"], input=request["label"]))
+        try:
+            return await toolbox.run(request["tool"], request["arguments"])
+        except BudgetSpent as limit:
+            outcome = Outcome(findings=None, note=Note(kind="subagent_budget", detail=str(limit)))
+            return Retrieved()
+
+    requests = requests[: settings.max_tool_calls - len(state["results"])]
+    seen = {passage["text"] for passage in passages_read(state)}
+    results: list[ToolResult] = []
+    for request, found in zip(requests, await gather(*map(run, requests)), strict=True):
+        kept = await asyncio.to_thread(_best_new, found, request["label"], objective, seen, settings.reading.passages)
+        seen.update(passage["text"] for passage in kept)
+        results.append(ToolResult(request=request, passages=kept, origins=found.origins, errors=found.errors))
+    return {"started": started, "results": results, "charges": meter.charges, "outcome": outcome}
+
+
+def after_tools(state: SubagentState) -> Literal["think", "hand_in"]:
+    return "hand_in" if state["outcome"] else "think"
+
+
+def _first_requests(state: SubagentState) -> list[Request]:
+    """Searching before the first model call saves that call, and leaves no room to answer from memory."""
+    subtask = state["assignment"]["subtask"]
+    return [search_request(query) for query in subtask["queries"] or [one_line(subtask["objective"], _LONGEST_QUERY)]]
+
+
+def _best_new(found: Retrieved, query: str, objective: str, seen: set[str], tokens: int) -> list[Passage]:
+    new: dict[str, Passage] = {}
+    for passage in rank_passages([cut(page) for page in found.pages], query, objective):
+        if passage["text"] not in seen:
+            new.setdefault(passage["text"], passage)
+    return within(tokens, ((passage, text) for text, passage in new.items()))

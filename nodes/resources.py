@@ -1,0 +1,54 @@
+"""What the operator gave a graph's factory. None of it is ever stored in state."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from langchain_core.tools import BaseTool
+from langgraph.runtime import Runtime, get_runtime
+
+from ..llm import Gateway, Models
+from ..llm.prompts import PLACEHOLDER
+from ..runtime.budget import UNLIMITED, Allowance, Meter
+from ..runtime.errors import UsageError
+from ..runtime.settings import Operator, Settings
+from ..tools import Source
+from ..tools.configured import configured_sources
+
+S = TypeVar("S", bound=Settings)
+
+
+@dataclass(frozen=True)
+class Resources:
+    models: Models
+    given_sources: Sequence[Source] | None = None
+    tools: Sequence[BaseTool] = ()
+    prompts: Mapping[str, str] = field(default_factory=dict[str, str])
+    defaults: Mapping[str, Any] = field(default_factory=dict[str, Any])
+    given_operator: Operator | None = None
+
+    @property
+    def operator(self) -> Operator:
+        """Read when needed, because a server imports its graphs before it has every variable."""
+        return self.given_operator or Operator.load()
+
+    @property
+    def sources(self) -> Sequence[Source]:
+        return configured_sources(self.operator) if self.given_sources is None else self.given_sources
+
+    def settings_for_new_run(self, schema: type[S]) -> S:
+        runtime: Runtime[Any] = get_runtime()
+        return schema.resolve(runtime.context, self.defaults, self.operator)
+
+    def gateway(self, role: str, settings: Settings, allowance: Allowance = UNLIMITED, **options: Any) -> Gateway:
+        return Gateway(role, self.models, settings, self.operator, Meter(allowance), **options)
+
+
+def choose_prompts(standard: Mapping[str, str], replacements: Mapping[str, str] | None) -> dict[str, str]:
+    for role, prompt in (replacements or {}).items():
+        if role not in standard:
+            raise UsageError(f"There is no role {role!r}. Replace the prompt of: {', '.join(standard)}.")
+        known = {"date", *PLACEHOLDER.findall(standard[role])}
+        if unknown := set(PLACEHOLDER.findall(prompt)) - known:
+            raise UsageError(f"The {role} prompt cannot use {min(unknown)!r}. It may use: {', '.join(sorted(known))}.")
+    return {**standard, **(replacements or {})}
