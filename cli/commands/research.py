@@ -1,0 +1,135 @@
+"""fanfold research"""
+
+import argparse
+import signal
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from ...runtime.errors import UsageError
+from ...runtime.settings import Operator
+from ...runtime.settings.research import ResearchSettings
+from ...runtime.text import one_line
+from ..exports import add_output_flag, check_destination, export
+from ..flags import SOURCE_OPTIONS, add_flags, add_json_flag, given, print_json, source_options
+
+if TYPE_CHECKING:
+    from ...nodes.research.state import Entry
+    from ...runtime.graph import Graph
+    from ...runtime.storage import RunRecord, Storage
+
+_SETTINGS = [name for name in ResearchSettings.model_fields if name != "follow_up"]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "fanfold research QUESTION [--docs DIR]... [--web NAME] [--model NAME] [-o FILE] [--json] [options]"
+    parser.add_argument("question", metavar="QUESTION")
+    parser.add_argument("--follow-up", dest="earlier_run", metavar="RUN", help="Reuse the findings of an earlier run.")
+    add_output_flag(parser)
+    add_json_flag(parser)
+    add_flags(parser, "sources", Operator, SOURCE_OPTIONS)
+    add_flags(parser, "settings", ResearchSettings, _SETTINGS)
+
+
+async def run(args: argparse.Namespace) -> int:
+    check_destination(args.output)
+    from ...runtime.storage import open_storage
+    from ..session import new_record, run_to_the_end
+
+    question = {"question": args.question.encode(errors="replace").decode()}
+    record = new_record(
+        "research", one_line(args.question, 200), question, given(args, _SETTINGS), source_options(args)
+    )
+    async with open_storage(Operator.load()) as storage:
+        if args.earlier_run:
+            await _carry_over(await storage.find(args.earlier_run), record, storage, args)
+        return await run_to_the_end(record, storage, args)
+
+
+def build(record: "RunRecord", storage: "Storage") -> "Graph":
+    from ...graphs.research import create_research_graph
+
+    operator = Operator.load(**record["options"])
+    return create_research_graph(operator=operator, checkpointer=storage.checkpointer, require_model=False)
+
+
+def deliver(output: dict[str, Any], args: argparse.Namespace) -> int:
+    if args.output:
+        export(output, args.output)
+        print(f"Wrote {args.output}", file=sys.stderr)
+    if args.json:
+        print_json(output)
+    elif not args.output:
+        print(output["report"], end="")
+    return int(output["status"] == "no_evidence")
+
+
+def describe(state: dict[str, Any]) -> Iterator[str]:
+    from ...nodes.research.journal import Journal
+
+    if state.get("journal"):
+        for entry in sorted(Journal(state["journal"]).entries, key=lambda entry: entry["started"]):
+            yield from _describe_entry(entry)
+    yield f"\n{state.get('report', '')}".rstrip()
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any] | None:
+    """The user's review of a plan, or None if nobody is there to give one."""
+    print(
+        "The plan:", *(f"  - {one_line(task['objective'])}" for task in request["subtasks"]), sep="\n", file=sys.stderr
+    )
+    actions = {spelling: name for name in ("approve", "edit", "reject") for spelling in (name, name[0])}
+    # asyncio's own Ctrl-C handler would only take effect after the next line of input.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        while True:
+            action = actions.get(_ask("[a]pprove, [e]dit or [r]eject? ").lower())
+            subtasks = list(iter(lambda: _ask("Subtask (empty to finish): "), "")) if action == "edit" else []
+            if action and (subtasks or action != "edit"):
+                return {"action": action, "subtasks": subtasks}
+    except EOFError:
+        return None
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _ask(prompt: str) -> str:
+    print(prompt, end="", file=sys.stderr, flush=True)
+    return input().strip()
+
+
+async def _carry_over(earlier: "RunRecord", record: "RunRecord", storage: "Storage", args: argparse.Namespace) -> None:
+    """Each run has a thread of its own, so a follow-up starts from a copy of the earlier journal."""
+    from ..session import config_of
+
+    if earlier["graph"] != "research":
+        raise UsageError(f"{earlier['run_id']} is not a research run. `fanfold runs` lists them.")
+    record["settings"]["follow_up"] = True
+    if not given(args, SOURCE_OPTIONS):
+        record["options"] = earlier["options"]
+    graph = build(record, storage)
+    journal = (await graph.aget_state(config_of(earlier))).values["journal"]
+    await graph.aupdate_state({"configurable": {"thread_id": record["run_id"]}}, {"journal": journal}, "citation")
+
+
+def _describe_entry(entry: "Entry") -> Iterator[str]:
+    from ...nodes.research.phrases import english
+
+    if entry["type"] == "plan":
+        yield f"\nPlan for round {entry['round']}{', as reviewed' * entry['reviewed']} ({entry['seconds']:.1f} s)"
+        yield from (f"  - {one_line(subtask['objective'])}" for subtask in entry["subtasks"])
+        yield from (f"  over the cap: {one_line(objective)}" for objective in entry["over_cap"])
+    elif entry["type"] == "subagent":
+        yield f"\nSubagent {entry['round']}.{entry['position']} ({entry['seconds']:.1f} s)"
+        yield f"  objective: {one_line(entry['subtask']['objective'])}"
+        if hints := one_line(entry["subtask"]["where_to_look"]):
+            yield f"  hints: {hints}"
+        for call in entry["calls"]:
+            outcome = "; ".join([f"passages: {call['passages']}", *call["errors"]])
+            yield f"  {call['tool']}: {call['input']} ({outcome})"
+        for finding in entry["findings"]:
+            yield f"  found: {finding['statement']} <{one_line(finding['passages'][0]['url'])}>"
+        if note := entry["note"]:
+            yield f"  note: {english({**note, 'subject': 'this'})}"
+    elif entry["type"] != "run":
+        yield f"\n{entry['type'].capitalize()} ({entry['seconds']:.1f} s)"

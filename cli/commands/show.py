@@ -1,0 +1,40 @@
+"""fanfold show"""
+
+import argparse
+
+from ...runtime.errors import UsageError
+from ...runtime.settings import Operator
+from ..exports import add_output_flag, check_destination
+from ..flags import add_json_flag
+from ..main import command
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run_id", metavar="RUN")
+    add_output_flag(parser)
+    add_json_flag(parser)
+
+
+async def run(args: argparse.Namespace) -> int:
+    check_destination(args.output)
+    from ...runtime.storage import open_storage
+    from ..progress import usage_line
+    from ..session import config_of, output_of
+
+    async with open_storage(Operator.load()) as storage:
+        record = await storage.find(args.run_id)
+        module = command(record["graph"])
+        graph = module.build(record, storage)
+        state = (await graph.aget_state(config_of(record))).values
+    if args.json or args.output:
+        if not state.get("status"):
+            raise UsageError(f"That run has no answer yet. Finish it with: fanfold resume {args.run_id}")
+        module.deliver(output_of(graph, state), args)
+        return 0
+    print(f"{record['graph']} {record['run_id']} ({record['status']}): {record['title']}")
+    print(*module.describe(state), sep="\n")
+    if state.get("status"):
+        print("\nUsage")
+        for role, usage in [*state["usage"]["by_role"].items(), ("all", state["usage"])]:
+            print(f"  {role}: {usage_line(usage)}")
+    return 0

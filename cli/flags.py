@@ -1,0 +1,61 @@
+"""Flags made from the pydantic definitions of the settings."""
+
+import argparse
+import json
+from collections.abc import Collection
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from ..runtime.settings import Operator
+from ..runtime.settings.fields import flag
+
+SOURCE_OPTIONS = ("docs", "web", "browser", "mcp_config", "mcp_tools")
+
+
+def add_flags(parser: argparse.ArgumentParser, title: str, schema: type[BaseModel], names: Collection[str]) -> None:
+    group = parser.add_argument_group(title, "Each is also a FANFOLD_* variable.")
+    for name in names:
+        field = schema.model_fields[name]
+        summary = (field.description or "").replace("%", "%%")
+        options: dict[str, Any] = {"metavar": name.rsplit("_", 1)[-1].upper()}
+        if field.annotation is bool:
+            options = {"action": argparse.BooleanOptionalAction}
+        elif get_origin(field.annotation) is list:
+            options["action"] = "append"
+            summary += " Repeatable."
+        elif choices := _choices(field.annotation):
+            options = {"choices": choices}
+        if field.annotation is not bool and isinstance(field.default, int | float | str):
+            summary += f" Default: {field.default}."
+        group.add_argument(flag(name), default=argparse.SUPPRESS, help=summary, **options)
+
+
+def add_json_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="Print JSON, and nothing else, on stdout.")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2, default=_plain))
+
+
+def given(args: argparse.Namespace, names: Collection[str]) -> dict[str, Any]:
+    return {name: value for name, value in vars(args).items() if name in names}
+
+
+def source_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The sources as they stand now, with absolute paths, so that a resume from anywhere reads the same ones."""
+    operator = Operator.load(**given(args, SOURCE_OPTIONS))
+    options = operator.model_dump(mode="json", include=set(SOURCE_OPTIONS))
+    options["docs"] = [str(path.expanduser().absolute()) for path in operator.docs]
+    options["mcp_config"] = operator.mcp_config and str(operator.mcp_config.absolute())
+    return options
+
+
+def _choices(annotation: Any) -> tuple[Any, ...]:
+    literals = [part for part in (annotation, *get_args(annotation)) if get_origin(part) is Literal]
+    return get_args(literals[0]) if literals else ()
+
+
+def _plain(value: object) -> object:
+    return value.model_dump(mode="json") if isinstance(value, BaseModel) else str(value)

@@ -1,0 +1,52 @@
+"""The `fanfold` command. Only the chosen command's module is imported, so that `--help` is instant."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from types import ModuleType
+
+from ..runtime.errors import CallFailed, FatalError, UsageError
+
+COMMANDS = {
+    "research": "answer a question with a cited report",
+    "runs": "list the stored runs",
+    "show": "print a run's plan, workers and answer",
+    "resume": "finish a run that was interrupted",
+}
+
+
+def command(name: str) -> ModuleType:
+    """A command's module has `add_arguments(parser)` and `async def run(args)`, which returns the exit code."""
+    return import_module(f".commands.{name}", __package__)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else list(argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    parser = argparse.ArgumentParser(
+        prog="fanfold", description="Fan work out to parallel workers and fold it into one answer that can be checked."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if words[:1] == [name]:
+            command(name).add_arguments(subparser)
+    return _run(parser.parse_args(words))
+
+
+def _run(args: argparse.Namespace) -> int:
+    import asyncio
+
+    try:
+        return asyncio.run(command(args.command).run(args))
+    except BrokenPipeError:
+        return 0
+    except (UsageError, FatalError, CallFailed, OSError) as error:
+        print(f"fanfold: {error}", *getattr(error, "__notes__", ()), file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return 130

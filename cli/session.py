@@ -1,0 +1,92 @@
+"""Running a graph from the command line: stored as it goes, shown as it goes, and resumable however it ends.
+
+A command that runs a graph also has `build(record, storage)`, `deliver(output, args)`, `describe(state)`, and, if its
+graph can pause, `answer(interrupt)`.
+"""
+
+import argparse
+import asyncio
+import sys
+from contextlib import aclosing
+from datetime import UTC, datetime
+from typing import Any
+from uuid import uuid4
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.types import Command
+
+from ..runtime.errors import FatalError
+from ..runtime.graph import Graph
+from ..runtime.storage import RunRecord, Storage
+from .main import command
+from .progress import progress
+
+
+def new_record(
+    graph: str, title: str, input: dict[str, Any], settings: dict[str, Any], options: dict[str, Any]
+) -> RunRecord:
+    return RunRecord(
+        run_id=uuid4().hex[:8],
+        graph=graph,
+        title=title,
+        created=datetime.now(UTC).isoformat(),
+        status="new",
+        input=input,
+        settings=settings,
+        options=options,
+    )
+
+
+def config_of(record: RunRecord) -> RunnableConfig:
+    # LangGraph takes input that comes again under the same run id as a resume.
+    return {"configurable": {"thread_id": record["run_id"]}, "metadata": {"run_id": record["run_id"]}}
+
+
+async def run_to_the_end(record: RunRecord, storage: Storage, args: argparse.Namespace) -> int:
+    """Starts the run or resumes it, and returns the exit code."""
+    module = command(record["graph"])
+    graph: Graph = module.build(record, storage)
+    how_to_resume = f"Resume with: fanfold resume {record['run_id']}"
+    try:
+        await _stream(graph, record["input"], record, storage)
+        while (state := await graph.aget_state(config_of(record))).interrupts:
+            await _mark(record, "paused", storage)
+            if (answer := module.answer(state.interrupts[0].value)) is None:
+                raise FatalError("The run is waiting for your review.")
+            await _stream(graph, Command(resume=answer), record, storage)
+    except (Exception, asyncio.CancelledError, KeyboardInterrupt) as error:
+        stopped = not isinstance(error, Exception)
+        if record["status"] != "new":
+            error.add_note(how_to_resume)
+            if stopped:
+                print(f"\nInterrupted. {how_to_resume}", file=sys.stderr)
+        if record["status"] == "running":
+            await _mark(record, "interrupted" if stopped else "failed", storage)
+        raise
+    output = output_of(graph, state.values)
+    await _mark(record, output["status"], storage)
+    return module.deliver(output, args)
+
+
+def output_of(graph: Graph, state: dict[str, Any]) -> dict[str, Any]:
+    return {key: state[key] for key in graph.output_channels if key in state}
+
+
+async def _stream(graph: Graph, input: object, record: RunRecord, storage: Storage) -> None:
+    # A new run is listed only once its first node has accepted the call.
+    if record["status"] != "new":
+        await _mark(record, "running", storage)
+    events: Any = graph.astream(
+        input, config_of(record), context=record["settings"], stream_mode="custom", durability="sync"
+    )
+    with progress(record["run_id"], record["title"]) as show:
+        async with aclosing(events):
+            async for event in events:
+                if record["status"] == "new" and event.get("type") == "run_started":
+                    await _mark(record, "running", storage)
+                show(event)
+
+
+async def _mark(record: RunRecord, status: str, storage: Storage) -> None:
+    record["status"] = status
+    await storage.save(record)

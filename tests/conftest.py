@@ -1,0 +1,25 @@
+import os
+
+import pytest
+
+from tests.support.provider import Provider
+
+_OURS = ("FANFOLD_", "OPENAI_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the developer's keys or runs."""
+    for name in [name for name in os.environ if name.startswith(_OURS)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("FANFOLD_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("FANFOLD_RETRY_SECONDS", "0.001")
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """OpenAI and Tavily on loopback, with the environment pointing at them."""
+    with Provider() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
