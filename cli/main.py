@@ -11,9 +11,14 @@ from ..runtime.errors import CallFailed, FatalError, UsageError
 
 COMMANDS = {
     "research": "answer a question with a cited report",
+    "task": "split a task among parallel workers and combine their results",
+    "chat": "talk to an assistant that remembers, and researches in the background",
+    "verify": "check each claim of a cited Markdown report against its sources",
     "runs": "list the stored runs",
     "show": "print a run's plan, workers and answer",
     "resume": "finish a run that was interrupted",
+    "memory": "list or forget what chat remembers",
+    "doctor": "check the model, search, documents and storage",
 }
 
 
