@@ -1,7 +1,9 @@
 """The one way to call a model."""
 
-from .gateway import Gateway, Prompt, Reply
+from .call import Prompt, Reply
+from .faults import ToolsRefused
+from .gateway import Gateway
 from .models import ModelChoice, Models
 from .replies import BadReply
 
-__all__ = ["BadReply", "Gateway", "ModelChoice", "Models", "Prompt", "Reply"]
+__all__ = ["BadReply", "Gateway", "ModelChoice", "Models", "Prompt", "Reply", "ToolsRefused"]

@@ -1,8 +1,10 @@
 """Which model plays a role, and what is known about it."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
@@ -14,6 +16,7 @@ from ..runtime.settings.common import DEFAULT_MODEL
 ModelChoice = str | BaseChatModel
 HOW_TO_ADD_A_MODEL = "Set OPENAI_API_KEY, or OPENAI_BASE_URL and FANFOLD_MODEL for any compatible endpoint."
 _UNKNOWN_CONTEXT_TOKENS = 32_000
+_CONNECT_SECONDS = 15
 
 
 class NoModel(CallFailed):
@@ -30,20 +33,33 @@ class Models:
         choice = settings.for_role(role, "model") or self.by_role.get(role) or settings.model or self.default
         if isinstance(choice, BaseChatModel):
             return choice
-        key, url = os.environ.get("OPENAI_API_KEY"), endpoint()
+        key, url = os.environ.get("OPENAI_API_KEY", "").strip(), endpoint()
         if not (key or url):
             kind = UsageError if self.required or choice else NoModel
             raise kind(f"No model is configured. {HOW_TO_ADD_A_MODEL}")
-        name = choice or DEFAULT_MODEL
-        return await _openai_model(name, key, url)
+        if not re.fullmatch("[ -~]*", key):
+            raise UsageError("OPENAI_API_KEY holds a character that no key has. Copy it again.")
+        if url and not re.fullmatch(r"https?://(\S*@)?([\w.-]+|\[[\w:]+\])(:\d{1,5})?(/\S*)?", url):
+            raise UsageError("OPENAI_BASE_URL is not an address. Write it like http://localhost:8080/v1.")
+        return await _openai_model(choice or DEFAULT_MODEL, key, url)
 
 
 def endpoint() -> str | None:
-    return os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE") or None
+    return (os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE") or "").strip() or None
 
 
 def model_name(model: BaseChatModel) -> str:
     return str(getattr(model, "model_name", None) or getattr(model, "model", None) or type(model).__name__)
+
+
+def openai_client(model: BaseChatModel) -> Any:
+    """None unless the model is ChatOpenAI or one of its kin."""
+    return getattr(model, "root_async_client", None)
+
+
+def address(model: BaseChatModel) -> tuple[str, str]:
+    """The endpoint, if it is known, and the model's name."""
+    return str(getattr(openai_client(model), "base_url", "")).rstrip("/"), model_name(model)
 
 
 def context_tokens(model: BaseChatModel, settings: Settings) -> int:
@@ -66,9 +82,9 @@ async def _openai_model(name: str, key: str | None, url: str | None) -> BaseChat
             base_url=url,
             http_async_client=connections,
             max_retries=0,
+            timeout=(_CONNECT_SECONDS, None, None, None),
             stream_usage=True,
             stream_chunk_timeout=None,
-            require_finish_signal=True,
             use_responses_api=False if url else None,
         )
 

@@ -7,24 +7,26 @@ So the sum holds without any shared counter: across processes, and after a resum
 import asyncio
 import math
 import time
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import asynccontextmanager
-from typing import NamedTuple
+from collections.abc import AsyncGenerator, Generator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from typing import NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
-from .errors import BudgetSpent
+from .errors import BudgetSpent, CallFailed
 from .events import Charged, emit
 from .settings import Settings
+from .submission import submitted_at
 from .usage import Charge, total
 
 
 class Allowance(TypedDict):
-    """What one step may spend. None is no limit; `deadline` is a Unix time."""
+    """What one step may spend. None is no limit; `deadline` and the run's `started` are Unix times."""
 
     tokens: int | None
     dollars: float | None
     deadline: float | None
+    started: NotRequired[float]
 
 
 class Price(NamedTuple):
@@ -36,6 +38,9 @@ class Price(NamedTuple):
 
 UNLIMITED = Allowance(tokens=None, dollars=None, deadline=None)
 
+# One search at the default price, and a little to read it with.
+_LEAST_WORKER_DOLLARS = 0.01
+
 
 def budget_left(settings: Settings, started: float, charges: Sequence[Charge], reserve: float = 0) -> Allowance:
     """What remains once `reserve`, a fraction of the whole budget, is set aside for later steps."""
@@ -45,36 +50,53 @@ def budget_left(settings: Settings, started: float, charges: Sequence[Charge], r
         tokens=tokens and int(tokens * usable),
         dollars=dollars and dollars * usable,
         deadline=seconds and started + seconds * usable,
+        started=started,
     )
     return minus(whole, charges)
 
 
 def minus(allowance: Allowance, charges: Sequence[Charge]) -> Allowance:
     tokens, dollars = allowance["tokens"], allowance["dollars"]
-    return Allowance(
-        tokens=None if tokens is None else tokens - total(charges)["total_tokens"],
-        dollars=None if dollars is None else dollars - sum(charge["dollars"] or 0 for charge in charges),
-        deadline=allowance["deadline"],
-    )
+    return {
+        **allowance,
+        "tokens": None if tokens is None else tokens - total(charges)["total_tokens"],
+        "dollars": None if dollars is None else dollars - sum(charge["dollars"] or 0 for charge in charges),
+    }
 
 
 def share(allowance: Allowance, fraction: float) -> Allowance:
     """One parallel worker's part. Time is not divided, because the workers spend it together."""
     tokens, dollars = allowance["tokens"], allowance["dollars"]
-    return Allowance(
-        tokens=tokens and int(tokens * fraction),
-        dollars=dollars and dollars * fraction,
-        deadline=allowance["deadline"],
-    )
+    return {**allowance, "tokens": tokens and int(tokens * fraction), "dollars": dollars and dollars * fraction}
+
+
+def shares(theirs: Allowance, whole: Allowance, workers: int) -> list[Allowance]:
+    """Parts of `theirs` for workers that search. A reserve is no use with nothing found, so they may dip into it.
+
+    They get at least half of the time that is left in `whole`, and money too short for all goes to the first few.
+    """
+    theirs, paid = theirs.copy(), workers
+    if theirs["deadline"] is not None and whole["deadline"] is not None:
+        theirs["deadline"] = max(theirs["deadline"], whole["deadline"] - seconds_left(whole) / 2)
+    if theirs["dollars"] is not None and whole["dollars"] is not None:
+        theirs["dollars"] = max(theirs["dollars"], min(whole["dollars"], _LEAST_WORKER_DOLLARS))
+        paid = min(workers, max(1, int(theirs["dollars"] / _LEAST_WORKER_DOLLARS)))
+    return [share(theirs, 1 / paid if place < paid else 0) for place in range(workers)]
+
+
+def seconds_left(allowance: Allowance) -> float:
+    """A resume starts the clock again. Otherwise a run that stopped overnight could never write its answer."""
+    if (deadline := allowance["deadline"]) is None:
+        return math.inf
+    return deadline + max(0, submitted_at() - allowance.get("started", math.inf)) - time.time()
 
 
 def spent_limit(allowance: Allowance) -> str | None:
     """The name of the setting that has run out, if one has."""
-    deadline = allowance["deadline"]
     left = {
         "budget_tokens": allowance["tokens"],
         "budget_dollars": allowance["dollars"],
-        "budget_seconds": None if deadline is None else deadline - time.time(),
+        "budget_seconds": seconds_left(allowance),
     }
     return next((name for name, amount in left.items() if amount is not None and amount <= 0), None)
 
@@ -84,21 +106,51 @@ class Meter:
 
     def __init__(self, allowance: Allowance = UNLIMITED) -> None:
         self._allowance = allowance
+        self._held: list[Charge] = []
         self.charges: list[Charge] = []
+        # The setting that made a call see less, or say less, than it would have.
+        self.pinched: str | None = None
 
     @property
     def left(self) -> Allowance:
-        return minus(self._allowance, self.charges)
+        return minus(self._allowance, [*self.charges, *self._held])
 
     def charge(self, charge: Charge) -> None:
         self.charges.append(charge)
         emit(Charged(type="charged", charge=charge))
 
-    def charge_search(self, credits: float, dollars: float) -> None:
-        """Charged before the call, so that searches running side by side cannot overdraw together."""
-        if (left := self.left["dollars"]) is not None and dollars > max(left, 0):
+    @contextmanager
+    def holding(self, worst_case: Charge) -> Generator[None]:
+        """Set a call's cost aside while it runs, so that calls side by side cannot overdraw together."""
+        self._held.append(worst_case)
+        try:
+            yield
+        finally:
+            self._held.remove(worst_case)
+
+    @contextmanager
+    def searching(self, credits: float, dollars: float) -> Generator[None]:
+        """Around one attempt at a search. It is charged however it ends, unless the service turned it away."""
+        if not credits:
+            yield
+            return
+        if (left := self.left["dollars"]) is not None and dollars > max(left, 0) + 1e-12:
             raise BudgetSpent("budget_dollars")
-        self.charge(Charge(role="search", input_tokens=0, output_tokens=0, search_credits=credits, dollars=dollars))
+        charge = Charge(role="search", input_tokens=0, output_tokens=0, search_credits=credits, dollars=dollars)
+        billed = True
+        try:
+            with self.holding(charge):
+                yield
+        except CallFailed as error:
+            billed = not error.unbilled
+            raise
+        finally:
+            if billed:
+                self.charge(charge)
+
+    def charge_search(self, credits: float, dollars: float) -> None:
+        with self.searching(credits, dollars):
+            pass
 
     def room(self, price: Price | None, *, prompt_tokens: int | None = None) -> tuple[float, str]:
         """How many more tokens are affordable, and the setting that says so.
@@ -114,17 +166,23 @@ class Meter:
         return min(limits)
 
     def check_deadline(self) -> None:
-        if (deadline := self._allowance["deadline"]) is not None and time.time() >= deadline:
+        if seconds_left(self._allowance) <= 0:
             raise BudgetSpent("budget_seconds")
+
+    async def sleep(self, seconds: float) -> None:
+        """A wait that would end past the deadline is not begun."""
+        if seconds >= seconds_left(self._allowance):
+            raise BudgetSpent("budget_seconds")
+        await asyncio.sleep(seconds)
 
     @asynccontextmanager
     async def until_deadline(self) -> AsyncGenerator[None]:
         self.check_deadline()
-        deadline = self._allowance["deadline"]
+        timer = asyncio.timeout(None if self._allowance["deadline"] is None else seconds_left(self._allowance))
         try:
-            async with asyncio.timeout(None if deadline is None else deadline - time.time()) as timer:
+            async with timer:
                 yield
         except TimeoutError:
-            if not timer.expired():  # pyright: ignore[reportPossiblyUnboundVariable]
+            if not timer.expired():
                 raise
             raise BudgetSpent("budget_seconds") from None

@@ -15,6 +15,9 @@ class FatalError(RuntimeError):
 class CallFailed(RuntimeError):
     """One model, search or page call failed for good. The run records that and goes on."""
 
+    # The service turned the request away. After any other failure it may have done the work, and billed for it.
+    unbilled = False
+
 
 class PassingFault(CallFailed):
     """A failure that waiting may cure."""

@@ -2,11 +2,16 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
-_LETTER_RUN = re.compile(r"[A-Za-z]{1,3} ?")
+_SYLLABLE = re.compile(r" ?(?:[A-Za-z]?[aeiouy][a-z]?|[A-Za-z])")
 _SECRET_NAME = re.compile(r"_(API_KEY|TOKEN|SECRET|PASSWORD|DATABASE_URL)$")
-_URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]+@")
+_URL_PASSWORD = re.compile(r"(?<=://)[^/\s]+@")
+_KEY = re.compile(
+    r"\b(?:sk|tvly)-[\w*-]{8,}|(?<=Bearer )[\w.~+/-]{16,}|(?i:(?<=key=)|(?<=token=)|(?<=password=))[^\s&]+"
+)
+_CHAT_TEMPLATE_TOKENS = 50
 
 
 def clean(text: str) -> str:
@@ -19,13 +24,15 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"
 
 
-def describe(problem: object) -> str:
+def describe(problem: object, secrets: Iterable[str] = ()) -> str:
     """One line about an error, without the credentials that providers like to echo."""
-    text = _URL_PASSWORD.sub("", str(problem) or type(problem).__name__)
-    for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_NAME.search(name):
-            text = text.replace(value, f"${name}")
-    return one_line(text, 500)
+    text = str(problem) or type(problem).__name__
+    hidden = dict.fromkeys(secrets, "(hidden)")
+    hidden |= {value: f"${name}" for name, value in os.environ.items() if _SECRET_NAME.search(name)}
+    for secret, stand_in in hidden.items():
+        if len(secret := secret.strip()) >= 8:
+            text = text.replace(secret, stand_in)
+    return one_line(_KEY.sub("(hidden)", _URL_PASSWORD.sub("", text)), 500)
 
 
 def estimate_tokens(text: str) -> int:
@@ -35,6 +42,6 @@ def estimate_tokens(text: str) -> int:
 
 
 def most_tokens(text: str) -> int:
-    """A count that tokenizers stay under, for budgets: three letters, one digit or one sign a token."""
-    rest, letter_runs = _LETTER_RUN.subn("", text)
-    return letter_runs + (len(rest) + len(rest.encode(errors="replace"))) // 2 + 16
+    """A count that tokenizers stay under, for budgets: a token for each syllable, lone consonant and other byte."""
+    rest, syllables = _SYLLABLE.subn("", text)
+    return int((syllables + len(rest.encode(errors="replace"))) * 1.05) + _CHAT_TEMPLATE_TOKENS

@@ -1,0 +1,186 @@
+"""The attempts behind one answer from a model: shrink, wait, respell and count, until it comes or cannot."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, InvalidToolCall, ToolCall
+from langchain_core.runnables import RunnableConfig
+from langgraph.constants import TAG_NOSTREAM
+from langgraph.errors import GraphBubbleUp
+from pydantic import BaseModel
+
+from ..runtime.errors import BudgetSpent, CallFailed, FatalError, PassingFault
+from ..runtime.events import notice
+from ..runtime.retry import with_retries
+from ..runtime.text import clean, describe, estimate_tokens
+from .dialect import configured, dialect_of, own_limit
+from .exchange import Exchange
+from .faults import Filtered, Overflow, Unreachable, classify
+from .models import address, context_tokens, model_name, openai_client
+from .replies import BadReply, without_reasoning
+from .spending import ReplyLimit, Spending
+from .throttle import throttle
+
+if TYPE_CHECKING:
+    from .gateway import Gateway
+
+# Given the tokens it may take, a prompt leaves out what matters least. That is how an overflow is cured.
+Prompt = Callable[[int], str | list[BaseMessage]]
+
+_CUT_OFF = {"length", "max_tokens", "max_output_tokens", "content_filter"}
+_MOST_SHRINKS = 8
+_MOST_RESPELLINGS = 4
+_LONGEST_BUDGETED_REPLY = 32_000
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`message` is the reply as the provider sent it."""
+
+    text: str
+    cut_off: bool = False
+    tool_calls: Sequence[ToolCall] = ()
+    invalid_tool_calls: Sequence[InvalidToolCall] = ()
+    message: AIMessage | None = None
+
+
+class Call:
+    def __init__(self, gateway: "Gateway", model: BaseChatModel, schema: type[BaseModel] | None) -> None:
+        self._gateway, self._model = gateway, model
+        self._schema = schema if gateway.settings.constrained else None
+        self._settings, self._meter = gateway.settings, gateway.meter
+        self._spending = Spending(gateway.role, model_name(model), gateway.operator, gateway.meter)
+        self._throttle = throttle(address(model))
+        self._stream = bool(gateway.on_text or gateway.speaks)
+        self._sent_size, self._sent_limit = 0, 0
+        self._refused_size, self._longest_reply = math.inf, math.inf
+        url, name = address(model)
+        self._caller = describe(f"The {gateway.role} model {name}" + (f" at {url}" if url else ""))
+
+    async def fitted(self, prompt: Prompt, room: int) -> Reply:
+        for _ in range(_MOST_SHRINKS):
+            try:
+                return await self._patiently(prompt, room)
+            except Overflow as error:
+                if self._sent_size >= self._refused_size and not self._sent_limit:
+                    break
+                notice(f"{error}; sending less")
+                room, self._refused_size = self._sent_size * 6 // 10, self._sent_size
+                # The room kept for the reply counts against the context too.
+                self._longest_reply = self._sent_limit // 2 or math.inf
+        raise Overflow(f"{self._caller} has too small a context for this prompt")
+
+    async def _patiently(self, prompt: Prompt, room: int) -> Reply:
+        try:
+            return await with_retries(lambda: self._attempt(prompt, room), self._settings, self._meter.sleep)
+        except Unreachable as fault:
+            remedy = "Name your certificate authority in SSL_CERT_FILE" if "CERTIFICATE" in str(fault) else None
+            raise FatalError(f"{fault}. {remedy or 'Check OPENAI_BASE_URL'}.") from None
+
+    async def _attempt(self, prompt: Prompt, room: int) -> Reply:
+        for _ in range(_MOST_RESPELLINGS):
+            async with self._meter.until_deadline():
+                await self._throttle.wait_for_turn()
+            async with self._throttle.calling():
+                # Worked out for each attempt, since one that was lost has used up some of the budget.
+                paid = self._spending.prompt_room(lambda size: self._billed_text(_as_messages(prompt(size))), room)
+                if reply := await self._send(_as_messages(prompt(paid))):
+                    return reply
+        raise CallFailed(f"{self._caller} refused the request however it was spelt")
+
+    def _reply_limit(self, text: str) -> ReplyLimit:
+        model, longest = self._model, self._settings.max_output_tokens
+        if not (longest or self._spending.is_capped):
+            return ReplyLimit(None)
+        possible = (model.profile or {}).get("max_output_tokens") or context_tokens(model, self._settings) // 4
+        longest = longest or own_limit(model) or min(possible, _LONGEST_BUDGETED_REPLY)
+        longest = int(min(longest, self._longest_reply, dialect_of(model).longest_reply or math.inf))
+        return self._spending.reply_limit(text, longest) if self._spending.is_capped else ReplyLimit(longest)
+
+    async def _send(self, messages: list[BaseMessage]) -> Reply | None:
+        """None if the endpoint refused an option that will now be sent differently."""
+        gateway, text = self._gateway, self._billed_text(messages)
+        limit = self._reply_limit(text)
+        self._sent_size, self._sent_limit = estimate_tokens(text), limit.tokens or 0
+        if self._sent_size >= self._refused_size and not limit.tokens:
+            raise Overflow("It would be sent unchanged")
+        model = configured(
+            self._model, limit=limit.tokens, effort=gateway.effort, schema=self._schema, stream=self._stream
+        )
+        config = RunnableConfig(
+            run_name=gateway.role,
+            tags=[] if gateway.speaks else [TAG_NOSTREAM],
+            metadata={"fanfold_role": gateway.role},
+        )
+        exchange = Exchange(self._settings.model_timeout, gateway.on_text)
+        worst_case, lost = self._spending.worst_case(text, limit.tokens), True
+        try:
+            with self._meter.holding(worst_case):
+                async with self._deadline():
+                    message = await exchange.run(model, messages, gateway.tools, config)
+            lost = False
+        except (FatalError, GraphBubbleUp):
+            lost = False
+            raise
+        except CallFailed:
+            raise
+        except Exception as error:  # noqa: BLE001 (every provider has error classes of its own)
+            if openai_client(model) and dialect_of(model).learn(error, limit.tokens):
+                lost = False
+                return None
+            fault = self._fault(error, exchange)
+            lost = bool(exchange.text) or (isinstance(fault, CallFailed) and not fault.unbilled)
+            # Without its cause, whose text may echo the key into a log.
+            raise fault from None
+        finally:
+            if lost:
+                capped = self._spending.is_capped
+                self._meter.charge(worst_case if capped else self._spending.estimated(text, exchange.text))
+        self._meter.charge(self._spending.of_reply(text, message, limit.tokens))
+        return self._reply(message, limit)
+
+    def _deadline(self) -> AbstractAsyncContextManager[None]:
+        return nullcontext() if self._gateway.writes_answer else self._meter.until_deadline()
+
+    def _fault(self, error: Exception, exchange: Exchange) -> CallFailed | FatalError:
+        if isinstance(error, TimeoutError):
+            what = "stalled in mid-reply" if exchange.text else f"took over {exchange.timeout:g} s (model_timeout)"
+            return PassingFault(f"{self._caller} {what}")
+        if not exchange.chunks and "No generation chunks" in str(error):
+            # The body was no stream. It may be a whole reply, or an error, and a plain request will show which.
+            self._stream = False
+        return classify(error, self._model, self._caller, with_tools=bool(self._gateway.tools))
+
+    def _reply(self, message: AIMessage, limit: ReplyLimit) -> Reply:
+        details, text = message.response_metadata, without_reasoning(clean(message.text))
+        keys = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
+        finish = {str(details.get(key)).lower() for key in keys}
+        read = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
+        if self._sent_size > 2000 and 0 < read < self._sent_size / 3:
+            notice(f"{self._caller} read {read} of about {self._sent_size} tokens. Set context_tokens to its limit.")
+        if "model_context_window_exceeded" in finish:
+            raise Overflow(f"{self._caller} ran out of context")
+        if "error" in finish:
+            raise PassingFault(f"{self._caller} failed in mid-reply")
+        cut_off = bool(finish & _CUT_OFF)
+        budget = limit.budget if cut_off else None
+        self._meter.pinched = budget or self._meter.pinched
+        if text.strip() or message.tool_calls or message.invalid_tool_calls:
+            return Reply(text, cut_off, message.tool_calls, message.invalid_tool_calls, message)
+        if finish & {"content_filter", "refusal"}:
+            raise Filtered(f"{self._caller} has a content filter, which withheld the reply")
+        if budget:
+            raise BudgetSpent(budget)
+        raise BadReply("it was cut off before any answer" if cut_off else "it was empty")
+
+    def _billed_text(self, messages: list[BaseMessage]) -> str:
+        calls = [call for message in messages if isinstance(message, AIMessage) for call in message.tool_calls]
+        return "\n".join([*(message.text for message in messages), *map(str, [*calls, *self._gateway.tools])])
+
+
+def _as_messages(built: str | list[BaseMessage]) -> list[BaseMessage]:
+    return [HumanMessage(built)] if isinstance(built, str) else built

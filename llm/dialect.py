@@ -1,0 +1,104 @@
+"""Spelling a request so that this model takes it. Nothing is sent that was not asked for."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from pydantic import BaseModel
+
+from .faults import status_of
+from .models import address, openai_client
+
+_OLD_NAME, _NEW_NAME = "max_tokens", "max_completion_tokens"
+# What LangChain's integrations call the limit on a reply. As a keyword, an unknown one would be a TypeError.
+_LIMIT_FIELDS = (_OLD_NAME, "max_output_tokens", "num_predict", "max_new_tokens", _NEW_NAME)
+_UNKNOWN_OPTION = re.compile(r"unsupported|not supported|unrecogni|unknown|extra|not (permitted|allowed)", re.I)
+_OUT_OF_RANGE = re.compile(r"too large|valid range|range of|less than|at most|maximum (allowed|value)|<=", re.I)
+
+
+@dataclass
+class Dialect:
+    """What an OpenAI-style endpoint has shown that it takes."""
+
+    limit_name: str
+    longest_reply: int | None = None
+    streams: bool = True
+    stream_usage: bool = True
+
+    def learn(self, error: Exception, limit: int | None) -> bool:
+        """Whether the error refused something that fanfold chose to send, and will now send differently."""
+        text = str(error)
+        if status_of(error) not in (400, 422):
+            return False
+        if "stream_options" in text:
+            self.stream_usage = False
+        elif re.search(r"""['"]stream['"]|to stream|streaming is not""", text, re.I):
+            self.streams = False
+        elif not (limit and (named := re.search(f"{_OLD_NAME}|{_NEW_NAME}", text))) or "context" in text:
+            return False
+        elif _OUT_OF_RANGE.search(text):
+            stated = [number for number in map(int, re.findall(r"\b\d{4,7}\b", text)) if number < limit]
+            self.longest_reply = max(stated, default=limit // 2 + 1)
+        elif _UNKNOWN_OPTION.search(text):
+            self.limit_name = _NEW_NAME if named[0] == _OLD_NAME else _OLD_NAME
+        else:
+            return False
+        return True
+
+
+_dialects: dict[tuple[str, str], Dialect] = {}
+
+
+def dialect_of(model: BaseChatModel) -> Dialect:
+    # Elsewhere the old name goes first: where it is wrong the endpoint says so, while the new one may be ignored.
+    is_openai = re.match(r"https://[\w.-]*\b(openai|azure)\.com\b", address(model)[0])
+    return _dialects.setdefault(address(model), Dialect(_NEW_NAME if is_openai else _OLD_NAME))
+
+
+def limit_field(model: BaseChatModel) -> str | None:
+    return next((name for name in _LIMIT_FIELDS if name in type(model).model_fields), None)
+
+
+def own_limit(model: BaseChatModel) -> int | None:
+    limit = getattr(model, limit_field(model) or "", None)
+    return limit if isinstance(limit, int) and limit > 0 else None
+
+
+def takes_effort(model: BaseChatModel) -> bool:
+    return "reasoning_effort" in type(model).model_fields
+
+
+def configured(
+    model: BaseChatModel, *, limit: int | None, effort: str | None, schema: type[BaseModel] | None, stream: bool
+) -> BaseChatModel:
+    """A copy of the model, set up for one call."""
+    changes: dict[str, Any] = {}
+    if effort and takes_effort(model):
+        changes["reasoning_effort"] = effort
+    if limit and (name := limit_field(model)):
+        changes[name] = limit
+    if openai_client(model):
+        changes |= _openai_changes(model, limit, schema, stream)
+    return model.model_copy(update=changes) if changes else model
+
+
+def _openai_changes(model: Any, limit: int | None, schema: type[BaseModel] | None, stream: bool) -> dict[str, Any]:
+    dialect, body = dialect_of(model), dict(model.extra_body or {})
+    changes: dict[str, Any] = {"require_finish_signal": True}
+    if model.stream_usage is not False or not dialect.stream_usage:
+        changes["stream_usage"] = dialect.stream_usage
+    if not (stream and dialect.streams):
+        changes["disable_streaming"] = True
+    if limit and dialect.limit_name == _OLD_NAME and not model._use_responses_api({}):
+        # Given as a field, it would be renamed.
+        changes[_OLD_NAME], body[_OLD_NAME] = None, limit
+    if schema:
+        # In the body as it is, or the client would parse the reply itself and raise on a flawed one.
+        json_schema = {"name": schema.__name__, "schema": schema.model_json_schema()}
+        body["response_format"] = {"type": "json_schema", "json_schema": json_schema}
+    if model.root_async_client.max_retries:
+        # The client's own retries would multiply ours, unseen by the budget and the limiter.
+        client = model.root_async_client.with_options(max_retries=0)
+        changes |= {"root_async_client": client, "async_client": client.chat.completions}
+    return {**changes, "extra_body": body or None}
