@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, InvalidToolCall, ToolCall
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall
 from langchain_core.runnables import RunnableConfig
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.errors import GraphBubbleUp
@@ -16,12 +16,12 @@ from pydantic import BaseModel
 from ..runtime.errors import BudgetSpent, CallFailed, FatalError, PassingFault
 from ..runtime.events import notice
 from ..runtime.retry import with_retries
-from ..runtime.text import clean, describe, estimate_tokens
+from ..runtime.text import clean, describe, estimate_tokens, storable
 from .dialect import configured, dialect_of, own_limit
 from .exchange import Exchange
 from .faults import Filtered, Overflow, Unreachable, classify
 from .models import address, context_tokens, model_name, openai_client
-from .replies import BadReply, without_reasoning
+from .replies import BadReply, tool_calls, without_reasoning
 from .spending import ReplyLimit, Spending
 from .throttle import throttle
 
@@ -39,13 +39,9 @@ _LONGEST_BUDGETED_REPLY = 32_000
 
 @dataclass(frozen=True)
 class Reply:
-    """`message` is the reply as the provider sent it."""
-
     text: str
     cut_off: bool = False
     tool_calls: Sequence[ToolCall] = ()
-    invalid_tool_calls: Sequence[InvalidToolCall] = ()
-    message: AIMessage | None = None
 
 
 class Call:
@@ -153,10 +149,11 @@ class Call:
         if not exchange.chunks and "No generation chunks" in str(error):
             # The body was no stream. It may be a whole reply, or an error, and a plain request will show which.
             self._stream = False
-        return classify(error, self._model, self._caller, with_tools=bool(self._gateway.tools))
+        return classify(error, self._caller, self._model, with_tools=bool(self._gateway.tools))
 
     def _reply(self, message: AIMessage, limit: ReplyLimit) -> Reply:
-        details, text = message.response_metadata, without_reasoning(clean(message.text))
+        details = message.response_metadata
+        text = without_reasoning((storable if self._gateway.verbatim else clean)(message.text))
         keys = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
         finish = {str(details.get(key)).lower() for key in keys}
         read = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
@@ -169,8 +166,8 @@ class Call:
         cut_off = bool(finish & _CUT_OFF)
         budget = limit.budget if cut_off else None
         self._meter.pinched = budget or self._meter.pinched
-        if text.strip() or message.tool_calls or message.invalid_tool_calls:
-            return Reply(text, cut_off, message.tool_calls, message.invalid_tool_calls, message)
+        if (calls := tool_calls(message)) or text.strip():
+            return Reply(text, cut_off, calls)
         if finish & {"content_filter", "refusal"}:
             raise Filtered(f"{self._caller} has a content filter, which withheld the reply")
         if budget:

@@ -55,9 +55,11 @@ class Unreachable(PassingFault):
     """Nothing answered at all, as opposed to a connection that broke."""
 
 
-def classify(error: Exception, model: BaseChatModel, caller: str, *, with_tools: bool) -> CallFailed | FatalError:
+def classify(
+    error: Exception, caller: str, model: BaseChatModel | None = None, *, with_tools: bool = False
+) -> CallFailed | FatalError:
     """`caller` names the role, the model and the endpoint."""
-    secrets = [value.get_secret_value() for value in vars(model).values() if isinstance(value, SecretStr)]
+    secrets = [value.get_secret_value() for _, value in model or () if isinstance(value, SecretStr)]
     status, text, cause = status_of(error), str(error), describe(error, secrets)
     if fatal := _fatal(status, text, cause):
         return FatalError(f"{caller} {fatal}")
@@ -117,7 +119,7 @@ def _fatal(status: int | None, text: str, cause: str) -> str | None:
     return None
 
 
-def _may_pass(error: Exception, model: BaseChatModel) -> bool:
+def _may_pass(error: Exception, model: BaseChatModel | None) -> bool:
     """Of an error with no status. Waiting cures a network or a garbled reply, but never a mistake in code."""
     if isinstance(error, ModelError):
         return error.is_retryable

@@ -37,6 +37,8 @@ class Gateway:
     writes_answer: bool = False
     # Whether its tokens appear in LangGraph's `messages` stream, where chat clients show them.
     speaks: bool = False
+    # The reply may hold a file's text, so its control characters are kept.
+    verbatim: bool = False
     tools: Sequence[dict[str, Any]] = ()
 
     def __post_init__(self) -> None:

@@ -52,7 +52,7 @@ def model_name(model: BaseChatModel) -> str:
     return str(getattr(model, "model_name", None) or getattr(model, "model", None) or type(model).__name__)
 
 
-def openai_client(model: BaseChatModel) -> Any:
+def openai_client(model: object) -> Any:
     """None unless the model is ChatOpenAI or one of its kin."""
     return getattr(model, "root_async_client", None)
 

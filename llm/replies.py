@@ -3,8 +3,10 @@
 import json
 import re
 from typing import Any, NamedTuple, TypeVar
+from uuid import uuid4
 
 import json_repair
+from langchain_core.messages import AIMessage, ToolCall
 from pydantic import BaseModel, ValidationError
 
 from ..runtime.errors import CallFailed
@@ -70,6 +72,17 @@ def validate(schema: type[Model], data: object) -> Model:
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, item['loc']))} {item['msg']}" for item in error.errors()[:3])
         raise BadReply(one_line("; ".join(problems).replace("Value error, ", ""), 400)) from None
+
+
+def tool_calls(message: AIMessage) -> list[ToolCall]:
+    """Every call that was asked for, broken ones too, each with a name and an id of its own, so it can be answered."""
+    calls: dict[str, ToolCall] = {}
+    for call in (*message.tool_calls, *message.invalid_tool_calls):
+        arguments: Any = _repaired(call["args"]) if isinstance(call["args"], str) else call["args"]
+        key = call["id"] if call["id"] and call["id"] not in calls else uuid4().hex[:9]
+        arguments = _cleaned(arguments) if isinstance(arguments, dict) else dict[str, Any]()
+        calls[key] = ToolCall(name=call["name"] or "unnamed", args=arguments, id=key, type="tool_call")
+    return list(calls.values())
 
 
 def _repaired(text: str) -> object:

@@ -19,6 +19,11 @@ def clean(text: str) -> str:
     return _UNSTORABLE.sub("", text)
 
 
+def storable(text: str) -> str:
+    """Drop only what PostgreSQL and UTF-8 refuse."""
+    return re.sub("[\x00\ud800-\udfff]", "", text)
+
+
 def one_line(text: str, limit: int | None = None) -> str:
     line = " ".join(clean(text).split())
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,7 +13,7 @@ from tests.support import story
 
 @dataclass
 class Raw:
-    """A response sent as it is."""
+    """A response sent as it is. A body that is an iterator is sent piece by piece."""
 
     status: int = 200
     body: object = ""
@@ -21,9 +22,16 @@ class Raw:
 
 @dataclass
 class Completion:
+    """`breaks` ends the reply partway, with a "cut" connection or a "stall". It is billed all the same."""
+
     text: str
     finish_reason: str = "stop"
     tool_calls: list = field(default_factory=list)
+    breaks: str | None = None
+
+
+def error(status, message, headers=None, **fields):
+    return Raw(status, {"error": {"message": message, **fields}}, headers or {})
 
 
 @dataclass
@@ -31,6 +39,12 @@ class Request:
     path: str
     headers: dict
     body: dict
+    # Tokens in and out, as the provider counted them.
+    billed: tuple = (0, 0)
+
+    @property
+    def limit(self):
+        return self.body.get("max_completion_tokens") or self.body.get("max_tokens")
 
     @property
     def prompt(self):
@@ -49,6 +63,7 @@ class Provider:
             "/search": lambda request: self.search(request),
             "/extract": self._extract,
         }
+        self._closing = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.provider = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -64,8 +79,14 @@ class Provider:
         return self
 
     def __exit__(self, *_):
+        self._closing.set()
         self._server.shutdown()
         self._server.server_close()
+
+    def stall(self):
+        """Blocks until the provider closes."""
+        self._closing.wait()
+        return Raw(504)
 
     def sent_to(self, path):
         return [request for request in self.requests if request.path.endswith(path)]
@@ -89,28 +110,38 @@ class Provider:
         if not isinstance(reply, Completion):
             reply = Completion(reply if isinstance(reply, str) else json.dumps(reply))
         text, finish = reply.text, reply.finish_reason
-        if (limit := request.body.get("max_completion_tokens") or request.body.get("max_tokens")) and len(
-            text
-        ) > limit * 4:
-            text, finish = text[: limit * 4], "length"
-        read, written = len(request.prompt) // 4, len(text) // 4
+        if request.limit and len(text) > request.limit * 4:
+            text, finish = text[: request.limit * 4], "length"
+        request.billed = read, written = len(request.prompt) // 4, len(text) // 4
         usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
         head = {"id": "chat-1", "created": 0, "model": request.body["model"]}
-        calls = {"tool_calls": reply.tool_calls} if reply.tool_calls else {}
+        indexed = [{"index": index, **call} for index, call in enumerate(reply.tool_calls)]
+        calls = {"tool_calls": indexed} if indexed else {}
         if not request.body.get("stream"):
             choice = {"index": 0, "message": {"role": "assistant", "content": text, **calls}, "finish_reason": finish}
-            return {**head, "object": "chat.completion", "choices": [choice], "usage": usage}
+            body = json.dumps({**head, "object": "chat.completion", "choices": [choice], "usage": usage})
+            return Raw(200, self._broken(body, reply.breaks) if reply.breaks else body, {"content-length": len(body)})
         deltas = [{"role": "assistant", "content": text[start : start + 24]} for start in range(0, len(text), 24)]
         chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
         chunks.append({"choices": [{"index": 0, "delta": {"role": "assistant", **calls}, "finish_reason": finish}]})
         chunks.append({"choices": [], "usage": usage})
         events = [json.dumps({**head, "object": "chat.completion.chunk", **chunk}) for chunk in chunks]
         body = "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"])
+        body = self._broken(body.splitlines(keepends=True), reply.breaks) if reply.breaks else body
         return Raw(200, body, {"content-type": "text/event-stream"})
+
+    def _broken(self, parts, how):
+        yield "".join(parts[: len(parts) // 4 * 2])
+        if how == "stall":
+            self.stall()
 
 
 def _result(page):
     return {"url": page.url, "title": page.title, "content": page.text[:80], "raw_content": page.text}
+
+
+def _encoded(text):
+    return text.encode() if isinstance(text, str) else text
 
 
 class _Server(ThreadingHTTPServer):
@@ -121,25 +152,26 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         length = int(self.headers.get("content-length", 0))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(self.path, headers, json.loads(self.rfile.read(length) or "{}"))
+        if len(sent := self.rfile.read(length)) < length:
+            return  # the client was killed in mid-request
+        request = Request(self.path, headers, json.loads(sent or "{}"))
         provider = self.server.provider
         provider.requests.append(request)
         route = provider.routes.get(self.path.split("?")[0])
         response = route(request) if route else Raw(404)
         if not isinstance(response, Raw):
             response = Raw(200, response)
-        body = response.body if isinstance(response.body, str | bytes) else json.dumps(response.body)
-        body = body.encode() if isinstance(body, str) else body
+        body, headers = response.body, {"content-type": "application/json"}
+        if not isinstance(body, Iterator):
+            whole = _encoded(body if isinstance(body, str | bytes) else json.dumps(body))
+            body, headers["content-length"] = [whole], len(whole)
         with suppress(ConnectionError):
             self.send_response(response.status)
-            for name, value in {
-                "content-type": "application/json",
-                "content-length": len(body),
-                **response.headers,
-            }.items():
+            for name, value in {**headers, **response.headers}.items():
                 self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(body)
+            for piece in body:
+                self.wfile.write(_encoded(piece))
 
     def do_GET(self):
         self.do_POST()
