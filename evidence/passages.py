@@ -11,6 +11,8 @@ from ..runtime.text import clean, estimate_tokens, one_line
 
 PASSAGE_TOKENS = 100
 _LONGEST_SENTENCE = 700
+_SHORT_TAIL = 100
+_SECTION_START = re.compile(r"\n\n(?=#{1,6} )")
 _SENTENCE_END = re.compile(r"""(?<!\b[A-Z])[.!?]["'”’)]*\s+(?![a-z])|[。！？][”」』]?\s*|\n\s*""")
 
 
@@ -39,7 +41,8 @@ class Passage(TypedDict):
 def cut(page: Page) -> list[Passage]:
     title = one_line(page.title, 200) or page.url
     retrieved = datetime.now(UTC).isoformat(timespec="seconds")
-    sheets = clean(page.text).split("\f")
+    # The title travels with every passage, so a heading that repeats it would only clutter the first quote.
+    sheets = clean(page.text).removeprefix(f"# {title}\n").split("\f")
     texts = [(number, text) for number, sheet in enumerate(sheets, 1) for text in _runs_of_sentences(sheet)]
     return [
         Passage(
@@ -55,12 +58,15 @@ def locator(passage: Passage) -> str:
 
 
 def _runs_of_sentences(text: str) -> Iterator[str]:
-    start = 0
-    for end in _sentence_ends(text):
-        if end == len(text) or estimate_tokens(text[start:end]) >= PASSAGE_TOKENS * 0.8:
-            if run := text[start:end].strip():
-                yield run
-            start = end
+    """A Markdown heading opens a passage, and a short last sentence stays with those before it."""
+    for section in _SECTION_START.split(text):
+        start = 0
+        for end in _sentence_ends(section):
+            full = estimate_tokens(section[start:end]) >= PASSAGE_TOKENS * 0.8 and len(section) - end > _SHORT_TAIL
+            if full or end == len(section):
+                if run := section[start:end].strip():
+                    yield run
+                start = end
 
 
 def _sentence_ends(text: str) -> Iterator[int]:

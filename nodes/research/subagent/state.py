@@ -32,10 +32,11 @@ class Request(TypedDict):
 
 
 class ToolResult(TypedDict):
-    """`passages` are best first, and none was in an earlier result."""
+    """`passages` are best first, and none was in an earlier result. `excerpted` pages have more to read."""
 
     request: Request
     passages: list[Passage]
+    excerpted: list[str]
     origins: dict[str, int]
     errors: list[str]
 

@@ -58,9 +58,8 @@ async def use_tools(state: SubagentState, resources: Resources) -> dict[str, Any
     seen = {passage["text"] for passage in passages_read(state)}
     results: list[ToolResult] = []
     for request, found in zip(requests, await gather(*map(run, requests)), strict=True):
-        kept = await asyncio.to_thread(_best_new, found, request["label"], objective, seen, settings.reading.passages)
-        seen.update(passage["text"] for passage in kept)
-        results.append(ToolResult(request=request, passages=kept, origins=found.origins, errors=found.errors))
+        results.append(await asyncio.to_thread(_keep_best, request, found, objective, seen, settings.reading.passages))
+        seen.update(passage["text"] for passage in results[-1]["passages"])
     return {"started": started, "results": results, "charges": meter.charges, "outcome": outcome}
 
 
@@ -74,9 +73,15 @@ def _first_requests(state: SubagentState) -> list[Request]:
     return [search_request(query) for query in subtask["queries"] or [one_line(subtask["objective"], _LONGEST_QUERY)]]
 
 
-def _best_new(found: Retrieved, query: str, objective: str, seen: set[str], tokens: int) -> list[Passage]:
+def _keep_best(request: Request, found: Retrieved, objective: str, seen: set[str], tokens: int) -> ToolResult:
     new: dict[str, Passage] = {}
-    for passage in rank_passages([cut(page) for page in found.pages], query, objective):
+    for passage in rank_passages([cut(page) for page in found.pages], request["label"], objective):
         if passage["text"] not in seen:
             new.setdefault(passage["text"], passage)
-    return within(tokens, ((passage, text) for text, passage in new.items()))
+    kept = within(tokens, ((passage, text) for text, passage in new.items()))
+    for passage in kept:
+        del new[passage["text"]]
+    excerpted = {passage["url"] for passage in new.values()} | {page.url for page in found.pages if page.partial}
+    return ToolResult(
+        request=request, passages=kept, excerpted=sorted(excerpted), origins=found.origins, errors=found.errors
+    )
