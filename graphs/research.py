@@ -23,7 +23,7 @@ from ..nodes.resources import Resources, choose_prompts
 from ..runtime.graph import Graph, Node, Saver, compile_graph
 from ..runtime.settings import Operator
 from ..runtime.settings.research import ResearchSettings
-from ..tools import Source
+from ..tools.configured import GivenSource
 
 PROMPTS = {"lead": lead_prompt.PROMPT, "subagent": think.PROMPT, "citation": judge.PROMPT}
 
@@ -32,7 +32,7 @@ def create_research_graph(
     model: ModelChoice | None = None,
     *,
     models: Mapping[str, ModelChoice] | None = None,
-    sources: Sequence[Source] | None = None,
+    sources: Sequence[GivenSource] | None = None,
     tools: Sequence[BaseTool] = (),
     prompts: Mapping[str, str] | None = None,
     settings: Mapping[str, Any] | None = None,

@@ -21,10 +21,13 @@ _MOST_RECALLS = 2
 
 async def lead(state: ResearchState, resources: Resources) -> dict[str, Any]:
     journal, started = Journal(state["journal"]), time.time()
-    allowance = journal.budget(RESERVE_AFTER_WRITING)
-    allowance["deadline"] = journal.budget()["deadline"]
-    on_text = _report_streamer() if journal.findings else None
-    gateway = resources.gateway("lead", journal.settings, allowance, on_text=on_text, writes_answer=True)
+    # A call that can only plan must not use the writer's reserve, or outlast the deadline.
+    writes = bool(journal.findings)
+    allowance = journal.budget(RESERVE_AFTER_WRITING if writes else RESERVE_AFTER_RESEARCH + 0.2)
+    if writes:
+        allowance["deadline"] = journal.budget()["deadline"]
+    on_text = _report_streamer() if writes else None
+    gateway = resources.gateway("lead", journal.settings, allowance, on_text=on_text, writes_answer=writes)
     turn = _Turn(journal, gateway, resources.prompts["lead"], started)
     stop = _reason_to_stop(journal)
     return {"journal": [await (turn.write_last_report(stop) if stop else turn.decide())]}
@@ -105,7 +108,8 @@ class _Turn:
 
     def _draft(self, text: str | None, stops: list[Note]) -> DraftEntry:
         cut_off = [Note(kind="cut_off")] if text and self._cut_off else []
-        return DraftEntry(type="draft", text=text, stops=[*stops, *cut_off], **self._step())
+        pinched = [Note(kind="budget", detail=limit)] if (limit := self._gateway.meter.pinched) else []
+        return DraftEntry(type="draft", text=text, stops=[*stops, *pinched, *cut_off], **self._step())
 
     def _whole_question(self) -> Subtask:
         return Subtask(objective=self._journal.run["question"], where_to_look="", queries=[])

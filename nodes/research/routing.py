@@ -4,7 +4,7 @@ from typing import Literal
 
 from langgraph.types import Send
 
-from ...runtime.budget import share
+from ...runtime.budget import shares
 from .journal import RESERVE_AFTER_RESEARCH, Journal
 from .state import ResearchState
 from .subagent.state import Assignment
@@ -19,7 +19,7 @@ def next_step(state: ResearchState) -> Literal["lead", "review", "citation"] | l
         return "lead"
     if journal.settings.review_plan and len(journal.plans) == 1:
         return "review"
-    allowance = share(journal.budget(RESERVE_AFTER_RESEARCH), 1 / len(entry["subtasks"]))
+    allowances = shares(journal.budget(RESERVE_AFTER_RESEARCH), journal.budget(), len(entry["subtasks"]))
     assignments = (
         Assignment(
             run_id=journal.run["run_id"],
@@ -27,7 +27,7 @@ def next_step(state: ResearchState) -> Literal["lead", "review", "citation"] | l
             round=entry["round"],
             position=position,
             subtask=subtask,
-            allowance=allowance,
+            allowance=allowances[position - 1],
         )
         for position, subtask in enumerate(entry["subtasks"], 1)
     )

@@ -119,6 +119,7 @@ class ResearchInput(TypedDict, total=False):
 class ResearchOutput(TypedDict):
     report: str
     status: Status | None
+    language: str
     claims: list[Claim]
     findings: list[ReportedFinding]
     sources: list[Source]

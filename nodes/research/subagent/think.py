@@ -19,6 +19,7 @@ from ....llm.prompts import as_data, fill, within
 from ....llm.replies import split_json, validate
 from ....runtime.errors import BudgetSpent, CallFailed
 from ....runtime.text import describe, estimate_tokens, one_line
+from ....tools.configured import configured_tools
 from ...resources import Resources
 from ..lead_prompt import Queries
 from ..state import Note
@@ -83,6 +84,7 @@ class SubagentReply(BaseModel):
 async def think(state: SubagentState, resources: Resources) -> dict[str, Any]:
     settings = settings_of(state)
     gateway = resources.gateway("subagent", settings, allowance_left(state))
+    tools = await configured_tools(resources.tools, resources.operator)
     calls_left = settings.max_tool_calls - len(state["results"])
     capped = None if calls_left else Note(kind="tool_cap", detail=str(settings.max_tool_calls))
 
@@ -93,7 +95,7 @@ async def think(state: SubagentState, resources: Resources) -> dict[str, Any]:
     requests: list[Request] = []
     try:
         reply, requests = await gateway.decide(
-            lambda room: _prompt(state, resources, calls_left, room), parse, SubagentReply
+            lambda room: _prompt(resources.prompts["subagent"], state, tools, calls_left, room), parse, SubagentReply
         )
     except NoModel:
         outcome = Outcome(findings=None, note=None)
@@ -103,6 +105,8 @@ async def think(state: SubagentState, resources: Resources) -> dict[str, Any]:
         outcome = Outcome(findings=None, note=Note(kind=kind, detail=cause))
     else:
         outcome = None if requests and calls_left else await asyncio.to_thread(_outcome, reply, state, capped)
+    if outcome and (limit := gateway.meter.pinched):
+        outcome = Outcome(findings=outcome["findings"] or None, note=Note(kind="subagent_budget", detail=limit))
     return {"requests": requests, "outcome": outcome, "charges": gateway.meter.charges}
 
 
@@ -150,14 +154,14 @@ def _sources(state: SubagentState) -> dict[str, Passage]:
     return {passage["url"]: passage for passage in passages_read(state)}
 
 
-def _prompt(state: SubagentState, resources: Resources, calls_left: int, room: int) -> str:
+def _prompt(template: str, state: SubagentState, tools: Sequence[BaseTool], calls_left: int, room: int) -> str:
     subtask = state["assignment"]["subtask"]
 
     def prompt(shown: Collection[str]) -> str:
         return fill(
-            resources.prompts["subagent"],
+            template,
             max_tool_calls=settings_of(state).max_tool_calls,
-            tools=_describe_tools(resources.tools),
+            tools=_describe_tools(tools),
             objective=subtask["objective"],
             where_to_look=subtask["where_to_look"],
             results=_list_results(state, shown),
