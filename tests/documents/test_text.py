@@ -126,3 +126,8 @@ def test_table_rows_carry_their_column_names(source, lines):
 )
 def test_html_gives_its_main_text(page, text):
     assert text_of(page, "page.html") == text
+
+
+def test_a_log_full_of_colour_codes_is_still_utf_8():
+    log = "\x1b[31mrouge é\x1b[0m\n" * 3
+    assert decode(log.encode()) == (log, "utf-8")
