@@ -17,6 +17,7 @@ from langgraph.types import Overwrite
 from .events import OUTER_WRITER, current_writer
 from .loop import run_sync
 from .settings.fields import load
+from .submission import SUBMISSION, Submission, stopping_together, submission_of
 
 Saver = BaseCheckpointSaver[Any] | bool | None
 
@@ -33,7 +34,7 @@ class Node(Runnable[Any, Any]):
         self._body, self._args = body, args
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return run_sync(self._body(input, *self._args))
+        return run_sync(stopping_together(self._body(input, *self._args)))
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         return await self._body(input, *self._args)
@@ -56,9 +57,10 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any]):
             load(self.context_schema, cast("dict[str, Any]", context))
         ambient, given = var_child_runnable_config.get() or {}, config or {}
         writer = None if "custom" in (stream_mode or ()) else current_writer()
+        submission = submission_of(given, ambient) or Submission()
         return {
             **given,
-            "configurable": {**given.get("configurable", {}), OUTER_WRITER: writer},
+            "configurable": {**given.get("configurable", {}), OUTER_WRITER: writer, SUBMISSION: submission},
             "recursion_limit": _STEP_LIMIT,
             "max_concurrency": given.get("max_concurrency") or ambient.get("max_concurrency") or _THREAD_LIMIT,
         }
