@@ -13,7 +13,7 @@ from ..runtime.budget import UNLIMITED, Allowance, Meter
 from ..runtime.errors import UsageError
 from ..runtime.settings import Operator, Settings
 from ..tools import Source
-from ..tools.configured import configured_sources
+from ..tools.configured import GivenSource, configured_sources
 
 S = TypeVar("S", bound=Settings)
 
@@ -21,7 +21,7 @@ S = TypeVar("S", bound=Settings)
 @dataclass(frozen=True)
 class Resources:
     models: Models
-    given_sources: Sequence[Source] | None = None
+    given_sources: Sequence[GivenSource] | None = None
     tools: Sequence[BaseTool] = ()
     prompts: Mapping[str, str] = field(default_factory=dict[str, str])
     defaults: Mapping[str, Any] = field(default_factory=dict[str, Any])
@@ -34,7 +34,7 @@ class Resources:
 
     @property
     def sources(self) -> Sequence[Source]:
-        return configured_sources(self.operator) if self.given_sources is None else self.given_sources
+        return configured_sources(self.operator, self.given_sources)
 
     def settings_for_new_run(self, schema: type[S]) -> S:
         runtime: Runtime[Any] = get_runtime()
