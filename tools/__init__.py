@@ -2,7 +2,8 @@
 
 from ..evidence.passages import Page
 from .folder import Folder
-from .source import Scope, Source
+from .searxng import SearXNG
+from .source import Coverage, Scope, Source
 from .tavily import Tavily
 
-__all__ = ["Folder", "Page", "Scope", "Source", "Tavily"]
+__all__ = ["Coverage", "Folder", "Page", "Scope", "SearXNG", "Source", "Tavily"]

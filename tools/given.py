@@ -5,35 +5,31 @@ from collections.abc import Sequence
 from ..evidence.passages import Page
 from ..runtime.errors import CallFailed
 from ..runtime.loop import gather
-from ..runtime.settings import Operator, Settings
-from .calls import call_tool
-from .pages import read_page
-from .recent import RecentPages
+from ..runtime.text import describe, one_line
+from .pages import PageReader
 from .source import Coverage, Scope, Source
 
 
 class GivenPages(Source):
     name = "the user's pages"
 
-    def __init__(
-        self, urls: Sequence[str], scope: Scope, recent: RecentPages, settings: Settings, operator: Operator
-    ) -> None:
-        self._urls, self._scope, self._recent = urls, scope, recent
-        self._settings, self._operator = settings, operator
+    def __init__(self, urls: Sequence[str], reader: PageReader) -> None:
+        self._urls, self._reader = urls, reader
 
     async def prepare(self) -> Coverage:
         results = await gather(*map(self._fetch, self._urls))
-        titles = "; ".join(result.title for result in results if isinstance(result, Page))
-        return Coverage(f"{self.name}: {titles}", [result for result in results if isinstance(result, str)])
+        titles = "; ".join(one_line(result.title or result.url, 100) for result in results if isinstance(result, Page))
+        problems = [result for result in results if isinstance(result, str)]
+        return Coverage(f"{self.name}: {titles or 'none could be read'}", problems)
 
     async def search(self, query: str, scope: Scope) -> list[Page]:
         return [result for result in await gather(*map(self._fetch, self._urls)) if isinstance(result, Page)]
 
     async def read(self, url: str) -> Page:
-        return self._recent.get(url) or self._recent.keep(await read_page(url, self._operator, self._scope))
+        return await self._reader.read(url)
 
     async def _fetch(self, url: str) -> Page | str:
         try:
-            return await call_tool(url, lambda: self.read(url), self._settings)
+            return await self.read(url)
         except CallFailed as error:
-            return str(error) if url in str(error) else f"{url}: {error}"
+            return describe(error if url in str(error) else f"{url}: {error}")

@@ -20,9 +20,10 @@ def tls() -> ssl.SSLContext:
 
 def status_fault(service: str, response: httpx.Response, detail: str = "") -> CallFailed:
     message = describe(f"{service} answered HTTP {response.status_code} {detail}")
-    if response.status_code in (408, 429) or response.is_server_error:
-        return PassingFault(message, retry_after(response.headers))
-    return CallFailed(message)
+    passing = response.status_code in (408, 429) or response.is_server_error
+    fault = PassingFault(message, retry_after(response.headers)) if passing else CallFailed(message)
+    fault.unbilled = True
+    return fault
 
 
 @contextmanager

@@ -5,23 +5,32 @@ from collections import OrderedDict
 from dataclasses import dataclass
 
 from ..evidence.passages import Page
+from ..runtime.errors import CallFailed
 
 _MOST_CHARACTERS = 50_000_000
+_ENTRY_OVERHEAD = 1000
+
+Outcome = Page | CallFailed
 
 
 class _Cache:
     def __init__(self) -> None:
-        self.pages: OrderedDict[tuple[str, str], Page] = OrderedDict()
+        self.outcomes: OrderedDict[tuple[str, ...], Outcome] = OrderedDict()
         self._characters = 0
         self._lock = threading.Lock()
 
-    def put(self, key: tuple[str, str], page: Page) -> None:
+    def put(self, key: tuple[str, ...], outcome: Outcome) -> None:
         with self._lock:
-            replaced = self.pages.pop(key, None)
-            self.pages[key] = page
-            self._characters += len(page.text) - len(replaced.text if replaced else "")
+            if replaced := self.outcomes.pop(key, None):
+                self._characters -= _size(replaced)
+            self.outcomes[key] = outcome
+            self._characters += _size(outcome)
             while self._characters > _MOST_CHARACTERS:
-                self._characters -= len(self.pages.popitem(last=False)[1].text)
+                self._characters -= _size(self.outcomes.popitem(last=False)[1])
+
+
+def _size(outcome: Outcome) -> int:
+    return _ENTRY_OVERHEAD + (len(outcome.text) if isinstance(outcome, Page) else 0)
 
 
 _cache = _Cache()
@@ -34,9 +43,17 @@ class RecentPages:
     run_id: str
 
     def get(self, url: str) -> Page | None:
-        return _cache.pages.get((self.run_id, url))
+        page = _cache.outcomes.get((self.run_id, url))
+        return page if isinstance(page, Page) else None
 
     def keep(self, page: Page) -> Page:
         if not page.partial:
             _cache.put((self.run_id, page.url), page)
         return page
+
+    def fetched(self, url: str) -> Outcome | None:
+        """What came of fetching the page ourselves, as opposed to what a source said is there."""
+        return _cache.outcomes.get((self.run_id, url, "fetched"))
+
+    def keep_fetched(self, url: str, outcome: Outcome) -> None:
+        _cache.put((self.run_id, url, "fetched"), outcome)

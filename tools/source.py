@@ -1,15 +1,21 @@
 """The interface of a source, and the limits that a run puts on all of them."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from ..evidence.passages import Page
+from ..runtime.errors import UsageError
+
+_HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
+# With a scheme or without one. Anything else is a path or an id.
+_WEB_ADDRESS = re.compile(r"(?!file:)(?:[a-z][\w+.-]*:)?//|https?:|www\.|[\w-]+(?:\.[\w-]+)+(?::\d+)?/", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scope:
     """A source should pass these on to its engine. Code enforces them on its results either way."""
 
@@ -18,18 +24,23 @@ class Scope:
     since: date | None = None
     until: date | None = None
 
+    def __post_init__(self) -> None:
+        self.allowed_domains, self.blocked_domains = _domains(self.allowed_domains), _domains(self.blocked_domains)
+
     def admits(self, page: Page) -> bool:
         """A page that carries no date passes the date range."""
         dated_within = not page.published or (self.since or date.min) <= page.published <= (self.until or date.max)
         return dated_within and self.admits_url(page.url)
 
     def admits_url(self, url: str) -> bool:
-        if url.startswith(("file:///", "tool:")):
-            return True
+        """`allowed_domains` limits the web only: files and records with no web address pass it."""
         host = _host(url)
-        if not host or _within(host, self.blocked_domains):
+        if _within(host, self.blocked_domains):
             return False
-        return not self.allowed_domains or _within(host, self.allowed_domains)
+        if not _WEB_ADDRESS.match(url.strip()):
+            return True
+        # An address whose host cannot be made out might be a blocked one.
+        return _within(host, self.allowed_domains) if self.allowed_domains else bool(host or not self.blocked_domains)
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,8 @@ class Source(ABC):
 
     name: str = "search"
     credits_per_call: float = 0
+    # Its results are only snippets, so their pages are to be fetched from the web.
+    fetch_results: bool = False
 
     @abstractmethod
     async def search(self, query: str, scope: Scope) -> Sequence[Page]: ...
@@ -62,13 +75,24 @@ class Source(ABC):
         return Coverage(self.name)
 
 
+def _domains(entries: Sequence[str]) -> list[str]:
+    """An entry that matched nothing would let a domain through in silence, so each is understood or refused."""
+    names = [name for entry in entries for name in entry.replace(",", " ").split()]
+    domains = [_host(re.sub(r"^(\w+://)?\*?\.", r"\1", name)).removeprefix("www.") for name in names]
+    if "" in domains:
+        raise UsageError(f"{names[domains.index('')]!r} is not a domain. Give one such as example.org.")
+    return domains
+
+
 def _host(url: str) -> str:
+    """The host as a browser would read it, or "" if there is none."""
+    authority = re.sub(r"^(?:https?:/*|[a-z][\w+.-]*://|//)", "", url.strip().replace("\\", "/"), flags=re.IGNORECASE)
     try:
-        host = urlsplit(url if "://" in url else f"//{url}").hostname or ""
-        return host.removeprefix("*.").strip(".").encode("idna").decode()
+        host = unquote(urlsplit(f"//{authority}").hostname or "").encode("idna").decode().lower().rstrip(".")
     except ValueError:
         return ""
+    return host if _HOST.fullmatch(host) else ""
 
 
 def _within(host: str, domains: Sequence[str]) -> bool:
-    return any(f".{host}".endswith(f".{_host(domain).removeprefix('www.')}") for domain in domains)
+    return any(f".{host}".endswith(f".{domain}") for domain in domains)

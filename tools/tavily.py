@@ -3,9 +3,6 @@
 import os
 import re
 from collections.abc import Awaitable
-from contextlib import suppress
-from datetime import date, datetime
-from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 
 import httpx
@@ -16,6 +13,7 @@ from ..runtime.errors import FatalError, PassingFault, UsageError
 from ..runtime.loop import shared
 from ..runtime.settings import Operator
 from .http import network_faults, status_fault, tls
+from .results import is_web_url, parse_date
 from .source import Coverage, Scope, Source
 
 if TYPE_CHECKING:
@@ -89,16 +87,10 @@ class Tavily(Source):
         return AsyncTavilyClient(self._key, api_base_url=self._url, client=connection), connection
 
 
-def parse_date(text: str | None) -> date | None:
-    for parse in (datetime.fromisoformat, parsedate_to_datetime):
-        with suppress(ValueError):
-            return parse(text or "").date()
-    return None
-
-
 def _filters(scope: Scope, included: list[str], excluded: list[str]) -> dict[str, Any]:
     filters = {
-        "include_domains": [site for site in included if scope.admits_url(site)] or list(scope.allowed_domains)[:300],
+        "include_domains": [site for site in included if scope.admits_url(f"//{site.split('://')[-1]}")]
+        or list(scope.allowed_domains)[:300],
         "exclude_domains": [*scope.blocked_domains, *excluded][:150],
         "start_date": scope.since and scope.since.isoformat(),
         "end_date": scope.until and scope.until.isoformat(),
@@ -111,11 +103,12 @@ async def _pages(request: Awaitable[Any]) -> list[Page]:
 
     try:
         with network_faults("Tavily"):
-            return [result.page() for result in _Results.model_validate(await request).results]
+            results = _Results.model_validate(await request).results
     except TavilyTimeout:
         raise PassingFault("Tavily timed out") from None
     except (ValidationError, ValueError, AttributeError):
         raise PassingFault("Tavily's reply was not a list of results") from None
+    return [result.page() for result in results if is_web_url(result.url)]
 
 
 async def _raise_for_status(response: httpx.Response) -> None:

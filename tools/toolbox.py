@@ -1,13 +1,16 @@
 """The tools of one subagent, as LangChain tools: search, read, and those that the operator named."""
 
-import hashlib
+import asyncio
 import json
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
+from uuid import uuid4
 
+from langchain_core.messages import ToolCall
 from langchain_core.tools import BaseTool, StructuredTool
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from ..evidence.passages import Page
 from ..evidence.urls import url_key
@@ -16,11 +19,19 @@ from ..runtime.errors import BudgetSpent, CallFailed
 from ..runtime.loop import gather
 from ..runtime.settings import Operator, Settings
 from ..runtime.text import describe
-from .calls import call_tool
+from .calls import as_failed_call, call_tool
+from .configured import configured_tools
+from .download import OutOfScope
+from .pages import PageReader
 from .recent import RecentPages
+from .records import tool_pages
+from .results import admitted, check_length, is_web_url, urls_in
 from .source import Scope, Source
 
 T = TypeVar("T")
+
+# A search waits this long for a result's page, then makes do with its snippet.
+_RESULT_SECONDS, _RESULT_SECONDS_IN_BROWSER = 10, 45
 
 
 class _Search(BaseModel):
@@ -43,6 +54,8 @@ class Retrieved:
 
 @dataclass(frozen=True)
 class Toolbox:
+    """`tools` are those given to the graph's factory. The operator's MCP tools join them here."""
+
     sources: Sequence[Source]
     tools: Sequence[BaseTool]
     scope: Scope
@@ -59,33 +72,43 @@ class Toolbox:
             raise
         except CallFailed as error:
             return Retrieved(errors=[describe(error)])
-        admitted: dict[str, Page] = {}
+        distinct: dict[str, Page] = {}
         for page in found.pages:
-            if self.scope.admits(page):
-                admitted.setdefault(url_key(page.url), self.recent.keep(page))
-        return Retrieved(list(admitted.values()), found.origins, found.errors)
+            try:
+                # A folder has limits of its own.
+                if not page.url.startswith("file:"):
+                    check_length(page.title or page.url, page.text)
+            except CallFailed as error:
+                found.errors.append(describe(error))
+                continue
+            if (key := url_key(page.url)) not in distinct or distinct[key].partial:
+                distinct[key] = page
+        return replace(found, pages=[self.recent.keep(page) for page in distinct.values()])
 
     async def _dispatch(self, name: str, arguments: dict[str, Any]) -> Retrieved:
-        if built_in := {"search": (self._search, _Search), "read": (self._read, _Read)}.get(name):
-            body, schema = built_in
+        if not (built_in := {"search": (self._search, _Search), "read": (self._read, _Read)}.get(name)):
+            return await self._call(name, arguments)
+        body, schema = built_in
+        try:
             return await StructuredTool(name=name, coroutine=body, args_schema=schema).ainvoke(arguments)
-        if not (tool := next((tool for tool in self.tools if tool.name == name), None)):
-            raise CallFailed(f"there is no tool named {name}")
-        output = await call_tool(name, lambda: tool.ainvoke(arguments), self.settings)
-        return Retrieved(_as_pages(name, arguments, output))
+        except ValidationError:
+            raise CallFailed(f"{name} takes these arguments: {', '.join(schema.model_fields)}") from None
 
     async def _search(self, query: str) -> Retrieved:
         found = Retrieved()
 
-        async def ask(place: int, source: Source) -> Sequence[Page]:
+        async def ask(place: int, source: Source) -> list[Page]:
             try:
-                pages = await self._paid(source, lambda: source.search(query, self.scope))
+                results = await self._paid(source, lambda: source.search(query, self.scope))
+                pages = admitted(source.name, results, self.scope)
             except BudgetSpent:
                 raise
             except CallFailed as error:
                 found.errors.append(describe(error))
                 return []
-            found.origins.update({page.url: place for page in pages})
+            if source.fetch_results:
+                pages = [page for page in await gather(*map(self._whole, pages)) if page]
+            found.origins.update({page.url: place for page in pages if not page.url.startswith("tool:")})
             return pages
 
         found.pages = [
@@ -93,23 +116,56 @@ class Toolbox:
         ]
         return found
 
+    async def _whole(self, result: Page) -> Page | None:
+        """A result that redirects out of scope is dropped, since its snippet is that other site's text."""
+        seconds = min(
+            _RESULT_SECONDS_IN_BROWSER if self.operator.browser else _RESULT_SECONDS, self.settings.tool_timeout
+        )
+        hurried = self.settings.model_copy(update={"tool_timeout": seconds, "max_retries": 0})
+        with suppress(CallFailed):
+            try:
+                page = await PageReader(self.scope, self.recent, hurried, self.operator).read(result.url)
+            except OutOfScope:
+                return None
+            return replace(result, title=result.title or page.title, text=page.text, partial=False)
+        return result
+
     async def _read(self, url: str, source: int | None) -> Retrieved:
         page = self.recent.get(url)
         if not page and source is not None and source < len(self.sources):
             origin = self.sources[source]
-            page = await self._paid(origin, lambda: origin.read(url))
+            if origin.fetch_results and is_web_url(url):
+                page = await PageReader(self.scope, self.recent, self.settings, self.operator).read(url)
+            elif result := await self._paid(origin, lambda: origin.read(url)):
+                page = next(iter(admitted(origin.name, [result], self.scope)), None)
         if not page:
             raise CallFailed("no more of that source can be read")
         return Retrieved([page])
 
+    async def _call(self, name: str, arguments: dict[str, Any]) -> Retrieved:
+        tools = await configured_tools(self.tools, self.operator)
+        if not (tool := next((tool for tool in tools if tool.name == name), None)):
+            raise CallFailed(f"there is no tool named {name}")
+        given = json.dumps(arguments, ensure_ascii=False, sort_keys=True)
+        named = [
+            *urls_in(given),
+            *(value for value in arguments.values() if isinstance(value, str) and " " not in value),
+        ]
+        if not all(map(self.scope.admits_url, named)):
+            raise CallFailed(f"{name} was not called: that address is outside the domains that this run may read")
+        # Called as a model would call it, since only then does a tool hand over its artifact and its status.
+        call = ToolCall(type="tool_call", name=name, args=arguments, id=uuid4().hex)
+        output = await call_tool(name, lambda: tool.ainvoke(call), self.settings)
+        with as_failed_call(name):
+            pages, withheld = await asyncio.to_thread(
+                tool_pages, f"{name} {given}", output, self.scope, list(arguments.values())
+            )
+        errors = [f"{name} returned text that names a site outside this run's domains, so it was withheld"] * withheld
+        return Retrieved(admitted(name, pages, self.scope), errors=errors)
+
     async def _paid(self, source: Source, call: Callable[[], Awaitable[T]]) -> T:
-        if credits := source.credits_per_call:
-            self.meter.charge_search(credits, credits * self.operator.credit_price)
-        return await call_tool(source.name, call, self.settings)
+        async def attempt() -> T:
+            with self.meter.searching(source.credits_per_call, source.credits_per_call * self.operator.credit_price):
+                return await call()
 
-
-def _as_pages(name: str, arguments: dict[str, Any], output: object) -> list[Page]:
-    """Output that names no address is cited as the call that produced it."""
-    call = json.dumps(arguments, ensure_ascii=False, sort_keys=True)
-    url = f"tool:{name}/{hashlib.sha256(call.encode()).hexdigest()[:8]}"
-    return [Page(url, f"{name} {call}", output if isinstance(output, str) else json.dumps(output, default=str))]
+        return await call_tool(source.name, attempt, self.settings)

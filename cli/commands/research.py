@@ -1,7 +1,6 @@
 """fanfold research"""
 
 import argparse
-import signal
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import one_line
 from ..exports import add_output_flag, check_destination, export
 from ..flags import SOURCE_OPTIONS, add_flags, add_json_flag, given, print_json, source_options
+from ..review import review_plan
 
 if TYPE_CHECKING:
     from ...nodes.research.state import Entry
@@ -19,12 +19,18 @@ if TYPE_CHECKING:
     from ...runtime.storage import RunRecord, Storage
 
 _SETTINGS = [name for name in ResearchSettings.model_fields if name != "follow_up"]
+_NOT_INHERITED = ("outline", "words", "review_plan")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "fanfold research QUESTION [--docs DIR]... [--web NAME] [--model NAME] [-o FILE] [--json] [options]"
     parser.add_argument("question", metavar="QUESTION")
-    parser.add_argument("--follow-up", dest="earlier_run", metavar="RUN", help="Reuse the findings of an earlier run.")
+    parser.add_argument(
+        "--follow-up",
+        dest="earlier_run",
+        metavar="RUN",
+        help="Reuse the findings, sources and settings of an earlier run.",
+    )
     add_output_flag(parser)
     add_json_flag(parser)
     add_flags(parser, "sources", Operator, SOURCE_OPTIONS)
@@ -75,27 +81,17 @@ def describe(state: dict[str, Any]) -> Iterator[str]:
 
 def answer(request: dict[str, Any]) -> dict[str, Any] | None:
     """The user's review of a plan, or None if nobody is there to give one."""
-    print(
-        "The plan:", *(f"  - {one_line(task['objective'])}" for task in request["subtasks"]), sep="\n", file=sys.stderr
-    )
-    actions = {spelling: name for name in ("approve", "edit", "reject") for spelling in (name, name[0])}
-    # asyncio's own Ctrl-C handler would only take effect after the next line of input.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        while True:
-            action = actions.get(_ask("[a]pprove, [e]dit or [r]eject? ").lower())
-            subtasks = list(iter(lambda: _ask("Subtask (empty to finish): "), "")) if action == "edit" else []
-            if action and (subtasks or action != "edit"):
-                return {"action": action, "subtasks": subtasks}
-    except EOFError:
-        return None
-    finally:
-        signal.signal(signal.SIGINT, handler)
+    if "error" in request:
+        print(f"That cannot be run: {request['error']}.", file=sys.stderr)
+    planned = {str(number): subtask for number, subtask in enumerate(request["subtasks"], 1)}
+    lines = [f"{number}. {subtask['objective']}" for number, subtask in planned.items()]
+    decision = review_plan(lines, "A new subtask, or the numbers of those to keep")
+    return decision and {**decision, "subtasks": [s for line in decision["subtasks"] for s in _meant(line, planned)]}
 
 
-def _ask(prompt: str) -> str:
-    print(prompt, end="", file=sys.stderr, flush=True)
-    return input().strip()
+def _meant(line: str, planned: dict[str, Any]) -> list[Any]:
+    numbers = line.replace(",", " ").replace(".", " ").split()
+    return [planned[number] for number in numbers] if set(numbers) <= set(planned) else [line]
 
 
 async def _carry_over(earlier: "RunRecord", record: "RunRecord", storage: "Storage", args: argparse.Namespace) -> None:
@@ -104,9 +100,9 @@ async def _carry_over(earlier: "RunRecord", record: "RunRecord", storage: "Stora
 
     if earlier["graph"] != "research":
         raise UsageError(f"{earlier['run_id']} is not a research run. `fanfold runs` lists them.")
-    record["settings"]["follow_up"] = True
-    if not given(args, SOURCE_OPTIONS):
-        record["options"] = earlier["options"]
+    inherited = {name: value for name, value in earlier["settings"].items() if name not in _NOT_INHERITED}
+    record["settings"] = {**inherited, **record["settings"], "follow_up": True}
+    record["options"] = earlier["options"] | {name: record["options"][name] for name in given(args, SOURCE_OPTIONS)}
     graph = build(record, storage)
     journal = (await graph.aget_state(config_of(earlier))).values["journal"]
     await graph.aupdate_state({"configurable": {"thread_id": record["run_id"]}}, {"journal": journal}, "citation")

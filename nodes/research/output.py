@@ -7,10 +7,11 @@ from ...evidence.citing import Draft, cite, reference_list
 from ...evidence.markdown import escape_text
 from ...evidence.passages import locator
 from ...evidence.verdicts import Ruling
+from ...runtime.language import language_of
 from ...runtime.text import one_line
 from ...runtime.usage import summarize
 from .journal import Journal, failed, same_work
-from .phrases import english
+from .phrases import say
 from .state import DraftEntry, Note, ReportedFinding, Status, SubagentEntry, TimedStep
 
 _MOST_UNREADABLE_NAMED = 20
@@ -21,18 +22,19 @@ def assemble(
 ) -> dict[str, Any]:
     stops = _stops(journal, last)
     status: Status = "no_evidence" if not journal.findings else "incomplete" if stops else "complete"
-    reasons = list(dict.fromkeys(map(english, stops)))
-    gaps = list(dict.fromkeys(map(english, [*_gaps(journal), *notes])))
-    banner = f"> **{english(Note(kind=status))}** {escape_text(' '.join(reasons))}" if status != "complete" else ""
-    cited = cite(draft, rulings, lead_in=banner and banner.rstrip() + "\n\n")
+    language = language_of(journal.settings.language, journal.run["question"], draft.text)
+    reasons = list(dict.fromkeys(say(stop, language) for stop in stops))
+    gaps = list(dict.fromkeys(say(gap, language) for gap in [*_gaps(journal), *notes]))
+    cited = cite(draft, rulings, lead_in=_banner(status, reasons, language))
     sections = [
         cited.text.rstrip(),
-        _section("gaps", "\n".join(f"- {escape_text(gap)}" for gap in gaps)),
-        _section("sources", reference_list(cited.sources)),
+        _section(say(Note(kind="gaps"), language), "\n".join(f"- {escape_text(gap)}" for gap in gaps)),
+        _section(say(Note(kind="sources"), language), reference_list(cited.sources)),
     ]
     return {
         "report": "\n\n".join(section for section in sections if section) + "\n",
         "status": status,
+        "language": language,
         "claims": cited.claims,
         "findings": _findings(journal),
         "sources": cited.sources,
@@ -43,8 +45,17 @@ def assemble(
     }
 
 
-def _section(kind: str, body: str) -> str:
-    return body and f"## {english(Note(kind=kind))}\n\n{body}"
+def _banner(status: Status, reasons: Sequence[str], language: str) -> str:
+    if status == "complete":
+        return ""
+    # After a rejection nothing was looked for, so "no evidence was found" would mislead.
+    rejected = say(Note(kind="rejected"), language) in reasons
+    headline = say(Note(kind="incomplete" if rejected else status), language)
+    return f"> **{headline}** {escape_text(' '.join(reasons))}".rstrip() + "\n\n"
+
+
+def _section(heading: str, body: str) -> str:
+    return body and f"## {heading}\n\n{body}"
 
 
 def _stops(journal: Journal, last: DraftEntry) -> list[Note]:
@@ -96,7 +107,7 @@ def _timeline(journal: Journal) -> list[TimedStep]:
     return [
         TimedStep(
             step=entry["type"],
-            label=entry["subtask"]["objective"] if entry["type"] == "subagent" else "",
+            label=entry["subtask"]["objective"] if entry["type"] == "subagent" else entry.get("question", ""),
             round=entry["round"] if entry["type"] == "plan" or entry["type"] == "subagent" else None,
             start=round(entry["started"] - journal.run["started"], 3),
             seconds=entry["seconds"],

@@ -1,6 +1,7 @@
 """The words that code adds to a report."""
 
 from ...llm.models import HOW_TO_ADD_A_MODEL
+from ...runtime.language import translate
 from .state import Note
 
 ENGLISH = {
@@ -9,7 +10,7 @@ ENGLISH = {
     "incomplete": "Incomplete.",
     "no_evidence": "No evidence was found, so no report was written.",
     "raw_findings": "These are the findings as they were gathered.",
-    "no_model": f"No model is configured, so these are the passages that match best. {HOW_TO_ADD_A_MODEL}",
+    "no_model": "No model is configured, so these are the passages that match best.",
     "round_cap": "Research stopped at the limit on rounds ({detail}).",
     "budget": "The run reached its {detail} limit.",
     "nothing_new": "The lead had nothing new to research.",
@@ -32,5 +33,10 @@ ENGLISH = {
 }
 
 
+def say(note: Note, language: str) -> str:
+    text = translate(ENGLISH[note["kind"]], language, subject=note.get("subject"), detail=note.get("detail"))
+    return f"{text} {translate(HOW_TO_ADD_A_MODEL, language)}" if note["kind"] == "no_model" else text
+
+
 def english(note: Note) -> str:
-    return ENGLISH[note["kind"]].format(subject=note.get("subject"), detail=note.get("detail"))
+    return say(note, "en")

@@ -1,23 +1,78 @@
 """The sources and tools of one run: the operator's, narrowed and added to by the run's settings."""
 
+from collections.abc import Sequence
+
 from ...runtime.budget import Meter
+from ...runtime.errors import CallFailed, UsageError
+from ...runtime.loop import gather
 from ...runtime.settings.research import ResearchSettings
-from ...tools import Scope, Source
+from ...runtime.text import describe
+from ...tools import Coverage, Scope, Source
+from ...tools.browser import find_browser
+from ...tools.calls import prepare
+from ...tools.configured import NOTHING_TO_SEARCH, as_source, configured_tools
 from ...tools.given import GivenPages
+from ...tools.pages import PageReader
 from ...tools.recent import RecentPages
+from ...tools.results import urls_in
 from ...tools.toolbox import Toolbox
 from ..resources import Resources
+from .state import Entry
+
+_MOST_URLS = 100
 
 
-def sources_of(run_id: str, settings: ResearchSettings, resources: Resources) -> list[Source]:
-    given = GivenPages(settings.urls, _scope(settings), RecentPages(run_id), settings, resources.operator)
-    return [*resources.sources, *([given] if settings.urls else [])]
+def scope_of(settings: ResearchSettings) -> Scope:
+    return Scope(settings.allowed_domains, settings.blocked_domains, settings.since, settings.until)
 
 
 def toolbox_of(run_id: str, settings: ResearchSettings, resources: Resources, meter: Meter) -> Toolbox:
-    sources = sources_of(run_id, settings, resources)
-    return Toolbox(sources, resources.tools, _scope(settings), RecentPages(run_id), settings, resources.operator, meter)
+    sources, recent = _sources_of(run_id, settings, resources), RecentPages(run_id)
+    return Toolbox(sources, resources.tools, scope_of(settings), recent, settings, resources.operator, meter)
 
 
-def _scope(settings: ResearchSettings) -> Scope:
-    return Scope(settings.allowed_domains, settings.blocked_domains, settings.since, settings.until)
+def with_urls_of(question: str, settings: ResearchSettings) -> ResearchSettings:
+    """An address in the question is a starting page like any other."""
+    given = (url if "://" in url else f"https://{url}" for url in map(str.strip, settings.urls))
+    urls = list(dict.fromkeys([*given, *urls_in(question)]))
+    if len(urls) > _MOST_URLS:
+        raise UsageError(f"The question and `urls` name {len(urls)} pages. Keep to the limit of {_MOST_URLS}.")
+    return settings.model_copy(update={"urls": urls}) if urls else settings
+
+
+async def open_sources(run_id: str, settings: ResearchSettings, resources: Resources) -> list[Coverage]:
+    sources = _sources_of(run_id, settings, resources)
+    tools = await configured_tools(resources.tools, resources.operator)
+    if not (sources or tools):
+        raise UsageError(NOTHING_TO_SEARCH)
+    if resources.operator.browser:
+        await find_browser()
+    return [*await gather(*map(_open, sources)), *(Coverage(f"the tool {tool.name}") for tool in tools)]
+
+
+def within_scope(journal: Sequence[Entry], scope: Scope) -> list[Entry]:
+    """Earlier runs' entries without what they found on domains that this run may not read."""
+    kept: list[Entry] = []
+    for entry in journal:
+        if entry["type"] != "subagent":
+            kept.append(entry)
+            continue
+        findings = [f for f in entry["findings"] if all(scope.admits_url(passage["url"]) for passage in f["passages"])]
+        if findings == entry["findings"]:
+            kept.append(entry)
+        elif findings:
+            # Its queries and its note may repeat what it read there.
+            kept.append({**entry, "findings": findings, "calls": [], "note": None})
+    return kept
+
+
+def _sources_of(run_id: str, settings: ResearchSettings, resources: Resources) -> list[Source]:
+    reader = PageReader(scope_of(settings), RecentPages(run_id), settings, resources.operator)
+    return [*map(as_source, resources.sources), *([GivenPages(settings.urls, reader)] if settings.urls else [])]
+
+
+async def _open(source: Source) -> Coverage:
+    try:
+        return await prepare(source)
+    except CallFailed as error:
+        return Coverage(source.name, [describe(error)])
