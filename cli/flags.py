@@ -35,8 +35,12 @@ def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="Print JSON, and nothing else, on stdout.")
 
 
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2, default=_plain)
+
+
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=2, default=_plain))
+    print(as_json(value))
 
 
 def given(args: argparse.Namespace, names: Collection[str]) -> dict[str, Any]:
