@@ -1,16 +1,19 @@
 """The citation call: numbered claims and their evidence in, a compact verdict for each out. It rewrites nothing."""
 
+import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, model_validator
 
 from ..evidence.findings import Finding
 from ..evidence.ranking import best_first
-from ..evidence.verdicts import Judgement, Statement
-from ..llm import Gateway
+from ..evidence.statements import Statement
+from ..evidence.verdicts import Judgement
+from ..llm import BadReply, Gateway, Reply
+from ..llm.faults import Overflow
 from ..llm.prompts import as_data, fill, within
 from ..llm.replies import split_json, validate
 from ..runtime.errors import CallFailed
@@ -40,26 +43,36 @@ cite: the right findings for a claim, where the writer's are missing or wrong.
 disputed: findings that contradict a claim, unless the report gives both sides.
 """
 
+# Findings that no claim cites serve only to correct or dispute a citation, which is worth only so much.
+_MOST_UNCITED_TOKENS = 30_000
+_LEAST_FAVOURABLE_LAST = ("no_claim", "supported", "derived", "weak", "unsourced")
+
 
 def _number(value: object) -> object:
     return re.sub(r"^\[?[CF]|\]$", "", value, flags=re.IGNORECASE) if isinstance(value, str) else value
 
 
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, int | str) else value or []
+
+
 def _with_reasons(value: Any) -> Any:
-    return dict.fromkeys(map(str, value), "") if isinstance(value, list) else value  # pyright: ignore[reportUnknownArgumentType]
+    return dict.fromkeys(map(str, value), "") if isinstance(value, list) else value or {}  # pyright: ignore[reportUnknownArgumentType]
 
 
 Number = Annotated[int, BeforeValidator(_number)]
+Numbers = Annotated[list[Number], BeforeValidator(_listed)]
+FindingsByClaim = Annotated[dict[Number, Numbers], BeforeValidator(lambda value: value or {})]
 
 
 class Verdicts(BaseModel):
-    supported: list[Number] = []
-    derived: list[Number] = []
-    weak: Annotated[dict[Number, str], BeforeValidator(_with_reasons)] = {}
-    unsourced: list[Number] = []
-    no_claim: list[Number] = []
-    cite: dict[Number, list[Number]] = {}
-    disputed: dict[Number, list[Number]] = {}
+    supported: Numbers = []
+    derived: Numbers = []
+    weak: Annotated[dict[Number, str | None], BeforeValidator(_with_reasons)] = {}
+    unsourced: Numbers = []
+    no_claim: Numbers = []
+    cite: FindingsByClaim = {}
+    disputed: FindingsByClaim = {}
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -67,65 +80,87 @@ class Verdicts(BaseModel):
             raise ValueError("no claim has a verdict")
         return self
 
-    def of(self, claim: int) -> Judgement:
+    def judgements(self, count: int) -> list[Judgement]:
         """A claim listed twice gets the less favourable verdict."""
-        order = ("unsourced", "weak", "derived", "supported", "no_claim")
-        verdict: Any = next((name for name in order if claim in getattr(self, name)), None)
-        reason = one_line(self.weak.get(claim, ""), 120)
-        return Judgement(verdict, self.cite.get(claim, ()), reason, self.disputed.get(claim, ()))
+        verdicts: dict[int, Any] = {claim: name for name in _LEAST_FAVOURABLE_LAST for claim in getattr(self, name)}
+        return [
+            Judgement(
+                verdicts.get(claim),
+                self.cite.get(claim, ()),
+                one_line(self.weak.get(claim) or "", 120),
+                self.disputed.get(claim, ()),
+            )
+            for claim in range(1, count + 1)
+        ]
 
 
 async def judge(
     claims: Sequence[Statement], findings: Mapping[int, Finding], gateway: Gateway, template: str = PROMPT
 ) -> tuple[list[Judgement | None], str | None]:
     """A judgement for each claim, or None where the call failed, and why it failed."""
-    judgements: list[Judgement | None] = []
-    failure = None
     try:
         room = await gateway.context_room() - estimate_tokens(template)
     except CallFailed as error:
         return [None] * len(claims), describe(error)
-    for batch in _batches(claims, findings, room):
+    evidence = await asyncio.to_thread(lambda: {number: _evidence(finding) for number, finding in findings.items()})
+    judgements: list[Judgement | None] = []
+    failure = None
+    waiting = _batches(claims, evidence, room)[::-1]
+    while waiting:
+        batch = waiting.pop()
         try:
-            judgements += await _judge_batch(batch, findings, gateway, template)
+            judgements += await _judge_batch(batch, evidence, gateway, template)
         except CallFailed as error:
-            judgements += [None] * len(batch)
-            failure = describe(error)
+            if isinstance(error, Overflow) and (half := len(batch) // 2):
+                waiting += [batch[half:], batch[:half]]  # The context is smaller than the model's profile says.
+            else:
+                judgements += [None] * len(batch)
+                failure = describe(error)
     return judgements, failure
 
 
 async def _judge_batch(
-    claims: Sequence[Statement], findings: Mapping[int, Finding], gateway: Gateway, template: str
+    claims: Sequence[Statement], evidence: Mapping[int, str], gateway: Gateway, template: str
 ) -> list[Judgement]:
     report = "\n".join(_claim_line(number, claim) for number, claim in enumerate(claims, 1))
-    cited = {number for claim in claims for number in claim.ids if number in findings}
-    others = [number for number in findings if number not in cited]
-    others = [others[place] for place in best_first(report, [findings[number]["quote"] for number in others])]
+    cited = {number for claim in claims for number in claim.ids if number in evidence}
+    others = [number for number in evidence if number not in cited]
+    ranked = await asyncio.to_thread(best_first, report, [evidence[number] for number in others])
+    lines = [(others[place], f"[F{others[place]}] {evidence[others[place]]}") for place in ranked]
 
     def prompt(room: int) -> str:
         # What a claim cites is never left out: a verdict on evidence that the model did not see would be empty.
-        spare = room - estimate_tokens(template + report + _listing(cited, findings))
-        shown = cited.union(within(spare, ((number, _evidence(findings[number])) for number in others)))
-        return fill(template, report=report, findings=_listing(shown, findings))
+        spare = room - estimate_tokens(template + report + _listing(cited, evidence))
+        shown = cited.union(within(min(spare, _MOST_UNCITED_TOKENS), lines))
+        return fill(template, report=report, findings=_listing(shown, evidence))
 
-    verdicts = await gateway.decide(prompt, lambda reply: validate(Verdicts, split_json(reply.text).data), Verdicts)
-    return [verdicts.of(number) for number in range(1, len(claims) + 1)]
+    return (await gateway.decide(prompt, _parse, Verdicts)).judgements(len(claims))
 
 
-def _batches(claims: Sequence[Statement], findings: Mapping[int, Finding], room: int) -> list[list[Statement]]:
+def _parse(reply: Reply) -> Verdicts:
+    if reply.cut_off:  # Mended, a list cut inside 12 would approve claim 1, and the disputes would be lost.
+        raise BadReply("it was cut off")
+    return validate(Verdicts, split_json(reply.text).data)
+
+
+def _batches(claims: Sequence[Statement], evidence: Mapping[int, str], room: int) -> list[Sequence[Statement]]:
     """One batch, unless the claims and what they cite cannot fit the context."""
     batches: list[list[Statement]] = []
     shown: set[str] = set()
     left = 0
-    for claim in claims:
-        evidence = {_evidence(findings[number]) for number in claim.ids if number in findings}
-        if not batches or estimate_tokens(claim.text + "".join(evidence - shown)) + 10 > left:
+    for number, claim in enumerate(claims, 1):
+        line, needed = _claim_line(number, claim), {evidence[cited] for cited in claim.ids if cited in evidence}
+        if not batches or _size([line, *(needed - shown)]) > left:
             batches.append([])
             shown, left = set[str](), room
-        left -= estimate_tokens(claim.text + "".join(evidence - shown)) + 10
-        shown |= evidence
+        left -= _size([line, *(needed - shown)])
+        shown |= needed
         batches[-1].append(claim)
-    return batches
+    return [*batches]
+
+
+def _size(lines: Iterable[str]) -> int:
+    return sum(estimate_tokens(line) + 1 for line in lines)
 
 
 def _claim_line(number: int, claim: Statement) -> str:
@@ -137,8 +172,8 @@ def _evidence(finding: Finding) -> str:
     return " | ".join(as_data(f"{passage['title']}: {passage['text']}") for passage in finding["passages"])
 
 
-def _listing(numbers: set[int], findings: Mapping[int, Finding]) -> str:
+def _listing(numbers: set[int], evidence: Mapping[int, str]) -> str:
     sharing: defaultdict[str, str] = defaultdict(str)
     for number in sorted(numbers):
-        sharing[_evidence(findings[number])] += f"[F{number}]"
-    return "\n".join(f"{ids} {evidence}" for evidence, ids in sharing.items())
+        sharing[evidence[number]] += f"[F{number}]"
+    return "\n".join(f"{ids} {text}" for text, ids in sharing.items())

@@ -13,6 +13,8 @@ class CitedClaim(ClaimSpan):
     """What its marks and links lead to, as written, each once."""
     unresolved: list[str]
     """The labels that no reference gives a URL for."""
+    labels: dict[str, str]
+    """The label that each URL is cited by, where it has one."""
     inherited: bool = False
     """It cites nothing itself: `urls` and `unresolved` are those of a later citation that covers it."""
 
@@ -45,7 +47,9 @@ def _last_to_first(
         if marked.marks or marked.link_urls:
             covering = claim if marked.ends_in_citation else closing
         elif claim.factual and covering and (covering.urls or covering.unresolved):
-            claim = replace(claim, urls=covering.urls, unresolved=covering.unresolved, inherited=True)
+            claim = replace(
+                claim, urls=covering.urls, unresolved=covering.unresolved, labels=covering.labels, inherited=True
+            )
         yield claim
 
 
@@ -55,5 +59,8 @@ def _resolved(claim: MarkedClaim, references: References) -> CitedClaim:
     urls = [url for _, url in cited if url] + [url for url in claim.link_urls if url and not url.startswith("#")]
     unresolved = [label for label, url in cited if not url]
     return CitedClaim(
-        span.start, span.end, span.text, span.factual, list(dict.fromkeys(urls)), list(dict.fromkeys(unresolved))
+        **vars(span),
+        urls=list(dict.fromkeys(urls)),
+        unresolved=list(dict.fromkeys(unresolved)),
+        labels={url: label for label, url in reversed(cited) if url},
     )

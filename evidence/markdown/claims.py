@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from .blocks import read_blocks
 from .factual import is_factual
 from .marks import Mark
+from .notation import notation_of
 from .prose import Prose
 from .references import References
 from .sentences import is_bold, sentence_spans
@@ -28,6 +29,8 @@ class ClaimSpan:
     """Plain words, without Markdown or marks. A row reads with its column headers."""
     factual: bool
     """False for what claims nothing, such as a question or a lead-in. Whatever is cited is factual."""
+    cells: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
+    """Of a row: each header with its value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,15 +51,16 @@ class Paragraph:
     """Set for a paragraph of nothing but citations, as writers put under a table or a list."""
 
 
-def split_claims(markdown: str) -> list[ClaimSpan]:
+def split_claims(markdown: str, *, draft: bool = False) -> list[ClaimSpan]:
     """Ordered spans that never overlap. Headings, code, table headers and reference lists give none."""
-    paragraphs, _ = read_claims(markdown)
+    paragraphs, _ = read_claims(markdown, draft)
     return [claim.span for paragraph in paragraphs for claim in paragraph.claims]
 
 
-def read_claims(markdown: str) -> tuple[list[Paragraph], References]:
+def read_claims(markdown: str, draft: bool = False) -> tuple[list[Paragraph], References]:
     """The claims, grouped by paragraph or row, and the references that their marks point to."""
-    proses = [Prose(block) for block in read_blocks(markdown)]
+    notation = notation_of(markdown, draft)
+    proses = [Prose(block, notation) for block in read_blocks(markdown)]
     references = References(proses)
     paragraphs = [_outside(references, paragraph) for paragraph in _paragraphs(proses)]
     return paragraphs, references
@@ -100,14 +104,13 @@ def _sentence(prose: Prose, start: int, end: int) -> MarkedClaim:
 
 def _row(cells: list[Prose], headers: dict[int, str]) -> list[MarkedClaim]:
     visible = [cell for cell in cells if cell.block.kind == "cell" and cell.block.text]
-    values = [(headers.get(cell.block.column), words) for cell in visible if (words := cell.words())]
+    values = [(headers.get(cell.block.column, ""), words) for cell in visible if (words := cell.words())]
     if not any(character.isalnum() for _, words in values for character in words):
         return []
     text = "; ".join(f"{header}: {words}" if header else words for header, words in values)
     marks = [mark for cell in cells for mark in cell.marks]
     urls = [url for cell in cells for _, url in cell.links]
     is_subheading = len(visible) == 1 and is_bold(visible[0].block.text) and not is_factual(values[0][1], bold=True)
-    span = ClaimSpan(
-        visible[0].block.offsets[0], visible[-1].block.offsets[-1] + 1, text, bool(marks) or not is_subheading
-    )
+    start, end = visible[0].block.offsets[0], visible[-1].block.offsets[-1] + 1
+    span = ClaimSpan(start, end, text, bool(marks) or not is_subheading, cells=tuple(values))
     return [MarkedClaim(span, marks, urls)]

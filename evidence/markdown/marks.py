@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from .blocks import Block, read_blocks
+from .notation import Notation, notation_of
 from .parser import Piece
 
 _MAX_RANGE = 50
@@ -15,7 +16,7 @@ _IDS = rf"{_ID}(?:(?: ?[-–—~,;，、；] ?| and | (?=[Ff])){_ID})*"
 MARK = re.compile(
     rf"[\[【［] ?\^?(?P<ids>{_IDS})(?:(?::\d+)?†[^\[\]【】\n]{{0,80}})? ?[\]】］]"
     r"|\[\^(?P<note>[^\s\[\]]{1,80})\]"
-    r"|\[(?P<flag>unsourced|derived|weak)(?::(?:[^\[\]]|\[[^\[\]]*\])*)?\]"
+    r"|\[(?P<flag>unsourced|unreachable|derived|weak)(?::(?:[^\[\]]|\[[^\[\]]*\])*)?\]"
 )
 _ID_OR_RANGE = re.compile(r"(F?)(\d+)(?: ?[-–—~] ?F?(\d+))?")
 
@@ -29,19 +30,20 @@ class Mark:
     url: str | None = None
     """Where it leads, if it is itself an inline link."""
     flag: str | None = None
-    """Which flag it is: unsourced, derived or weak."""
+    """Which flag it is: unsourced, unreachable, derived or weak."""
 
 
-def find_marks(markdown: str) -> list[Mark]:
+def find_marks(markdown: str, *, draft: bool = False) -> list[Mark]:
     """The citation marks outside code, in order."""
-    return [_located(mark, block) for block in read_blocks(markdown) for mark in block_marks(block)]
+    notation = notation_of(markdown, draft)
+    return [_located(mark, block) for block in read_blocks(markdown) for mark in block_marks(block, notation)]
 
 
-def block_marks(block: Block) -> list[Mark]:
+def block_marks(block: Block, notation: Notation) -> list[Mark]:
     """A block's marks, with offsets into its own text."""
     if block.kind in ("code", "html", "definition"):
         return []
-    marks = [_mark(match) for match in MARK.finditer(block.masked)]
+    marks = [_mark(match) for match in MARK.finditer(block.masked) if not notation.is_text(match)]
     return sorted([*marks, *_linked_marks(block)], key=lambda mark: mark.start)
 
 

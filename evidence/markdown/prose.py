@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from .bare_urls import bare_urls
 from .blocks import Block
 from .marks import Mark, block_marks
+from .notation import Notation
 from .parser import Piece
 
 _MARK, _LINK = "\x01", "\x02"
@@ -25,9 +26,9 @@ _SPACE_BEFORE_PUNCTUATION = re.compile(r"(?<=\S) (?=[.,;:!?](?:\s|$)|[。，、�
 
 
 class Prose:
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: Block, notation: Notation) -> None:
         self.block = block
-        self.marks = block_marks(block)
+        self.marks = block_marks(block, notation)
         self.shown = list(block.text.replace("\n", " "))
         """What each character of the block shows as; syntax and citations show as nothing."""
         self.trailing = bytearray(len(block.text))

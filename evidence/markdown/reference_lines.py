@@ -11,6 +11,9 @@ from .prose import Prose
 _LINE = re.compile(r".+")
 _LABEL_WITHOUT_BRACKETS = re.compile(r"(?:\*\*)?(?:(F\d{1,5})\b|[(（]?(\d{1,3})(?:[)）、]|\.(?!\d)|(?:\*\*)?$))")
 _LOWER_CASE_WORD = re.compile(r"(?<![\w./-])[a-z]+\b(?![./]\w)|[\u3040-\u30ff\u3400-\u9fff]{2}")
+_FILE = re.compile(
+    r"(?<![^\s(<])(?:file://[^\s<>]+|[\w./~-]{1,300}\.(?:md|markdown|txt|rst|html?|pdf|docx|pptx|xlsx|[ct]sv)\b)"
+)
 _ENDS_LIKE_A_SENTENCE = re.compile(r"[.!。！][\"”)）]?$")
 
 
@@ -95,6 +98,8 @@ def _line(prose: Prose, start: int, end: int) -> Line:
         marks = marks[1:]
     elif label := _LABEL_WITHOUT_BRACKETS.match(text, start, end):
         line.labels, line.marked, line.listed = [label[1] or label[2]], bool(label[1]), True
+    if line.labels and not urls and (file := _FILE.search(line.words)) and file.end() >= len(line.words) - 2:
+        line.urls = [file[0]]
     line.cites = [label for mark in marks for label in mark.labels]
     line.statement = _reads_as_statement(line, prose, start, end)
     return line

@@ -4,8 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
+from ...runtime.language import TRANSLATIONS
 from .blocks import read_blocks
 from .factual import has_verb
+from .notation import Notation
 from .prose import Prose
 from .reference_lines import Line, read_lines
 
@@ -18,8 +20,8 @@ _CERTAIN = (
 )
 _AMBIGUOUS = (
     r"sources?(?: list| cited| consulted| used)?|further reading|quellen|fuentes|fontes|fonti|bronnen|источники"
-    r"|来源|來源|原始资料|参考链接|出典|情報源|출처"
-)
+    r"|来源|來源|原始资料|参考链接|出典|情報源|출처|"
+) + "|".join(map(re.escape, TRANSLATIONS["Sources"].values()))
 _NAME = rf"{_QUALIFIER}(?:{_CERTAIN}|{_AMBIGUOUS})"
 _TITLE = re.compile(
     rf"\W*(?:(?:\d+|[ivx]+|[一二三四五六七八九十]+)[.、)）] ?)?"
@@ -65,7 +67,7 @@ class References:
 
 def without_reference_list(markdown: str) -> str:
     """Drop the Sources or References section. Prose in or after it stays, as does a section that only has the name."""
-    lines = References([Prose(block) for block in read_blocks(markdown)]).lines
+    lines = References([Prose(block, Notation()) for block in read_blocks(markdown)]).lines
     if not lines:
         return markdown
     kept: list[str] = []

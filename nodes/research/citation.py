@@ -2,13 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from ...evidence.citing import Draft, read_draft
 from ...evidence.findings import Finding
 from ...evidence.markdown import ClaimSpan, escape_text
-from ...evidence.verdicts import Judgement, Ruling, Statement, rule
+from ...evidence.statements import Statement
+from ...evidence.verdicts import rule_on
 from ...runtime.events import RunFinished, emit, step_started
 from ...runtime.graph import answer_message
 from ..judge import judge
@@ -32,18 +33,12 @@ async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]
         notes += [Note(kind="links_removed", detail=str(draft.removed_links))] if draft.removed_links else []
     else:
         draft, judgements = _raw_findings(findings), [None] * len(findings)
-    rulings = await asyncio.to_thread(_rule_on, draft, judgements, findings)
+    rulings = await asyncio.to_thread(rule_on, draft.statements, judgements, findings)
 
     entry = CitationEntry(type="citation", **step_since(started, gateway.meter.charges))
     output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, draft, rulings, notes)
     emit(RunFinished(type="run_finished", run_id=output["run_id"], status=output["status"]))
     return {**output, "journal": [entry], "messages": answer_message(output["report"], output["run_id"])}
-
-
-def _rule_on(
-    draft: Draft, judgements: Sequence[Judgement | None], findings: Mapping[int, Finding]
-) -> list[Ruling | None]:
-    return [rule(claim, judgement, findings) for claim, judgement in zip(draft.statements, judgements, strict=True)]
 
 
 def _raw_findings(findings: Mapping[int, Finding]) -> Draft:

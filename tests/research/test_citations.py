@@ -60,7 +60,7 @@ def test_a_claim_without_support_reads_unsourced():
 
 def test_silence_approves_nothing():
     result = research(f"{FERRY} [F1] {MILL} [F2] Dragons nest there. [F2]", citation={"supported": [1]})
-    assert verdicts(result) == ["supported", "weak", "unsourced"]
+    assert verdicts(result) == ["supported", "weak", "weak"]
 
 
 @pytest.mark.parametrize("failure", [RuntimeError("down"), "I cannot.", "{}"])

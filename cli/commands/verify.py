@@ -1,0 +1,144 @@
+"""fanfold verify"""
+
+import argparse
+import math
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...runtime.errors import UsageError
+from ...runtime.settings import Operator
+from ...runtime.settings.verify import VerifySettings
+from ...runtime.text import one_line
+from ..exports import add_output_flag, check_destination, export
+from ..flags import add_flags, add_json_flag, given, print_json, source_options
+
+if TYPE_CHECKING:
+    from ...runtime.graph import Graph
+    from ...runtime.storage import RunRecord, Storage
+
+_SETTINGS = [name for name in VerifySettings.model_fields if name not in ("language", "words", "style", "use_model")]
+_SOURCE_OPTIONS = ("docs", "browser")
+_MOST_BYTES = 8_000_000
+_NOT_MARKDOWN = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".html", ".htm", ".json")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "fanfold verify REPORT [--docs DIR]... [--offline] [--fail-under PERCENT] [-o FILE] [--json]"
+    parser.add_argument("report", metavar="REPORT", help="A Markdown file with citations, or - for standard input.")
+    parser.add_argument(
+        "--fail-under",
+        type=_percentage,
+        metavar="PERCENT",
+        help="Exit with 1 if fewer claims than this are supported or derived. 90 and 0.9 mean the same.",
+    )
+    parser.add_argument("--no-model", action="store_true", help="Check by code alone, even if a model is configured.")
+    add_output_flag(parser)
+    add_json_flag(parser)
+    add_flags(parser, "sources", Operator, _SOURCE_OPTIONS)
+    add_flags(parser, "settings", VerifySettings, _SETTINGS)
+
+
+async def run(args: argparse.Namespace) -> int:
+    check_destination(args.output)
+    from ...runtime.storage import open_storage
+    from ..session import new_record, run_to_the_end
+
+    report, settings = _read(args.report, args.output), given(args, _SETTINGS)
+    if args.no_model or settings.keys() & {"model", "citation_model"}:
+        settings["use_model"] = not args.no_model
+    options = {name: value for name, value in source_options(args).items() if name in _SOURCE_OPTIONS}
+    options["report_folder"] = _folder_of(args.report)
+    record = new_record("verify", one_line(args.report, 200), {"report": report}, settings, options)
+    async with open_storage(Operator.load()) as storage:
+        return await run_to_the_end(record, storage, args)
+
+
+def build(record: "RunRecord", storage: "Storage") -> "Graph":
+    from ...graphs.verify import create_verify_graph
+
+    options = record["options"]
+    operator = Operator.load(**{name: options[name] for name in _SOURCE_OPTIONS})
+    return create_verify_graph(
+        report_folder=options["report_folder"], operator=operator, checkpointer=storage.checkpointer
+    )
+
+
+def deliver(output: dict[str, Any], args: argparse.Namespace) -> int:
+    if args.output:
+        export(output, args.output)
+        print(f"Wrote {args.output}", file=sys.stderr)
+    if args.json:
+        print_json(output)
+    else:
+        print(*([_summary(output)] if args.output else describe(output)), sep="\n")
+    least = getattr(args, "fail_under", None)
+    if least and (output["score"] or 0) < least:
+        print(f"fanfold: fewer than {least:g}% of the claims hold.", file=sys.stderr)
+        return 1
+    return 0
+
+
+def describe(state: dict[str, Any]) -> Iterator[str]:
+    if not state.get("status"):
+        return
+    for claim in state["claims"]:
+        yield f"line {claim['line']}: {claim['verdict']}: {one_line(claim['text'], 300)}"
+        yield from (f"    {one_line(reason)}" for reason in claim["reasons"])
+        quotes = {citation["url"]: citation["quote"] for citation in reversed(claim["citations"]) if citation["quote"]}
+        yield from (f"    “{one_line(quote, 300)}” <{one_line(url)}>" for url, quote in reversed(quotes.items()))
+    yield f"\n{_summary(state)}"
+
+
+def _summary(output: dict[str, Any]) -> str:
+    if not (claims := output["claims"]):
+        return "The report makes no claim."
+    counts = Counter(claim["verdict"] for claim in claims)
+    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+    problems = [source["problem"] for source in output["sources"]]
+    lines = [
+        f"{math.floor(output['score'])}% of the claims hold: {verdicts}.",
+        f"Sources read: {problems.count(None)} of {len(problems)}.",
+        *(gap for gap in output["gaps"] if gap not in problems),
+    ]
+    return "\n".join(lines)
+
+
+def _percentage(text: str) -> float:
+    try:
+        value = float(text.removesuffix("%"))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 100:
+        raise argparse.ArgumentTypeError(f"{text} is no percentage. Give a number from 0 to 100")
+    # Read as 0.9%, a share of 0.9 would let every report pass.
+    return round(value * 100, 6) if value <= 1 and not text.endswith("%") else value
+
+
+def _folder_of(name: str) -> str:
+    return str(Path(name).absolute().parent)
+
+
+def _read(name: str, destination: Path | None) -> str:
+    from ...tools.documents import Unreadable, decode
+
+    path = Path(name)
+    if path.suffix.lower() in _NOT_MARKDOWN:
+        raise UsageError(f"{name} is not Markdown. Save the report as .md, with its links.")
+    try:
+        if name != "-" and destination and destination.exists() and destination.samefile(path):
+            raise UsageError(f"-o would overwrite {name}. Give it another name.")
+        with sys.stdin.buffer if name == "-" else path.open("rb") as file:
+            data = file.read(_MOST_BYTES + 1)
+        if len(data) > _MOST_BYTES:
+            raise UsageError(f"{name} is over the limit of {_MOST_BYTES // 1_000_000} MB. Check it in parts.")
+        text = decode(data)[0]
+    except OSError as error:
+        raise UsageError(f"Cannot read {name}: {error.strerror}. Give the path of a Markdown report.") from None
+    except Unreadable as error:
+        raise UsageError(f"{name} is {error}.") from None
+    if not text.strip():
+        raise UsageError(f"{name} is empty. Give a Markdown report with citations.")
+    return text

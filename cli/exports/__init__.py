@@ -1,0 +1,56 @@
+"""Writing a report to a file: `export(output, "report.html")`, which is also what `-o` does."""
+
+import argparse
+from collections.abc import Mapping
+from importlib import import_module
+from importlib.util import find_spec
+from os import W_OK, PathLike, access
+from pathlib import Path
+from typing import Any
+
+from ...runtime.errors import UsageError
+from ..flags import as_json
+
+FORMATS = (".md", ".json", ".html", ".docx", ".pdf")
+_RENDERERS = {".html": "page", ".docx": "word", ".pdf": "pdf"}
+_EXTRAS = {".docx": "docx", ".pdf": "playwright"}
+
+
+def add_output_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help=f"Write the report to a file: {', '.join(FORMATS)}."
+    )
+
+
+def check_destination(path: Path | None) -> None:
+    """Called before the run, so that a slip of the hand costs nothing."""
+    if path is None:
+        return
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise UsageError(f"Cannot write {path.name}. End the name with one of {', '.join(FORMATS)}.")
+    if not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent}. Create it, or give -o another path.")
+    if path.is_dir() or not access(path if path.exists() else path.parent, W_OK):
+        raise UsageError(f"Cannot write to {path}. Give -o another path.")
+    if suffix in _EXTRAS and not find_spec(_EXTRAS[suffix]):
+        raise UsageError(f"Writing {suffix} needs an extra: pip install 'fanfold[{suffix[1:]}]'.")
+    if suffix == ".pdf":
+        from .pdf import find_chromium
+
+        find_chromium()
+
+
+def export(output: Mapping[str, Any], path: str | PathLike[str], *, title: str | None = None) -> None:
+    """`output` is that of research, verify or the citation step. The name's ending picks the format."""
+    check_destination(path := Path(path))
+    path.write_bytes(_render(output, path.suffix.lower(), title))
+
+
+def _render(output: Mapping[str, Any], suffix: str, title: str | None) -> bytes:
+    if suffix in _RENDERERS:
+        from .layout import lay_out
+
+        return import_module(f".{_RENDERERS[suffix]}", __package__).render(lay_out(output, title))
+    text = output["report"] if suffix == ".md" else as_json(output)
+    return text.encode(errors="replace")

@@ -1,0 +1,40 @@
+"""citation: the last step of research, to add to any graph that writes a report from documents."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from langgraph.graph import END, START, StateGraph
+
+from ..llm import ModelChoice, Models
+from ..nodes import judge
+from ..nodes.resources import Resources, choose_prompts
+from ..nodes.verify.cite import CitationInput, CitationOutput, CitationState, citation
+from ..runtime.graph import Graph, Node, Saver, compile_graph
+from ..runtime.settings import Operator
+from ..runtime.settings.verify import CitationSettings
+
+PROMPTS = {"citation": judge.PROMPT}
+
+
+def create_citation_graph(
+    model: ModelChoice | None = None,
+    *,
+    prompts: Mapping[str, str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    operator: Operator | None = None,
+    checkpointer: Saver = None,
+) -> Graph:
+    resources = Resources(
+        Models(model, required=False),
+        prompts=choose_prompts(PROMPTS, prompts),
+        defaults=settings or {},
+        given_operator=operator,
+    )
+    builder = StateGraph(CitationState, CitationSettings, input_schema=CitationInput, output_schema=CitationOutput)
+    builder.add_node("citation", Node(citation, resources))
+    builder.add_edge(START, "citation")
+    builder.add_edge("citation", END)
+    return compile_graph(builder, "citation", checkpointer)
+
+
+graph = create_citation_graph()

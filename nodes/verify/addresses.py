@@ -1,0 +1,41 @@
+"""Where a report's links lead. A report is untrusted, so it can name no file outside the operator's folders."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from os.path import realpath
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from ...runtime.errors import UsageError
+from ...tools.documents import list_files
+
+
+def is_local(url: str) -> bool:
+    scheme, colon, _ = url.partition(":")
+    return not url.startswith("//") and (not colon or scheme.lower() == "file" or "/" in scheme or len(scheme) == 1)
+
+
+def path_of(url: str) -> Path:
+    return Path(url2pathname(urlsplit(url).path))
+
+
+class LocalFiles:
+    """The files that research would read in the same folders: none hidden, ignored or linked from outside."""
+
+    def __init__(self, folders: Sequence[Path], report_folder: Path | None) -> None:
+        if missing := [folder for folder in folders if not folder.expanduser().is_dir()]:
+            raise UsageError(f"There is no folder {missing[0]}. Check the path given to --docs or FANFOLD_DOCS.")
+        self._folders = [folder.expanduser().resolve() for folder in folders]
+        self._bases = [report_folder, *self._folders] if report_folder else self._folders
+
+    def find(self, url: str) -> str | None:
+        try:
+            candidates = [Path(realpath(base / path_of(url))) for base in self._bases]
+        except ValueError:
+            return None
+        return next((path.as_uri() for path in candidates if path in self._files), None)
+
+    @cached_property
+    def _files(self) -> set[Path]:
+        return {path for folder in self._folders for path in list_files(folder)}

@@ -1,0 +1,116 @@
+"""The last node: judge each claim against what was read, and flag the report."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from ...evidence.audit import AuditedClaim, Cited, annotate, audit, citations_of, statement_of
+from ...evidence.citing import Citation
+from ...evidence.findings import Finding, verbatim
+from ...evidence.markdown import CitedClaim
+from ...evidence.verdicts import Judgement, Ruling
+from ...runtime.events import RunFinished, emit, step_started
+from ...runtime.graph import answer_message
+from ...runtime.settings.verify import VerifySettings
+from ...runtime.usage import summarize
+from ..research.state import TimedStep
+from ..resources import Resources
+from .addresses import path_of
+from .model import hear
+from .start import claims_in
+from .state import Audit, AuditedSource, Reading, VerifyState
+
+
+async def check(state: VerifyState, resources: Resources) -> dict[str, Any]:
+    started, run = time.time(), state["audit"]
+    settings = VerifySettings.model_validate(run["settings"])
+    step_started("checking the citations")
+    case = await asyncio.to_thread(_Case, run, state["readings"])
+    # A claim whose sources were all out of reach gives a model nothing to judge.
+    asked = [place for place, cited in enumerate(case.cited) if not cited or any(source["ids"] for source in cited)]
+    statements = [statement_of(case.claims[place], case.cited[place]) for place in asked]
+    hearing = await hear(statements, case.findings, settings, resources, run["started"], offline=settings.offline)
+    report, claims = await asyncio.to_thread(case.decide, dict(zip(asked, hearing.judgements, strict=True)))
+
+    unread = [source["problem"] for source in case.sources if source["problem"]]
+    status = "incomplete" if unread or hearing.failed else "complete"
+    verdicts = Counter(claim["verdict"] for claim in claims)
+    emit(RunFinished(type="run_finished", run_id=state["run_id"], status=status))
+    return {
+        "report": report,
+        "status": status,
+        "score": 100 * (verdicts["supported"] + verdicts["derived"]) / len(claims) if claims else None,
+        "claims": claims,
+        "sources": case.sources,
+        "gaps": [*filter(None, [hearing.gap]), *unread],
+        "usage": summarize(hearing.charges),
+        "timeline": list(_timeline(run, state["readings"], started)),
+        "messages": answer_message(report, state["run_id"]),
+    }
+
+
+class _Case:
+    """The report's claims, each with what its sources say on it."""
+
+    def __init__(self, run: Audit, readings: Sequence[Reading]) -> None:
+        self._report = run["report"]
+        self.claims = claims_in(self._report)
+        self.findings: dict[int, Finding] = {}
+        self.sources: list[AuditedSource] = []
+        self._ids: dict[tuple[int, str], list[int]] = {}
+        self._numbers = {url: n for n, target in enumerate(run["targets"], 1) for url in target["spellings"]}
+        by_number = {reading["number"]: reading for reading in readings}
+        for number, target in enumerate(run["targets"], 1):
+            source = AuditedSource(url=target["url"], title=target["url"], retrieved="", problem=target["problem"])
+            self.sources.append(source)
+            if reading := by_number.get(number):
+                self._add(reading, source, target["claims"])
+        self.cited = [self._cited(claim) for claim in self.claims]
+
+    def _add(self, reading: Reading, source: AuditedSource, claims: Sequence[str]) -> None:
+        source["problem"], first = reading["problem"], len(self.findings) + 1
+        for passage in reading["passages"]:
+            source["title"], source["retrieved"] = passage["title"], passage["retrieved"]
+            self.findings[len(self.findings) + 1] = verbatim({**passage, "url": source["url"]})
+        for claim, places in zip(claims, reading["chosen"], strict=False):
+            self._ids[reading["number"], claim] = [first + place for place in places]
+
+    def _cited(self, claim: CitedClaim) -> list[Cited]:
+        labels = {self._numbers[url]: claim.labels.get(url) for url in claim.urls if url in self._numbers}
+        return [self._as_cited(number, claim.text, label) for number, label in labels.items()]
+
+    def _as_cited(self, number: int, claim: str, label: str | None) -> Cited:
+        url, problem = self.sources[number - 1]["url"], self.sources[number - 1]["problem"]
+        ids = self._ids.get((number, claim), [])
+        return Cited(number=number, url=url, label=label or _short_name(url), ids=ids, problem=problem)
+
+    def decide(self, judgements: dict[int, Judgement | None]) -> tuple[str, list[AuditedClaim]]:
+        numbers = {source["url"]: number for number, source in enumerate(self.sources, 1)}
+        rulings: list[tuple[CitedClaim, Ruling, list[Citation]]] = []
+        for place, (claim, cited) in enumerate(zip(self.claims, self.cited, strict=True)):
+            if not (ruling := audit(claim, cited, judgements.get(place), self.findings)):
+                continue
+            disputing = {numbers[passage["url"]] for passage in ruling.passages} - {one["number"] for one in cited}
+            shown = [*cited, *(self._as_cited(number, claim.text, None) for number in sorted(disputing))]
+            borrowed_in_vain = claim.inherited and ruling.verdict == "unsourced"
+            rulings.append((claim, ruling, [] if borrowed_in_vain else list(citations_of(claim.text, ruling, shown))))
+        return annotate(self._report, rulings)
+
+
+def _short_name(url: str) -> str:
+    try:
+        return (urlsplit(url).hostname or path_of(url).name).removeprefix("www.") or "link"
+    except ValueError:
+        return "link"
+
+
+def _timeline(run: Audit, readings: Sequence[Reading], checking_since: float) -> Iterator[TimedStep]:
+    def step(name: str, label: str, started: float, seconds: float) -> TimedStep:
+        return TimedStep(step=name, label=label, round=None, start=round(started - run["started"], 3), seconds=seconds)
+
+    for reading in sorted(readings, key=lambda reading: reading["started"]):
+        yield step("read", run["targets"][reading["number"] - 1]["url"], reading["started"], reading["seconds"])
+    yield step("citation", "", checking_since, round(time.time() - checking_since, 3))

@@ -1,0 +1,71 @@
+"""One worker a source: read it, and keep the passages that bear on the claims that cite it."""
+
+import asyncio
+import time
+from typing import Any
+
+from ...evidence.audit import select_passages
+from ...evidence.passages import Page, Passage, cut
+from ...runtime.budget import Meter, budget_left
+from ...runtime.errors import BudgetSpent, CallFailed
+from ...runtime.events import WorkerFinished, WorkerStarted, emit
+from ...runtime.gate import gate
+from ...runtime.settings.verify import VerifySettings
+from ...runtime.text import describe
+from ...tools import Scope
+from ...tools.calls import call_tool
+from ...tools.documents import parse_document
+from ...tools.documents.parse import check_readable
+from ...tools.pages import read_page
+from ..resources import Resources
+from .addresses import is_local, path_of
+from .state import Assignment, Reading
+
+# Any real report has dead links, and a model's patience would be wasted on them.
+_MOST_RETRIES = 1
+
+
+async def read(assignment: Assignment, resources: Resources) -> dict[str, Any]:
+    settings = VerifySettings.model_validate(assignment["settings"])
+    url, worker = assignment["target"]["url"], str(assignment["number"])
+    async with gate(("verify", assignment["run_id"]), settings.max_workers):
+        started, problem, passages, chosen = time.time(), None, list[Passage](), list[list[int]]()
+        emit(WorkerStarted(type="worker_started", worker=worker, round=1, label=url))
+        try:
+            async with Meter(budget_left(settings, assignment["started"], [])).until_deadline():
+                page = await _fetch(url, settings, resources)
+            passages, chosen = await asyncio.to_thread(_evidence, page, assignment["target"]["claims"])
+        except BudgetSpent:
+            problem = f"{url} was not read within budget_seconds"
+        except CallFailed as error:
+            problem = describe(error if url in str(error) else f"{url}: {error}")
+    seconds = round(time.time() - started, 3)
+    summary = problem or "read"
+    emit(WorkerFinished(type="worker_finished", worker=worker, summary=summary, failed=bool(problem), seconds=seconds))
+    reading = Reading(
+        number=assignment["number"], problem=problem, passages=passages, chosen=chosen, started=started, seconds=seconds
+    )
+    return {"readings": [reading]}
+
+
+async def _fetch(url: str, settings: VerifySettings, resources: Resources) -> Page:
+    if is_local(url):
+        return await call_tool(url, lambda: asyncio.to_thread(_read_file, url), settings)
+    scope = Scope(settings.allowed_domains, settings.blocked_domains)
+    brief = settings.model_copy(update={"max_retries": min(settings.max_retries, _MOST_RETRIES)})
+    return await call_tool(url, lambda: read_page(url, resources.operator, scope), brief)
+
+
+def _read_file(url: str) -> Page:
+    path = path_of(url)
+    check_readable(path.suffix.lower(), path.stat().st_size)
+    document = parse_document(path.read_bytes(), path.name)
+    return Page(url, document.title, document.text)
+
+
+def _evidence(page: Page, claims: list[str]) -> tuple[list[Passage], list[list[int]]]:
+    if not (passages := cut(page)):
+        raise CallFailed("it has no text")
+    selections = select_passages(passages, claims)
+    kept = {place: new for new, place in enumerate(sorted({place for places in selections for place in places}))}
+    return [passages[place] for place in kept], [[kept[place] for place in places] for places in selections]

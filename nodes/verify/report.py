@@ -1,0 +1,14 @@
+"""The report that a caller hands in."""
+
+from ...runtime.errors import UsageError
+from ...runtime.text import clean
+
+MOST_CHARACTERS = 2_000_000
+
+
+def read_report(given: object) -> str:
+    if not isinstance(given, str) or not given.strip():
+        raise UsageError("The report is empty. Give its Markdown as text, in `report`.")
+    if len(given) > MOST_CHARACTERS:
+        raise UsageError(f"The report is over the limit of {MOST_CHARACTERS:,} characters. Check it in parts.")
+    return clean(given)

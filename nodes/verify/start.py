@@ -1,0 +1,95 @@
+"""The first node: read the report, and list the sources that its claims cite."""
+
+import asyncio
+import re
+import time
+from pathlib import Path
+from typing import Any, Literal
+
+from langgraph.types import Overwrite, Send
+
+from ...evidence.markdown import CitedClaim, read_citations
+from ...evidence.urls import url_key
+from ...runtime.errors import UsageError
+from ...runtime.events import Planned, RunStarted, emit
+from ...runtime.graph import new_run_id
+from ...runtime.language import TRANSLATIONS
+from ...runtime.settings.verify import VerifySettings
+from ...runtime.text import one_line
+from ..resources import Resources
+from .addresses import LocalFiles, is_local
+from .model import wants_model
+from .report import read_report
+from .state import Assignment, Audit, Target, VerifyState
+
+_NO_SOURCES = ("mailto:", "tel:")
+
+
+def _in_any_language(phrase: str) -> str:
+    return f"(?:{'|'.join(map(re.escape, [phrase, *TRANSLATIONS[phrase].values()]))})"
+
+
+# What research adds to its report speaks of the run, and claims nothing of the world.
+_OUR_REMARKS = re.compile(
+    rf"\A> \*\*{_in_any_language('Incomplete.')}\*\*.*"
+    rf"|\n## {_in_any_language('Gaps')}\s++(?:- .*\n)++\s*+## {_in_any_language('Sources')}\s++1\. "
+)
+
+
+async def start(state: VerifyState, resources: Resources, folder: Path | None) -> dict[str, Any]:
+    started, run_id = time.time(), new_run_id()
+    last = state["messages"][-1:]
+    # On a thread, `report` may still hold the last answer, and a new message is the new report.
+    report = read_report(last[0].text if last and last[0].type == "human" and _is_stale(state) else state.get("report"))
+    settings = resources.settings_for_new_run(VerifySettings)
+    await wants_model(settings, resources, offline=settings.offline)
+    files = await asyncio.to_thread(LocalFiles, resources.operator.docs, folder)
+    targets = await asyncio.to_thread(_targets, report, files, settings)
+    emit(RunStarted(type="run_started", run_id=run_id, title=one_line(report[:400], 80)))
+    emit(Planned(type="planned", round=1, subtasks=[target["url"] for target in targets if not target["problem"]]))
+    audit = Audit(report=report, settings=settings.stored(), started=started, targets=targets)
+    return {"audit": audit, "run_id": run_id, "status": None, "readings": Overwrite([])}
+
+
+def to_readers(state: VerifyState) -> list[Send] | Literal["check"]:
+    audit = state["audit"]
+    run: Any = {"run_id": state["run_id"], "settings": audit["settings"], "started": audit["started"]}
+    targets = enumerate(audit["targets"], 1)
+    return [Send("read", Assignment(**run, number=n, target=t)) for n, t in targets if not t["problem"]] or "check"
+
+
+def claims_in(report: str) -> list[CitedClaim]:
+    remarks = [match.span() for match in _OUR_REMARKS.finditer(report)]
+    return [
+        claim
+        for claim in read_citations(report)
+        if claim.factual and (claim.urls or not any(start <= claim.start < end for start, end in remarks[-2:]))
+    ]
+
+
+def _is_stale(state: VerifyState) -> bool:
+    return not state.get("report") or any(message.text == state["report"] for message in state["messages"][-2:-1])
+
+
+def _targets(report: str, files: LocalFiles, settings: VerifySettings) -> list[Target]:
+    targets: dict[str, Target] = {}
+    by_spelling: dict[str, Target] = {}
+    for claim in claims_in(report):
+        for url in (url for url in claim.urls if not url.lower().startswith(_NO_SOURCES)):
+            if url not in by_spelling:
+                target = _target(url, files, settings)
+                by_spelling[url] = targets.setdefault(url_key(target["url"]), target)
+                by_spelling[url]["spellings"].append(url)
+            by_spelling[url]["claims"].append(claim.text)
+    if len(targets) > settings.max_sources:
+        raise UsageError(f"The report cites {len(targets)} sources, over the limit. Raise --max-sources.")
+    return list(targets.values())
+
+
+def _target(url: str, files: LocalFiles, settings: VerifySettings) -> Target:
+    if is_local(url):
+        found = files.find(url)
+        problem = None if found else f"{url} is not among the files of a --docs folder"
+        return Target(url=found or url, spellings=[], problem=problem, claims=[])
+    problem = f"{url} was not fetched, because the run is offline" if settings.offline else None
+    return Target(url=url, spellings=[], problem=problem, claims=[])

@@ -1,0 +1,78 @@
+"""The verify graph's state."""
+
+from typing import Annotated, Any, Literal
+
+from langchain_core.messages import AnyMessage
+from langgraph.graph.message import add_messages
+from typing_extensions import TypedDict
+
+from ...evidence.audit import AuditedClaim
+from ...evidence.citing import Source
+from ...evidence.passages import Passage
+from ...runtime.graph import append_only
+from ...runtime.usage import Usage
+from ..research.state import TimedStep
+
+
+class Target(TypedDict):
+    """A source to read. `spellings` are its addresses as the report writes them, and `claims` what cites it."""
+
+    url: str
+    spellings: list[str]
+    problem: str | None
+    claims: list[str]
+
+
+class Audit(TypedDict):
+    report: str
+    settings: dict[str, Any]
+    started: float
+    targets: list[Target]
+
+
+class Assignment(TypedDict):
+    run_id: str
+    settings: dict[str, Any]
+    started: float
+    number: int
+    target: Target
+
+
+class Reading(TypedDict):
+    """`chosen` has, for each claim of the target, places in `passages`. The rest of the page is not kept."""
+
+    number: int
+    problem: str | None
+    passages: list[Passage]
+    chosen: list[list[int]]
+    started: float
+    seconds: float
+
+
+class AuditedSource(Source):
+    problem: str | None
+
+
+class VerifyInput(TypedDict, total=False):
+    report: str
+    messages: Annotated[list[AnyMessage], add_messages]
+
+
+class VerifyOutput(TypedDict):
+    """`score` is the percentage of claims that are supported or derived; None if there is no claim."""
+
+    report: str
+    status: Literal["complete", "incomplete"] | None
+    score: float | None
+    claims: list[AuditedClaim]
+    sources: list[AuditedSource]
+    gaps: list[str]
+    usage: Usage
+    timeline: list[TimedStep]
+    run_id: str
+    messages: Annotated[list[AnyMessage], add_messages]
+
+
+class VerifyState(VerifyOutput):
+    audit: Audit
+    readings: Annotated[list[Reading], append_only()]

@@ -1,0 +1,119 @@
+"""Each format, read back."""
+
+import json
+import sys
+from urllib.parse import unquote
+
+import docx
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from fanfold.cli.exports import export
+from fanfold.cli.exports.links import link_to_quote
+from fanfold.cli.main import main
+from fanfold.graphs import create_verify_graph
+from fanfold.runtime.settings import Operator
+from tests.support.story import FACTS, QUESTION
+
+
+def page_of(output, tmp_path):
+    export(output, path := tmp_path / "report.html")
+    return LexborHTMLParser(path.read_text(encoding="utf-8"))
+
+
+def texts(page, selector):
+    return [node.text().strip() for node in page.css(selector)]
+
+
+def test_markdown_and_json_hold_the_output_as_it_is(output, tmp_path):
+    for name in ("a.MD", "a.json"):
+        export(output, str(tmp_path / name))
+    assert (tmp_path / "a.MD").read_bytes().decode() == output["report"]
+    stored = json.loads((tmp_path / "a.json").read_bytes())
+    assert stored["claims"] == output["claims"]
+    assert texts(page_of(stored, tmp_path), ".quote") == texts(page_of(output, tmp_path), ".quote")
+
+
+def test_the_page_keeps_the_reports_structure_and_marks_each_claim(output, tmp_path):
+    page = page_of(output, tmp_path)
+    assert texts(page, "h1") == texts(page, "title") == ["Boats & ships"]
+    assert texts(page, "article .flag") == ["weak", "unsourced", "derived"]
+    assert texts(page, ".claim.weak") == ["The launch carries", "99 passengers."]
+    assert texts(page, ".claim.unsourced") == ["Dragons read array[1] there."]
+    assert texts(page, ".chip") == ["1", "2", "1", "2", "3", "2"]
+    assert texts(page, "ol ul strong") == ["渡轮："]
+    assert texts(page, "pre") == ["<i>code</i>"]
+    assert texts(page, "h2").count("Sources") == 1
+    assert texts(page, ".worker .step") == [step["label"] for step in output["timeline"] if step["step"] == "subagent"]
+    assert texts(page, ".cost td:first-child")[-1] == "All"
+
+
+def test_a_report_without_a_heading_is_titled_by_its_question(provider, tmp_path):
+    assert main(["research", QUESTION, "-o", str(path := tmp_path / "a.html")]) == 0
+    assert texts(LexborHTMLParser(path.read_text(encoding="utf-8")), "h1") == [QUESTION]
+
+
+def test_an_audited_report_keeps_its_own_numbers_and_nothing_in_it_is_live(tmp_path):
+    (tmp_path / "mill.md").write_text(FACTS["mill"])
+    report = (
+        f"{FACTS['mill']}[^7] See <script>x()</script> [this](javascript:x()) ![map](http://127.0.0.1:9/m.png). [3]\n\n"
+        "[^7]: mill.md\n"
+    )
+    graph = create_verify_graph(operator=Operator.load(docs=[tmp_path]), settings={"offline": True})
+    page = page_of(graph.invoke({"report": report}), tmp_path)
+    assert texts(page, ".supported .chip") == ["7"]
+    assert texts(page, ".unlisted") == ["[3]"]
+    assert "<script>x()</script> this map" in page.css_first("article").text()
+    assert not page.css("img, article script, [href^=javascript]")
+
+
+@pytest.mark.parametrize(
+    ("url", "quote", "expected"),
+    [
+        ("https://a.test/x#top", "Well-fed, a & b.", "https://a.test/x#:~:text=Well%2Dfed%2C%20a%20%26%20b."),
+        ("https://a.test/", "a b c d e f g h i j k", "https://a.test/#:~:text=a%20b%20c%20d%20e,g%20h%20i%20j%20k"),
+        ("https://a.test/", "**Note** it rained", "https://a.test/#:~:text=it%20rained"),
+        ("file:///a b.pdf#page=3", "Text.", "file:///a%20b.pdf#page=3"),
+        ("javascript:x()", "Text.", None),
+    ],
+)
+def test_a_link_opens_the_source_at_the_quote(url, quote, expected):
+    assert link_to_quote(url, quote) == expected
+
+
+def test_word_gets_real_headings_lists_tables_and_links(output, tmp_path):
+    export(output, path := tmp_path / "report.docx", title="Boats\0")
+    document = docx.Document(path)
+    styled = [(paragraph.style.name, paragraph.text) for paragraph in document.paragraphs]
+    assert styled[0] == ("Title", "Boats")
+    assert ("Heading 1", "Capacity") in styled
+    assert ("List Bullet 2", "渡轮：每次可搭载310名乘客。[3]") in styled
+    assert ("List Number", "Together the boats carry 350 passengers.[1][2] [derived: 350: 310 + 40]") in styled
+    assert ("Quote", "这艘渡轮每次航行可搭载310名乘客。") in styled
+    assert [cell.text for cell in document.tables[0].rows[1].cells] == ["launch", "40[2]"]
+    links = [unquote(link.url) for paragraph in document.paragraphs for link in paragraph.hyperlinks]
+    assert "https://launch.example/#:~:text=The launch carries 40 passengers, well-rested." in links
+    (arabic,) = (paragraph._p.xml for paragraph in document.paragraphs if "مرحبا" in paragraph.text)
+    assert "<w:bidi/>" in arabic
+    assert "<w:rtl/>" in arabic
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("a.docx", "fanfold[docx]"),
+        ("a.pdf", "fanfold[pdf]"),
+        ("a.txt", "End the name"),
+        ("missing/a.md", "no folder"),
+        ("folder.md", "Cannot write"),
+    ],
+)
+def test_a_file_that_cannot_be_written_is_refused_before_the_run(
+    provider, tmp_path, monkeypatch, capsys, name, message
+):
+    for module in ("docx", "playwright"):
+        monkeypatch.setitem(sys.modules, module, None)
+    (tmp_path / "folder.md").mkdir()
+    assert main(["research", QUESTION, "-o", str(tmp_path / name)]) == 2
+    assert message in capsys.readouterr().err
+    assert provider.requests == []

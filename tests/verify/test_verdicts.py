@@ -1,0 +1,194 @@
+"""What the citation model says, and what code makes of it."""
+
+import pytest
+
+from fanfold.evidence.citing import cite, read_draft
+from fanfold.evidence.findings import checked_finding, verbatim
+from fanfold.evidence.passages import Page, cut
+from fanfold.evidence.verdicts import UNRELATED, Judgement, rule_on
+
+PAGES = [
+    Page("https://ferry.example/", "Ferry", "The ferry Solveig carries 310 passengers on each crossing."),
+    Page("https://launch.example/", "Launch", "The launch Ingrid carries 40 passengers and was built in 1954."),
+    Page("https://light.example/", "Lighthouse", "The lighthouse was lit in 1871 and stands 42 metres tall."),
+    Page("https://www.reuters.example/a", "Fares", "Ticket revenue reached $42 million in 2023."),
+    Page("https://zh.example/", "渡轮", "这艘渡轮每次航行可搭载310名乘客。"),
+    Page("https://ja.example/", "灯台", "灯台は1871年に点灯され、高さは42メートルです。"),
+    Page("https://games.example/", "Games", "Senet was played in Ancient Egypt on a board of 30 squares."),
+]
+FINDINGS = {number: verbatim(cut(page)[0]) for number, page in enumerate(PAGES, 1)}
+RIVAL = verbatim(cut(Page("https://blog.example/", "Blog", PAGES[0].text.replace("310", "280")))[0])
+APPROVED, DERIVED, NO_CLAIM, SILENT = map(Judgement, ("supported", "derived", "no_claim", None))
+
+
+def cited(report, judgement, findings=FINDINGS):
+    draft = read_draft(report, findings.values())
+    return cite(draft, rule_on(draft.statements, [judgement] * len(draft.statements), findings))
+
+
+def claim(report, judgement, findings=FINDINGS):
+    (only,) = cited(report, judgement, findings).claims
+    return only
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "Each trip, the Solveig has room for 310 people. [F1]",
+        "According to Reuters, ticket revenue reached $42 million. [F4]",
+        "渡轮每次可搭载310名乘客。[F5]",
+        "灯台の高さは42メートルです。[F6]",
+        "The boat takes 310 people. [F5]",
+        "The boat takes people across. [F5]",
+        "Die Fähre befördert auf jeder Fahrt 310 Menschen und ist nicht groß. [F1]",
+    ],
+)
+def test_an_approved_paraphrase_or_translation_is_supported(report):
+    assert claim(report, APPROVED)["verdict"] == "supported"
+
+
+@pytest.mark.parametrize("judgement", [APPROVED, DERIVED, NO_CLAIM, SILENT, None])
+@pytest.mark.parametrize(
+    ("report", "reason"),
+    [
+        ("Dragons nest on the northern cliffs. [F1]", UNRELATED),
+        ("恐龙曾经统治地球。[F5]", UNRELATED),
+        ("The ferry carries 999 passengers. [F1][F2]", "999"),
+        ("The ferry Brunhilde carries 310 passengers. [F1]", "Brunhilde"),
+        ("The lighthouse was lit in 1902. [F3]", "1902"),
+        ('The ferry carries "a great many happy people". [F1]', "quotation"),
+        ("The lighthouse was not lit in 1871. [F3]", ""),
+        ("渡轮每次可搭载500名乘客。[F5]", "500"),
+        ("灯台の高さは55メートルです。[F6]", "55"),
+        ("The boat takes 500 people. [F5]", "500"),
+    ],
+)
+def test_no_judgement_passes_what_code_can_fault_and_the_citation_stays(report, reason, judgement):
+    found = claim(report, judgement)
+    assert found["verdict"] == "weak"
+    assert reason in "; ".join(found["reasons"])
+    assert found["urls"]
+
+
+def test_a_reader_sees_why_a_claim_is_weak():
+    text = cited("The ferry is painted red. [F1]", Judgement("weak", reason="no colour [is](//given)")).text
+    assert text == r"The ferry is painted red. [1] [weak: no colour \[is\](//given)]"
+
+
+@pytest.mark.parametrize(
+    ("report", "working"),
+    [
+        ("Together the two boats carry 350 passengers. [F1][F2]", ["350: 310 + 40"]),
+        ("The Solveig carries 270 more passengers than the Ingrid. [F1][F2]", ["270: 310 − 40"]),
+        ("The ferry carries nearly 8 times as many passengers as the launch. [F1][F2]", ["8: 310 ÷ 40"]),
+        ("The launch carries 13% as many passengers as the ferry. [F1][F2]", ["13%: 40 ÷ 310"]),
+        ("The launch was built 83 years after the lighthouse was lit. [F2][F3]", ["83 years: 1954 − 1871"]),
+        ("The ferry is by far the larger vessel. [F1][F2]", []),
+        ("The ferry carries 310 passengers, against 40 for the launch. [F1][F2]", []),
+        ("两艘船合计可搭载350名乘客。[F5][F2]", ["350: 310 + 40"]),
+    ],
+)
+def test_sound_analysis_is_derived_and_shows_its_working(report, working):
+    found = claim(report, DERIVED)
+    assert (found["verdict"], found["reasons"]) == ("derived", working)
+    assert len(found["urls"]) == 2
+
+
+def test_a_wrong_sum_is_weak_and_a_right_one_is_never_plain_supported():
+    assert claim("Together the boats carry 360 passengers. [F1][F2]", DERIVED)["verdict"] == "weak"
+    assert claim("Together the boats carry 350 passengers. [F1][F2]", APPROVED)["verdict"] == "weak"
+
+
+def test_a_conclusion_without_premises_is_unsourced():
+    assert claim("The island is therefore well served.", DERIVED)["verdict"] == "unsourced"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "No figure for 2024 was found.",
+        "The sources do not say who owns the Solveig.",
+        "Several factors matter.",
+        "未找到2024年的数据。",
+        "Dazu wurde nichts gefunden, und es ist nicht bekannt.",
+    ],
+)
+def test_a_sentence_that_claims_nothing_is_left_alone(sentence):
+    assert vars(cited(sentence, NO_CLAIM)) == {"text": sentence, "claims": [], "sources": []}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Dragons nest on the cliffs.",
+        "The sources show that the island belongs to Portugal.",
+        "The following year, 1902, saw a great fire.",
+        "No source was found, but pirates burned the town.",
+        "The cause of the 45% fall is unknown.",
+        "岛上住着龙。",
+    ],
+)
+def test_a_claim_cannot_be_passed_off_as_none(sentence):
+    assert claim(sentence, NO_CLAIM)["verdict"] == "unsourced"
+
+
+def test_across_languages_code_alone_neither_approves_nor_strips():
+    found = claim("The prison holds 310 inmates. [F5]", None)
+    assert (found["verdict"], found["urls"]) == ("weak", ["https://zh.example/"])
+    assert "another language" in found["reasons"][0]
+    assert claim("The prison holds 310 inmates.", None, {5: FINDINGS[5]})["verdict"] == "unsourced"
+
+
+def test_ids_that_the_model_invents_fall_back_to_the_writers():
+    assert claim("The boat has room for 310 passengers. [F1]", Judgement("supported", [99]))["urls"] == [PAGES[0].url]
+
+
+@pytest.mark.parametrize(
+    ("marks", "judgement"),
+    [
+        ("[F1]", Judgement("supported", disputed_by=[8])),
+        ("[F1][F8]", Judgement("supported", disputed_by=[8])),
+        ("[F1]", APPROVED),
+        ("[F1][F8]", None),
+    ],
+)
+def test_sources_that_disagree_are_both_shown(marks, judgement):
+    found = claim(f"{PAGES[0].text} {marks}", judgement, {**FINDINGS, 8: RIVAL})
+    assert (found["verdict"], found["reasons"]) == ("weak", ["the sources disagree"])
+    assert found["quotes"] == [PAGES[0].text, RIVAL["quote"]]
+
+
+def test_a_report_that_gives_both_sides_is_not_flagged():
+    result = cited(f"{PAGES[0].text} [F1] {RIVAL['quote']} [F8]", APPROVED, {**FINDINGS, 8: RIVAL})
+    assert [found["verdict"] for found in result.claims] == ["supported", "supported"]
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "verdict"),
+    [
+        ("Name | Place of Origin | Board Size", "Senet | Ancient Egypt | 30 squares [F7]", "supported"),
+        ("Name | Origin | Age", "Senet | Ancient Egypt | Not found [F7]", "supported"),
+        ("Name | Origin | Rated", "Senet | Ancient Egypt | Yes [F7]", "supported"),
+        ("Name | Origin | Board", "Senet | Ancient Persia | 30 squares [F7]", "weak"),
+        ("Name | Origin | Board", "Senet | Persia | 30 squares [F7]", "weak"),
+        ("Name | Origin | Board", "Senet [F7] | Ancient Egypt | 64 squares", "weak"),
+        ("Item | 2023 ($ million)", "Ticket revenue | 42 [F4]", "supported"),
+        ("Item | 2021 ($ million)", "Ticket revenue | 42 [F4]", "weak"),
+        ("Item | 2023 ($ billion)", "Ticket revenue | 42 [F4]", "weak"),
+    ],
+)
+def test_a_table_row_is_one_claim_and_its_headers_are_not_names(head, row, verdict):
+    result = cited(f"| {head} |\n|{'---|' * (head.count('|') + 1)}\n| {row} |", APPROVED)
+    assert [found["verdict"] for found in result.claims] == [verdict], result.text
+    assert result.text.splitlines()[-1].count("|") == head.count("|") + 2
+
+
+@pytest.mark.parametrize("statement", ["Dragons nest on the cliffs.", "The ferry carries 999 passengers."])
+def test_a_finding_that_its_passage_does_not_bear_out_becomes_the_passage(statement):
+    passages = FINDINGS[1]["passages"]
+    assert checked_finding(statement, passages, passages)["statement"] == PAGES[0].text
+
+
+def test_a_finding_in_another_language_stands():
+    passages = FINDINGS[5]["passages"]
+    assert checked_finding("The boat takes 310 people.", passages, passages)["statement"].startswith("The boat")

@@ -1,0 +1,243 @@
+"""`fanfold verify`, on pages served from loopback and on files."""
+
+import json
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+
+from fanfold.cli.main import main
+from fanfold.graphs import create_research_graph, create_verify_graph
+from fanfold.runtime.errors import UsageError
+from fanfold.runtime.settings import Operator
+from fanfold.testing import ScriptedModel
+from fanfold.tools import Folder
+from tests.support import story
+from tests.support.provider import Provider, Raw
+from tests.support.story import FACTS, approve_all, tag
+
+FERRY, MILL, BRIDGE = FACTS["ferry"], FACTS["mill"], FACTS["bridge"]
+
+
+@pytest.fixture
+def site(monkeypatch):
+    with Provider() as server:
+        for topic, fact in FACTS.items():
+            page = f"<title>{topic}</title><p>Welcome to the island.</p><p>{fact}</p>"
+            server.routes[f"/{topic}"] = lambda _, page=page: Raw(200, page, {"content-type": "text/html"})
+        monkeypatch.setenv("FANFOLD_ALLOW_HOSTS", "127.0.0.1")
+        yield server
+
+
+@pytest.fixture
+def docs(tmp_path):
+    (folder := tmp_path / "docs").mkdir()
+    for topic in ("ferry", "mill"):
+        (folder / f"{topic}.md").write_text(f"# {topic}\n\n{FACTS[topic]}\n")
+    return folder
+
+
+@pytest.fixture
+def command(tmp_path, capsys):
+    def run(report, *flags):
+        (path := tmp_path / "report.md").write_bytes(report.encode() if isinstance(report, str) else report)
+        return main(["verify", str(path), *map(str, flags)]), *capsys.readouterr()
+
+    return run
+
+
+def verify(report, reply=None, **context):
+    model = reply and ScriptedModel(citation=reply)
+    return create_verify_graph(model).invoke({"report": report}, context=context)
+
+
+def verdicts(result):
+    return [claim["verdict"] for claim in result["claims"]]
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "{claim} [1]\n\n## Sources\n\n[1] Ferry: {url}/ferry",
+        "{claim} [1, 2]\n\n## References\n\n1. {url}/mill\n2. [Ferry]({url}/ferry)",
+        "{claim} [1-3]\n\n[1]: {url}/mill\n[2]: {url}/ferry\n[3]: {url}/bridge",
+        "{claim}[^1]\n\n[^1]: Ferry, <{url}/ferry>",
+        "{claim}【1】\n\n## 参考文献\n\n【1】{url}/ferry",
+        "{claim} ([Ferry]({url}/ferry))",
+    ],
+)
+def test_every_style_of_citation_leads_to_a_verdict_and_a_quote(site, report):
+    result = verify(written := report.format(claim=FERRY, url=site.url))
+    (claim,) = result["claims"]
+    assert (claim["text"], claim["verdict"], claim["quotes"][0]) == (FERRY, "supported", FERRY)
+    assert f"{site.url}/ferry" in claim["urls"]
+    assert (result["report"], result["status"], result["score"]) == (written, "complete", 100)
+
+
+def test_an_unreachable_source_is_told_from_an_unsupporting_one(site):
+    report = (
+        f"{FERRY} [1]\n\n{FERRY.replace('310', '999')} [1]\n\n{MILL} [2]\n\n{MILL} [1][2]\n\n{FERRY} [1][2]\n\n"
+        f"{BRIDGE} [7]\n\n{BRIDGE}\n\n## Sources\n\n[1] {site.url}/ferry\n[2] {site.url}/gone\n"
+    )
+    result = verify(report)
+    assert verdicts(result) == [
+        "supported",
+        "weak",
+        "unreachable",
+        "unreachable",
+        "supported",
+        "unsourced",
+        "unsourced",
+    ]
+    assert [claim["line"] for claim in result["claims"]] == [1, 3, 5, 7, 9, 11, 13]
+    reasons = [" ".join(claim["reasons"]) for claim in result["claims"]]
+    assert ("999" in reasons[1], "404" in reasons[2], "[7]" in reasons[5]) == (True, True, True)
+    assert result["status"] == "incomplete"
+    assert [result["report"][claim["start"] : claim["end"]] for claim in result["claims"]][
+        2
+    ] == f"{MILL} [2] [unreachable]"
+    assert verify(result["report"])["report"] == result["report"]
+
+
+def test_one_citation_covers_the_sentences_before_it_that_its_source_speaks_of(site):
+    result = verify(f"Dragons nest on cliffs. The ferry carries passengers. {FERRY} [1]\n\n[1]: {site.url}/ferry")
+    assert verdicts(result) == ["unsourced", "supported", "supported"]
+    assert result["claims"][0]["urls"] == []
+
+
+def test_spellings_of_one_address_are_fetched_once(site):
+    verify(f"{FERRY} [a]({site.url}/ferry)\n\n{FERRY} [b]({site.url}/ferry/?utm_source=x#top)")
+    assert len(site.requests) == 1
+
+
+def test_a_host_that_is_not_public_is_not_fetched_unless_allowed(site, monkeypatch):
+    monkeypatch.delenv("FANFOLD_ALLOW_HOSTS")
+    result = verify(f"{FERRY} [a]({site.url}/ferry)")
+    assert (verdicts(result), site.requests) == (["unreachable"], [])
+    assert "FANFOLD_ALLOW_HOSTS" in result["gaps"][0]
+
+
+def test_a_model_sees_only_the_passages_that_matter_and_finds_the_deep_one(site):
+    filler = "".join(f"<p>Chapter {n} tells of weather and tides, at very great length indeed.</p>" for n in range(900))
+    site.routes["/long"] = lambda _: Raw(200, f"{filler}<p>{MILL}</p>{filler}", {"content-type": "text/html"})
+    model = ScriptedModel(citation=approve_all)
+    result = create_verify_graph(model).invoke({"report": f"Barley was milled up to 1954 ([x]({site.url}/long))."})
+    (prompt,) = model.prompts("citation")
+    assert MILL in tag("findings", prompt)
+    assert len(prompt) < 5000
+    assert (verdicts(result), result["claims"][0]["quotes"]) == (["supported"], [MILL])
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict", "reason", "pages"),
+    [
+        ({"unsourced": [1]}, "unsourced", "was read", 1),
+        ({"supported": [1], "cite": {"1": [2]}}, "weak", "another source", 1),
+        ({"supported": [1], "disputed": {"1": [2]}}, "weak", "disagree", 2),
+    ],
+)
+def test_a_claim_is_held_to_what_it_cites(site, reply, verdict, reason, pages):
+    claim = verify(f"{FERRY} [a]({site.url}/ferry)\n\n{MILL} [b]({site.url}/mill)", reply)["claims"][0]
+    assert (claim["verdict"], len(claim["urls"])) == (verdict, pages)
+    assert reason in claim["reasons"][0]
+
+
+def test_a_model_cannot_approve_what_was_not_read_or_not_cited(site):
+    report = f"{FERRY} [a]({site.url}/ferry)\n\n{MILL} [b]({site.url}/gone)\n\n{FERRY}"
+    assert verdicts(verify(report, approve_all)) == ["supported", "unreachable", "unsourced"]
+
+
+def test_when_the_model_fails_code_decides_and_says_so(site):
+    result = verify(f"{FERRY} [a]({site.url}/ferry)", RuntimeError("down"))
+    assert (verdicts(result), result["status"]) == (["supported"], "incomplete")
+    assert "by code alone" in result["gaps"][0]
+
+
+def test_too_many_sources_are_refused_before_any_is_read(site):
+    with pytest.raises(UsageError, match="max-sources"):
+        verify(f"{FERRY} [a]({site.url}/ferry) [b]({site.url}/mill)", max_sources=1)
+    assert site.requests == []
+
+
+def test_each_message_on_a_thread_is_a_new_report(site):
+    graph, thread = create_verify_graph(checkpointer=InMemorySaver()), {"configurable": {"thread_id": "1"}}
+    for topic in ("ferry", "mill"):
+        result = graph.invoke({"messages": [("user", f"{FACTS[topic]} [a]({site.url}/{topic})")]}, thread)
+        assert [claim["quotes"] for claim in result["claims"]] == [[FACTS[topic]]]
+
+
+@pytest.mark.parametrize("entry", ["[1]: docs/ferry.md", "[1] Ferry: ferry.md", "1. [F]({uri}#top)", "[1] {uri}"])
+def test_files_are_read_from_inside_docs(command, docs, entry):
+    report = f"{FERRY} [1]\n\n## Sources\n\n{entry.format(uri=(docs / 'ferry.md').as_uri())}"
+    assert verdicts(json.loads(command(report, "--docs", docs, "--offline", "--json")[1])) == ["supported"]
+    assert verdicts(json.loads(command(report, "--json")[1])) == ["unreachable"]
+
+
+@pytest.mark.parametrize("link", ["secret.md", "docs/../secret.md", "{uri}", "docs/link.md", "docs/.hidden.md", "%00"])
+def test_no_file_outside_docs_is_read(command, docs, tmp_path, link):
+    for secret in (docs / ".hidden.md", tmp_path / "secret.md"):
+        secret.write_text("The vault code is 4711.")
+    (docs / "link.md").symlink_to(secret)
+    _, out, _ = command(f"The vault code is 1 ([x]({link.format(uri=secret.as_uri())})).", "--docs", docs, "--json")
+    assert verdicts(json.loads(out)) == ["unreachable"]
+    assert "4711" not in out
+
+
+def test_offline_sends_nothing_anywhere_unless_a_model_is_named(command, site, docs, provider):
+    report = f"{MILL} [a]({site.url}/mill)\n\n{FERRY} [b](ferry.md)"
+    code, out, _ = command(report, "--offline", "--docs", docs)
+    assert (code, site.requests, provider.requests) == (0, [], [])
+    assert f"line 1: unreachable: {MILL}" in out
+    assert "50% of the claims hold" in out
+    command(report, "--offline", "--docs", docs, "--model", "local")
+    assert (site.requests, len(provider.prompts)) == ([], 1)
+
+
+def test_a_configured_model_is_used_and_the_run_is_kept(command, site, provider, capsys):
+    first = json.loads(command(f"The boat has room for 310 passengers. [a]({site.url}/ferry)", "--json")[1])
+    assert (verdicts(first), first["usage"]["calls"]) == (["supported"], 1)
+    assert json.loads(command(f"{FERRY} [a]({site.url}/ferry)", "--json", "--no-model")[1])["usage"]["calls"] == 0
+    assert main(["resume", first["run_id"], "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["claims"] == first["claims"]
+    assert main(["show", first["run_id"]]) == 0
+    assert len(provider.prompts) == 1
+
+
+@pytest.mark.parametrize(("least", "code"), [("50", 0), ("51", 1), ("0.9", 1), ("0.9%", 0)])
+def test_fail_under(command, docs, least, code):
+    assert command(f"{FERRY} [a](ferry.md)\n\n{MILL}", "--docs", docs, "--fail-under", least)[0] == code
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_report_as_windows_saves_it(command, docs, encoding):
+    report = f"# Café “notes”\r\n\r\n{FERRY} [1]\r\n\r\n[1]: ferry.md\r\n".encode(encoding)
+    (claim,) = json.loads(command(report, "--docs", docs, "--json")[1])["claims"]
+    assert (claim["verdict"], claim["line"]) == ("supported", 3)
+
+
+@pytest.mark.parametrize(
+    ("report", "flags", "message"),
+    [
+        (" \n", [], "is empty"),
+        (bytes(range(256)) * 9, [], "not text"),
+        ("word " * 500_000, [], "over the limit"),
+        (FERRY, ["--docs", "nowhere"], "no folder"),
+        (FERRY, ["-o", "report.md"], "would overwrite"),
+        (FERRY, ["--model", "any"], "No model is configured"),
+    ],
+    ids=range(6),
+)
+def test_a_wrong_call_gets_one_line(command, tmp_path, monkeypatch, report, flags, message):
+    monkeypatch.chdir(tmp_path)
+    code, out, err = command(report, *flags)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+@pytest.mark.parametrize("language", ["English", "Polish", "Japanese"])
+def test_our_own_report_holds_up(docs, language):
+    model = story.model(lead=[story.plan("ferry", "mill", "dragons"), story.done(f"{FERRY} [F1] {MILL} [F2]")])
+    research = create_research_graph(model, sources=[Folder(docs)], settings={"language": language, "max_rounds": 1})
+    written = research.invoke({"question": story.QUESTION})
+    assert written["gaps"]
+    result = create_verify_graph(operator=Operator.load(docs=[docs])).invoke({"report": written["report"]})
+    assert verdicts(result) == ["supported", "supported"]
