@@ -2,7 +2,8 @@
 
 import inspect
 import json
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 from langchain_core.callbacks import AsyncCallbackManagerForLLMRun, CallbackManagerForLLMRun
 from langchain_core.language_models import BaseChatModel
@@ -17,6 +18,11 @@ from ..runtime.loop import run_sync
 class Call(NamedTuple):
     role: str
     prompt: str
+
+
+def tool_call(name: str, **arguments: Any) -> AIMessage:
+    """A reply that calls one tool."""
+    return AIMessage("", tool_calls=[{"name": name, "args": arguments, "id": name}])
 
 
 class ScriptedModel(BaseChatModel):
@@ -39,6 +45,10 @@ class ScriptedModel(BaseChatModel):
 
     def prompts(self, role: str) -> list[str]:
         return [call.prompt for call in self.calls if call.role == role]
+
+    def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Self:
+        """The script decides which tools are called."""
+        return self
 
     def _generate(
         self,

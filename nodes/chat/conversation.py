@@ -1,0 +1,116 @@
+"""What the operator gave the graph, and whose conversation a run is."""
+
+import asyncio
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, cast
+
+from langchain_core.embeddings import Embeddings
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.config import get_config
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER
+from langgraph.runtime import Runtime, get_runtime
+from langgraph.store.base import BaseStore
+from langgraph.store.memory import InMemoryStore
+
+from ...llm import Gateway
+from ...llm.embeddings import Embedder, configured_embeddings
+from ...llm.models import address
+from ...runtime.budget import Meter
+from ...runtime.bus import EventBus
+from ...runtime.graph import Graph, is_nested
+from ...runtime.language import language_of, translate
+from ...runtime.loop import background_loop
+from ...runtime.pool import WorkerPool
+from ...runtime.queue import TaskQueue
+from ...runtime.settings.chat import ChatSettings, EmbeddingOptions
+from ...runtime.settings.fields import load
+from ...tools import Scope
+from ...tools.memory import DEFAULT_USER, Memory
+from ..resources import Resources
+from .background.tasks import Tasks
+from .threaded import ThreadedStore, threaded_saver
+
+
+@dataclass(frozen=True)
+class Assistant:
+    """Shared by all conversations. `spare_store` holds the background tasks of a graph that was given no store."""
+
+    resources: Resources
+    research: Graph
+    embeddings: Embeddings | EmbeddingOptions | None
+    bus: EventBus
+    pool: WorkerPool
+    queue: TaskQueue
+    spare_store: BaseStore = field(default_factory=InMemoryStore)
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """It outlives the turn that made it, for background work. `server_assistant` is set on a LangGraph server."""
+
+    assistant: Assistant
+    settings: ChatSettings
+    user: str
+    thread_id: str
+    store: BaseStore | None
+    checkpointer: BaseCheckpointSaver[Any] | None
+    server_assistant: str | None = None
+
+    @classmethod
+    def of_this_run(cls, assistant: Assistant, settings: ChatSettings, state: Mapping[str, Any]) -> Self:
+        runtime: Runtime[Any] = get_runtime()
+        configurable = get_config().get("configurable", {})
+        user = _authenticated(configurable) or settings.user_id or configurable.get("user_id") or DEFAULT_USER
+        # With no thread, the caller sends the history each time, so its first message names the conversation.
+        thread_id = configurable.get("thread_id") or next((message.id for message in state["messages"]), "")
+        store, saver = runtime.store, configurable.get(CONFIG_KEY_CHECKPOINTER)
+        if asyncio.get_running_loop() is background_loop():
+            store, saver = store and ThreadedStore(store), saver and threaded_saver(saver)
+        # Only LangGraph's own server lets a graph start runs, and as a subgraph this one has no assistant to run.
+        server = runtime.server_info if "langgraph_api.server" in sys.modules and not is_nested() else None
+        return cls(assistant, settings, str(user), str(thread_id), store, saver, server and server.assistant_id)
+
+    @property
+    def resources(self) -> Resources:
+        return self.assistant.resources
+
+    @property
+    def tasks(self) -> Tasks:
+        return Tasks(self.store or self.assistant.spare_store, self.user, self.thread_id)
+
+    @property
+    def remembers(self) -> bool:
+        return self.settings.memory_mode and self.store is not None
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.settings.allowed_domains, self.settings.blocked_domains)
+
+    def with_settings(self, chosen: Mapping[str, Any]) -> Self:
+        return replace(self, settings=ChatSettings.resolve(chosen, self.resources.defaults, self.resources.operator))
+
+    def gateway(self, role: str, meter: Meter, **options: Any) -> Gateway:
+        return Gateway(role, self.resources.models, self.settings, self.resources.operator, meter, **options)
+
+    def phrase(self, english: str, request: str, **fields: object) -> str:
+        return translate(english, language_of(self.settings.language, request), **fields)
+
+    async def embeddings(self) -> Embeddings | None:
+        if isinstance(given := self.assistant.embeddings, Embeddings):
+            return given
+        url, _ = address(await self.resources.models.get("primary", self.settings))
+        options = given or load(EmbeddingOptions, {})
+        return await configured_embeddings(options, chats_with_openai=url.startswith("https://api.openai.com/"))
+
+    async def memory(self, meter: Meter) -> Memory:
+        assert self.store is not None
+        model = await self.embeddings()
+        return Memory(self.store, self.user, model and Embedder(model, self.settings, self.resources.operator, meter))
+
+
+def _authenticated(configurable: Mapping[str, Any]) -> str | None:
+    """A server writes this key itself, over whatever the caller sent."""
+    user: object = configurable.get("langgraph_auth_user")
+    return cast("dict[str, str]", user).get("identity") if isinstance(user, dict) else getattr(user, "identity", None)

@@ -1,0 +1,70 @@
+"""The part of the conversation that a prompt shows word for word."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from langchain_core.messages import AnyMessage
+
+from ...runtime.text import clean, estimate_tokens
+from .state import ChatState
+
+# The numbers of a finished answer's marks mean nothing in the next one, and a model would copy them.
+_NUMBERED_MARKS = re.compile(r" ?(?:\[\d+\])+")
+_OVERHEAD_TOKENS = 4
+
+
+class Said(NamedTuple):
+    id: str
+    by_user: bool
+    text: str
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text) + _OVERHEAD_TOKENS
+
+
+def clip(text: str, tokens: float) -> str:
+    if (size := estimate_tokens(text)) <= tokens:
+        return text
+    return clip(text[: int(len(text) * tokens / size * 0.95)] + "…", tokens) if tokens >= 3 else ""
+
+
+def request_of(state: ChatState) -> str:
+    """The user's latest words."""
+    wanted = state["turn"]["request_id"]
+    return next((clean(message.text).strip() for message in reversed(state["messages"]) if message.id == wanted), "")
+
+
+def folded_count(state: ChatState) -> int:
+    """How many of the first messages the summary stands in for."""
+    through = state["summary"]["through"] if "summary" in state else None
+    return next((place for place, message in enumerate(state["messages"], 1) if message.id == through), 0)
+
+
+def unfolded(state: ChatState, request_id: str | None) -> list[Said]:
+    """What was said since the summary, apart from the request. Tool calls and failed turns are never replayed."""
+    messages = state["messages"][folded_count(state) :]
+    return [said for message in messages if message.id != request_id and (said := _said(message))]
+
+
+def newest(history: Sequence[Said], tokens: float, count: int) -> list[Said]:
+    """The end of the history that fits. No one message may take over half of the room."""
+    kept: list[Said] = []
+    longest = tokens / 2
+    for said in reversed(history[-count:]):
+        said = said._replace(text=clip(said.text, longest))
+        if not said.text or (tokens := tokens - said.tokens) < 0:
+            break
+        kept.append(said)
+    return kept[::-1]
+
+
+def _said(message: AnyMessage) -> Said | None:
+    details = message.response_metadata
+    if message.type not in ("human", "ai") or (details.get("status") == "failed" and "task_id" not in details):
+        return None
+    text = clean(message.text).strip()
+    if details.get("sources"):
+        text = _NUMBERED_MARKS.sub("", text.rpartition("\n\n## ")[0] or text)
+    return Said(str(message.id), message.type == "human", text) if text else None

@@ -1,0 +1,97 @@
+"""The first node: take in the user's message and any finished research, and choose the helpers. It calls no model."""
+
+import re
+import time
+from typing import Any
+
+from langgraph.types import Overwrite, Send
+
+from ...runtime.budget import Meter
+from ...runtime.events import RunStarted, emit
+from ...runtime.graph import new_run_id
+from ...runtime.pool import WorkerType
+from ...runtime.settings.chat import ChatSettings
+from ...runtime.telemetry import turn_span
+from ...runtime.text import one_line
+from ...runtime.usage import summarize
+from ..request import read_request
+from .background.delivery import announcement, message_id
+from .background.runner import BackgroundTaskRunner
+from .conversation import Assistant, Conversation
+from .helpers import history_allowance
+from .history import folded_count, unfolded
+from .state import ChatState, Turn
+
+_RECENT_RESEARCH = 5
+
+
+def entry(state: ChatState) -> str:
+    return "research" if state.get("task") else "intent"
+
+
+async def intent(state: ChatState, assistant: Assistant) -> dict[str, Any]:
+    started, run_id = time.time(), new_run_id()
+    turn_span().set_attribute("correlation_id", run_id)
+    settings = assistant.resources.settings_for_new_run(ChatSettings)
+    conversation = Conversation.of_this_run(assistant, settings, state)
+    request = "" if state.get("collect") else read_request("message", None, state["messages"])
+    if request:
+        await conversation.gateway("primary", Meter()).check()
+    emit(RunStarted(type="run_started", run_id=run_id, title=one_line(request, 200)))
+
+    tasks = await BackgroundTaskRunner(conversation).advance()
+    delivered = state.get("delivered", [])
+    seen = {*delivered, *(message.id for message in state["messages"])}
+    arrived = [task for task in tasks if task["status"] in ("done", "failed") and message_id(task) not in seen]
+    turn = Turn(
+        started=started,
+        settings=settings.stored(),
+        request_id=state["messages"][-1].id if request else None,
+        helpers=await _helpers(request, state, conversation) if request else [],
+        research=[task["id"] for task in tasks if task["status"] == "done"][-_RECENT_RESEARCH:],
+        calls=[],
+        tool_results=[],
+        tool_rounds=0,
+        reply="",
+        shown="",
+        problem=None,
+        charges=[],
+    )
+    # A thread keeps its state, so the last turn's answer is cleared.
+    update: dict[str, Any] = {"response": "", "status": None, "claims": [], "sources": [], "usage": summarize([])}
+    if arrived:
+        update["messages"] = [await announcement(task, conversation) for task in arrived]
+        update["delivered"] = [*delivered, *map(message_id, arrived)]
+    return {**update, "turn": turn, "run_id": run_id, "worker_results": Overwrite([])}
+
+
+def to_helpers(state: ChatState) -> str | list[Send]:
+    turn = state["turn"]
+    if not turn["request_id"]:
+        return "finish"
+    # A Send is stored whole, so it carries only the messages that the summary does not stand in for.
+    carried = {key: state[key] for key in ("turn", "run_id", "summary") if key in state}
+    recent = state["messages"][folded_count(state) :]
+    request = [message for message in recent if message.id == turn["request_id"]]
+    return [
+        Send("helper", {**carried, "worker_type": kind, "messages": request if kind == "retriever" else recent})
+        for kind in turn["helpers"]
+    ] or "primary"
+
+
+async def _helpers(request: str, state: ChatState, conversation: Conversation) -> list[str]:
+    settings, history = conversation.settings, unfolded(state, state["messages"][-1].id)
+    overgrown = len(history) > settings.kept_messages
+    overgrown |= sum(said.tokens for said in history) > await history_allowance(conversation)
+    wanted = {
+        WorkerType.PLANNER: any(_mentions(request, keyword) for keyword in settings.planner_keywords),
+        WorkerType.RETRIEVER: conversation.remembers,
+        WorkerType.SUMMARIZER: overgrown or len(request) > settings.summarizer_threshold,
+    }
+    return [kind.value for kind, is_wanted in wanted.items() if is_wanted]
+
+
+def _mentions(text: str, keyword: str) -> bool:
+    """As a whole word, so "plan" is not in "planet". Scripts without spaces have no such edges to look for."""
+    words = r"[\s-]+".join(map(re.escape, keyword.split()))
+    return bool(words and re.search(rf"(?<![a-zà-ÿ]){words}(?![a-zà-ÿ])", text, re.IGNORECASE))

@@ -1,0 +1,82 @@
+"""The chat graph's state. No part of it grows without bound, so a turn costs the same however long the talk."""
+
+import operator
+from typing import Annotated, Any, Literal
+
+from langchain_core.messages import AnyMessage
+from langgraph.channels import DeltaChannel, EphemeralValue
+from langgraph.graph.message import _messages_delta_reducer  # pyright: ignore[reportPrivateUsage]
+from typing_extensions import TypedDict
+
+from ...evidence.citing import Claim, Source
+from ...runtime.pool import WorkerResult
+from ...runtime.usage import Charge, Usage
+from .background.tasks import TaskSummary
+
+Status = Literal["complete", "incomplete", "failed"]
+
+# Each message is stored once, and a snapshot every few turns keeps short the replay that loads them.
+Messages = Annotated[list[AnyMessage], DeltaChannel(_messages_delta_reducer, snapshot_frequency=16)]  # pyright: ignore[reportArgumentType]
+
+
+class Summary(TypedDict):
+    """`through` is the id of the last message that the summary stands in for."""
+
+    text: str
+    through: str | None
+
+
+class Call(TypedDict):
+    name: str
+    arguments: dict[str, Any]
+
+
+class Turn(TypedDict):
+    """The turn under way. `research` lists the tasks whose findings may be cited, and `shown` what was streamed."""
+
+    started: float
+    settings: dict[str, Any]
+    request_id: str | None
+    helpers: list[str]
+    research: list[str]
+    calls: list[Call]
+    tool_results: list[str]
+    tool_rounds: int
+    reply: str
+    shown: str
+    problem: str | None
+    charges: list[Charge]
+
+
+class TaskOrder(TypedDict):
+    id: str
+    thread_id: str
+
+
+class ChatInput(TypedDict, total=False):
+    """`collect` only brings finished research into the conversation. `task` is how a server runs one, not for users."""
+
+    messages: Messages
+    collect: Annotated[bool, EphemeralValue]
+    task: Annotated[TaskOrder, EphemeralValue]
+
+
+class ChatOutput(TypedDict):
+    messages: Messages
+    response: str
+    status: Status | None
+    claims: list[Claim]
+    sources: list[Source]
+    worker_results: Annotated[list[WorkerResult], operator.add]
+    tasks: list[TaskSummary]
+    usage: Usage
+    run_id: str
+
+
+class ChatState(ChatOutput):
+    collect: Annotated[bool, EphemeralValue]
+    task: Annotated[TaskOrder, EphemeralValue]
+    turn: Turn
+    summary: Summary
+    delivered: list[str]
+    tools_refused: bool

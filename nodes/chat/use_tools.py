@@ -1,0 +1,116 @@
+"""Running the primary agent's tool calls. Each gets exactly one result, in words, whatever was wrong with it."""
+
+from functools import partial
+from typing import Any
+
+from ...llm import BadReply
+from ...llm.prompts import as_data
+from ...llm.replies import validate
+from ...runtime.budget import minus, share
+from ...runtime.errors import UsageError
+from ...runtime.events import ToolCalled, emit
+from ...runtime.pool import Work, WorkerResult, WorkerType
+from ...runtime.queue import QueueFull
+from ...runtime.text import one_line
+from ...tools.results import urls_in
+from .background.guards import Duplicate
+from .background.runner import BackgroundTaskRunner
+from .background.tasks import Task, describe_task
+from .conversation import Assistant
+from .evidence import findings_of
+from .helpers import conversation_of, delegate, prepare_tools, reason
+from .indexer import index_folders
+from .primary import budget_of, tools_for
+from .state import Call, ChatState
+from .tool_calls import TOOLS, CancelResearch, CheckResearch, Reason, StartResearch
+
+_MOST_CALLS = 10
+
+
+async def use_tools(state: ChatState, assistant: Assistant) -> dict[str, Any]:
+    turn, tools = state["turn"], _Tools(state, assistant)
+    results = [f"{_label(call)}: {await tools.run(call)}" for call in turn["calls"][:_MOST_CALLS]]
+    results += [
+        f"{_label(call)}: Not run: at most {_MOST_CALLS} calls at once." for call in turn["calls"][_MOST_CALLS:]
+    ]
+    done = {"calls": [], "tool_rounds": turn["tool_rounds"] + 1, "tool_results": [*turn["tool_results"], *results]}
+    return {"turn": {**turn, **done, "research": tools.research}, "worker_results": tools.worker_results}
+
+
+def _label(call: Call) -> str:
+    return as_data(one_line(f"{call['name']}({', '.join(map(str, call['arguments'].values()))})", 200))
+
+
+class _Tools:
+    def __init__(self, state: ChatState, assistant: Assistant) -> None:
+        self._state, self._conversation = state, conversation_of(state, assistant)
+        self._runner = BackgroundTaskRunner(self._conversation)
+        self.research = list(state["turn"]["research"])
+        self.worker_results: list[WorkerResult] = []
+
+    async def run(self, call: Call) -> str:
+        emit(ToolCalled(type="tool_called", worker="primary", tool=call["name"], input=_label(call)))
+        if call["name"] not in (offered := tools_for(self._conversation)):
+            return f"There is no such tool. Use one of: {', '.join(offered)}."
+        try:
+            match validate(TOOLS[call["name"]], call["arguments"]):
+                case StartResearch() as wanted:
+                    return await self._start(wanted)
+                case CheckResearch(task_id=task_id):
+                    return self._report(await self._conversation.tasks.find(task_id))
+                case CancelResearch(task_id=task_id):
+                    return describe_task(await self._runner.cancel(task_id))
+                case Reason(problem=problem):
+                    return (await self._delegate(WorkerType.REASONER, partial(reason, self._conversation, problem)))[
+                        "text"
+                    ]
+                case _:
+                    return str(await self._delegate(WorkerType.INDEXER, partial(index_folders, self._conversation)))
+        except BadReply as error:
+            return f"Not run, because the arguments are wrong: {error}."
+        except (UsageError, QueueFull, _HelperFailed) as error:
+            return f"That failed: {error}"
+
+    async def _start(self, wanted: StartResearch) -> str:
+        if unknown := await self._unknown_urls(wanted.question):
+            return f"Not started: neither the user nor a source gave the address {unknown[0]}. Ask without it."
+
+        async def prepare() -> None:
+            output = await self._delegate(WorkerType.TOOL_PREPARER, partial(prepare_tools, self._conversation))
+            if output["problems"]:
+                raise UsageError(f"Research cannot start. {as_data(' '.join(output['problems']))}")
+
+        try:
+            task = await self._runner.start(
+                wanted.question, wanted.topic, insist=wanted.insist, correlation_id=self._state["run_id"], check=prepare
+            )
+        except Duplicate as duplicate:
+            return f"{duplicate} {self._report(duplicate.earlier)} If the user wants it done again even so, insist."
+        return f"Accepted; tell the user, and do not wait for it. {describe_task(task)}"
+
+    async def _unknown_urls(self, question: str) -> list[str]:
+        """Research opens the addresses in its question, so one that a page talked the model into could leak text."""
+        given = [url for message in self._state["messages"] if message.type == "human" for url in urls_in(message.text)]
+        findings = await findings_of(self._state, self._conversation)
+        known = {*given, *(passage["url"] for finding in findings.values() for passage in finding["passages"])}
+        return [url for url in urls_in(question) if url not in known]
+
+    def _report(self, task: Task) -> str:
+        if task["status"] != "done":
+            return describe_task(task)
+        if task["id"] not in self.research:
+            self.research.append(task["id"])
+        return f"{describe_task(task)} Answer from its findings, which are among those shown."
+
+    async def _delegate(self, kind: WorkerType, work: Work) -> dict[str, Any]:
+        spent = [charge for result in self.worker_results for charge in result["charges"]]
+        allowance = share(minus(budget_of(self._state, self._conversation), spent), 0.5)
+        result = await delegate(self._conversation, kind, work, self._state["run_id"], allowance)
+        self.worker_results.append(result)
+        if result["error"]:
+            raise _HelperFailed(result["error"])
+        return result["output"]
+
+
+class _HelperFailed(Exception):
+    pass
