@@ -13,6 +13,8 @@ import pytest
 
 from fanfold.runtime.settings import Operator
 from fanfold.runtime.settings.research import ResearchSettings
+from tests.chat import story as chat_story
+from tests.support import story
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -30,6 +32,7 @@ def examples(name):
 def test_examples_run(name, provider, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "docs", tmp_path / "work/docs")
     monkeypatch.chdir(tmp_path / "work")
+    provider.chat = lambda request: chat_story.reply(request.prompt) or story.reply(request.prompt)
     page = types.ModuleType("example")
     monkeypatch.setitem(sys.modules, page.__name__, page)
     with asyncio.Runner() as runner:
