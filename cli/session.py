@@ -1,13 +1,14 @@
 """Running a graph from the command line: stored as it goes, shown as it goes, and resumable however it ends.
 
 A command that runs a graph also has `build(record, storage)`, `deliver(output, args)`, `describe(state)`, and, if its
-graph can pause, `answer(interrupt)`.
+graph can pause, `answer(interrupt)`. A conversation has no end to run to, so its command has `talk(record, storage)`.
 """
 
 import argparse
 import asyncio
+import os
 import sys
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from datetime import UTC, datetime
 from typing import Any
 from uuid import uuid4
@@ -15,11 +16,15 @@ from uuid import uuid4
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
-from ..runtime.errors import FatalError
+from ..runtime.corrections import corrections_in_environment
+from ..runtime.errors import FatalError, UsageError
 from ..runtime.graph import Graph
 from ..runtime.storage import RunRecord, Storage
 from .main import command
 from .progress import progress
+
+_CONNECTIONS = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "TAVILY_API_KEY", "FANFOLD_TAVILY_URL", "FANFOLD_SEARXNG_URL")
+_UNFINISHED = ("running", "interrupted", "failed", "paused")
 
 
 def new_record(
@@ -34,6 +39,7 @@ def new_record(
         input=input,
         settings=settings,
         options=options,
+        variables=[name for name in _CONNECTIONS if os.environ.get(name)],
     )
 
 
@@ -44,6 +50,26 @@ def config_of(record: RunRecord) -> RunnableConfig:
 
 async def run_to_the_end(record: RunRecord, storage: Storage, args: argparse.Namespace) -> int:
     """Starts the run or resumes it, and returns the exit code."""
+    if record["status"] in _UNFINISHED:
+        _check_connections(record)
+    async with storage.claim(record["run_id"]):
+        if talk := getattr(command(record["graph"]), "talk", None):
+            return await talk(record, storage)
+        output = await _finish(record, storage)
+    return command(record["graph"]).deliver(output, args)
+
+
+def output_of(graph: Graph, state: dict[str, Any]) -> dict[str, Any]:
+    return {key: state[key] for key in graph.output_channels if key in state}
+
+
+def _check_connections(record: RunRecord) -> None:
+    """In a shell without them, a resume would end the run with no model, or send its text to another host."""
+    if missing := [name for name in record.get("variables", ()) if name not in os.environ]:
+        raise UsageError(f"That run started with {' and '.join(missing)} set. Set it again (empty, to do without).")
+
+
+async def _finish(record: RunRecord, storage: Storage) -> dict[str, Any]:
     module = command(record["graph"])
     graph: Graph = module.build(record, storage)
     how_to_resume = f"Resume with: fanfold resume {record['run_id']}"
@@ -56,29 +82,28 @@ async def run_to_the_end(record: RunRecord, storage: Storage, args: argparse.Nam
             await _stream(graph, Command(resume=answer), record, storage)
     except (Exception, asyncio.CancelledError, KeyboardInterrupt) as error:
         stopped = not isinstance(error, Exception)
+        # LangGraph notes which of its tasks raised, which tells a user nothing.
+        error.__notes__ = []
         if record["status"] != "new":
             error.add_note(how_to_resume)
             if stopped:
                 print(f"\nInterrupted. {how_to_resume}", file=sys.stderr)
         if record["status"] == "running":
-            await _mark(record, "interrupted" if stopped else "failed", storage)
+            # If it is the store that failed, the first error is the one to show.
+            with suppress(Exception):
+                await _mark(record, "interrupted" if stopped else "failed", storage)
         raise
     output = output_of(graph, state.values)
     await _mark(record, output["status"], storage)
-    return module.deliver(output, args)
-
-
-def output_of(graph: Graph, state: dict[str, Any]) -> dict[str, Any]:
-    return {key: state[key] for key in graph.output_channels if key in state}
+    return output
 
 
 async def _stream(graph: Graph, input: object, record: RunRecord, storage: Storage) -> None:
     # A new run is listed only once its first node has accepted the call.
     if record["status"] != "new":
         await _mark(record, "running", storage)
-    events: Any = graph.astream(
-        input, config_of(record), context=record["settings"], stream_mode="custom", durability="sync"
-    )
+    context = corrections_in_environment(getattr(graph.context_schema, "model_fields", ())) | record["settings"]
+    events: Any = graph.astream(input, config_of(record), context=context, stream_mode="custom", durability="sync")
     with progress(record["run_id"], record["title"]) as show:
         async with aclosing(events):
             async for event in events:

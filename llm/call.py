@@ -153,7 +153,7 @@ class Call:
 
     def _reply(self, message: AIMessage, limit: ReplyLimit) -> Reply:
         details = message.response_metadata
-        text = without_reasoning((storable if self._gateway.verbatim else clean)(message.text))
+        text = storable(message.text) if self._gateway.verbatim else without_reasoning(clean(message.text))
         keys = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
         finish = {str(details.get(key)).lower() for key in keys}
         read = message.usage_metadata["input_tokens"] if message.usage_metadata else 0

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
 from ..runtime.budget import Meter
@@ -37,7 +38,7 @@ class Gateway:
     writes_answer: bool = False
     # Whether its tokens appear in LangGraph's `messages` stream, where chat clients show them.
     speaks: bool = False
-    # The reply may hold a file's text, so its control characters are kept.
+    # The reply may hold a file's text, so its control characters and think tags are kept.
     verbatim: bool = False
     tools: Sequence[dict[str, Any]] = ()
 
@@ -46,10 +47,8 @@ class Gateway:
 
     async def check(self) -> None:
         """Refuse, before anything is spent, settings that cannot work."""
-        settings, model = self.settings, await self.models.get(self.role, self.settings)
+        settings, model = self.settings, await self._model()
         name = model_name(model)
-        if settings.budget_dollars and not await asyncio.to_thread(is_priced, name, self.operator):
-            raise UsageError(f"budget_dollars needs the price of {name}, which is unknown. Give it in FANFOLD_PRICES.")
         if (settings.budget_tokens or settings.budget_dollars or settings.max_output_tokens) and not limit_field(model):
             notice(f"The {self.role} model {name} has no max_tokens field, so its replies cannot be limited")
         if self.effort and not takes_effort(model):
@@ -76,11 +75,7 @@ class Gateway:
             raise
 
     async def ask(self, prompt: Prompt, schema: type[BaseModel] | None = None) -> Reply:
-        model = await self.models.get(self.role, self.settings)
-        # The first look-up loads the price list, which must not hold up the loop.
-        await asyncio.to_thread(is_priced, model_name(model), self.operator)
-        call = Call(self, model, schema)
-        return await call.fitted(prompt, await self.context_room())
+        return await Call(self, await self._model(), schema).fitted(prompt, await self.context_room())
 
     async def context_room(self) -> int:
         """The tokens that a prompt may take, leaving room for the reply and for error in the estimate."""
@@ -90,3 +85,10 @@ class Gateway:
     @property
     def effort(self) -> str | None:
         return self.settings.for_role(self.role, "effort") or self.settings.effort
+
+    async def _model(self) -> BaseChatModel:
+        name = model_name(model := await self.models.get(self.role, self.settings))
+        # The first look-up loads the price list, which must not hold up the loop.
+        if not await asyncio.to_thread(is_priced, name, self.operator) and self.settings.budget_dollars:
+            raise UsageError(f"budget_dollars needs the price of {name}, which is unknown. Give it in FANFOLD_PRICES.")
+        return model

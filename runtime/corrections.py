@@ -1,17 +1,24 @@
 """A run keeps the settings that it started with, except those that say how to reach its models."""
 
+import os
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.runtime import Runtime, get_runtime
 
 from .settings import Operator, Settings
+from .settings.fields import variable
 
 S = TypeVar("S", bound=Settings)
 
 
 def is_correctable(name: str) -> bool:
     return name.endswith(("model", "effort")) or name in ("context_tokens", "constrained", "model_timeout")
+
+
+def corrections_in_environment(names: Iterable[str]) -> dict[str, str]:
+    return {name: value for name in filter(is_correctable, names) if (value := os.environ.get(variable(name)))}
 
 
 def corrected(settings: S, operator: Operator) -> S:

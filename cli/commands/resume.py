@@ -2,15 +2,23 @@
 
 import argparse
 
+from ...runtime.corrections import is_correctable
 from ...runtime.settings import Operator
+from ...runtime.settings.research import ResearchSettings
+from ...runtime.settings.task import TaskSettings
 from ..exports import add_output_flag, check_destination
-from ..flags import add_json_flag
+from ..flags import add_flags, add_json_flag, given
+
+_RESEARCH = [name for name in ResearchSettings.model_fields if is_correctable(name)]
+_TASK = [name for name in TaskSettings.model_fields if is_correctable(name) and name not in _RESEARCH]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run_id", metavar="RUN")
     add_output_flag(parser)
     add_json_flag(parser)
+    add_flags(parser, "corrections to the run's models", ResearchSettings, _RESEARCH)
+    add_flags(parser, "corrections to a task's models", TaskSettings, _TASK)
 
 
 async def run(args: argparse.Namespace) -> int:
@@ -19,4 +27,6 @@ async def run(args: argparse.Namespace) -> int:
     from ..session import run_to_the_end
 
     async with open_storage(Operator.load()) as storage:
-        return await run_to_the_end(await storage.find(args.run_id), storage, args)
+        record = await storage.find(args.run_id)
+        record["settings"] |= given(args, [*_RESEARCH, *_TASK])
+        return await run_to_the_end(record, storage, args)

@@ -1,6 +1,7 @@
 """fanfold show"""
 
 import argparse
+from collections import Counter
 
 from ...runtime.errors import UsageError
 from ...runtime.settings import Operator
@@ -25,7 +26,8 @@ async def run(args: argparse.Namespace) -> int:
         record = await storage.find(args.run_id)
         module = command(record["graph"])
         graph = module.build(record, storage)
-        state = (await graph.aget_state(config_of(record))).values
+        snapshot = await graph.aget_state(config_of(record))
+    state = snapshot.values
     if args.json or args.output:
         if not state.get("status"):
             raise UsageError(f"That run has no answer yet. Finish it with: fanfold resume {args.run_id}")
@@ -33,7 +35,11 @@ async def run(args: argparse.Namespace) -> int:
         return 0
     print(f"{record['graph']} {record['run_id']} ({record['status']}): {record['title']}")
     print(*module.describe(state), sep="\n")
-    if state.get("status"):
+    if left := Counter[str](snapshot.next):
+        print("\nNot finished:", ", ".join(f"{count} × {step}" for step, count in left.items()))
+        if record["status"] != "running":
+            print(f"Resume with: fanfold resume {record['run_id']}")
+    elif state.get("status"):
         print("\nUsage")
         for role, usage in [*state["usage"]["by_role"].items(), ("all", state["usage"])]:
             print(f"  {role}: {usage_line(usage)}")
