@@ -1,0 +1,113 @@
+"""The answer's text and status. Failures, conflicts and stop reasons are put in by code; no prompt can drop them."""
+
+from collections.abc import Iterable, Sequence
+from urllib.parse import unquote
+
+from ...evidence.markdown import escape_text, strip_links
+from ...evidence.urls import url_key
+from ...runtime.text import one_line
+from ...tools.files import Change
+from ...tools.results import urls_in
+from ..research.state import Note
+from .ledger import reports_of, settings_of
+from .phrases import say
+from .state import Conflict, Failure, Status, TaskState
+
+_MOST_LEFT_OUT_NAMED = 1000
+
+
+def write_answer(
+    state: TaskState, failed: Sequence[Failure], conflicts: Sequence[Conflict], changes: Sequence[Change], language: str
+) -> tuple[str, Status]:
+    def heading(kind: str) -> str:
+        return say(Note(kind=kind), language)
+
+    def section(kind: str, items: Iterable[str]) -> str:
+        listed = "\n".join(f"- {escape_text(item)}" for item in items)
+        return listed and f"## {heading(kind)}\n\n{listed}"
+
+    stops = [say(stop, language) for stop in _stops(state, failed, changes)]
+    stops += [conflict["description"] for conflict in conflicts if conflict["found_by"] == "code"]
+    status: Status = "failed" if len(failed) == len(state["reports"]) else "incomplete" if stops else "complete"
+    body, removed_links = _body(state)
+    remarks = [note for note in state["plan"]["notes"] if note["kind"] not in ("budget", "rejected")]
+    remarks += state["synthesis"]["remarks"] + [Note(kind="links_removed", detail=str(removed_links))] * bool(
+        removed_links
+    )
+    left_out = state["plan"]["left_out"]
+    parts = [
+        f"> **{heading(status)}** {escape_text(' '.join(dict.fromkeys(stops)))}" if status != "complete" else "",
+        body,
+        section("failures", map(_failure_line, failed)),
+        section("conflicts", map(_conflict_line, conflicts)),
+        section("left_out", left_out[:_MOST_LEFT_OUT_NAMED] + ["…"] * (len(left_out) > _MOST_LEFT_OUT_NAMED)),
+        section("changes", (say(_change_note(change), language) for change in changes)),
+        section("notes", [*_workers_notes(state), *(say(remark, language) for remark in remarks)]),
+    ]
+    return "\n\n".join(part.rstrip() for part in parts if part) + "\n", status
+
+
+def _stops(state: TaskState, failed: Sequence[Failure], changes: Sequence[Change]) -> list[Note]:
+    plan, synthesis, reports = state["plan"], state["synthesis"], reports_of(state)
+    stops = [note for note in plan["notes"] if note["kind"] in ("budget", "rejected")]
+    if failed:
+        stops.append(Note(kind="some_failed", detail=f"{len(failed)}/{len(reports)}"))
+    for report in reports:
+        target, work = report["subtask"]["target"], report["work"]
+        if limit := report["attempts"][-1]["limit"]:
+            stops.append(Note(kind="budget", detail=limit))
+        if work and work["percent_read"] < 100:
+            stops.append(Note(kind="part_read", subject=target, detail=str(work["percent_read"])))
+        if work and not work["finished"]:
+            stops.append(Note(kind="unfinished", subject=target))
+    if plan["left_out"]:
+        stops.append(Note(kind="over_cap", detail=str(settings_of(state["run"]).max_subtasks)))
+    if any(change["state"] == "refused" for change in changes):
+        stops.append(Note(kind="some_refused"))
+    raw = [Note(kind="raw_results")] if synthesis["stops"] and not synthesis["text"] else []
+    return [*stops, *synthesis["stops"], *raw]
+
+
+def _body(state: TaskState) -> tuple[str, int]:
+    """The models' part, and how many links it lost. A link stays if the user gave it or a worker's sources hold it."""
+    works = [(report["subtask"], report["work"]) for report in reports_of(state) if report["work"]]
+    read = {subtask["source"] for subtask, _ in works if subtask["kind"] in ("file", "url")}
+    cited = (link for _, work in works for link in work["links"])
+    backed = {url_key(url) for url in [*urls_in(state["run"]["task"]), *read, *cited]}
+    raw = (f"### {escape_text(subtask['target'])}\n\n{work['result']}" for subtask, work in works if work["result"])
+    texts = [state["synthesis"]["text"]] if state["synthesis"]["text"] else raw
+    stripped = [
+        strip_links(_closed(text), lambda url: url_key(url) in backed or unquote(url) in read) for text in texts
+    ]
+    return "\n\n".join(text for text, _ in stripped), sum(len(removed) for _, removed in stripped)
+
+
+def _closed(markdown: str) -> str:
+    """A code block left open would swallow the lists that follow it."""
+    fence = ""
+    for line in markdown.splitlines():
+        marks = line[: len(line) - len(line.lstrip("`~"))]
+        if fence and marks.startswith(fence) and marks == line.rstrip():
+            fence = ""
+        elif not fence and marks.startswith(("```", "~~~")) and "`" not in line[len(marks) :]:
+            fence = marks
+    return f"{markdown}\n{fence}".rstrip()
+
+
+def _failure_line(failure: Failure) -> str:
+    return f"{failure['target']} ({one_line(failure['instruction'], 80)}): {failure['error']}"
+
+
+def _conflict_line(conflict: Conflict) -> str:
+    named = conflict["targets"] and conflict["found_by"] == "synthesis"
+    return f"{', '.join(conflict['targets'])}: {conflict['description']}" if named else conflict["description"]
+
+
+def _change_note(change: Change) -> Note:
+    return Note(kind=change["state"], subject=change["path"], detail=change["reason"] or "")
+
+
+def _workers_notes(state: TaskState) -> Iterable[str]:
+    for report in reports_of(state):
+        if note := report["work"] and report["work"]["note"]:
+            yield f"{report['subtask']['target']}: {note}"

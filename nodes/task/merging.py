@@ -1,0 +1,25 @@
+"""The workers' edits, file by file: merged where they agree, and a conflict where they clash."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ...tools.files import Edit, merge
+from ..research.state import Note
+from .phrases import say
+from .state import Conflict, Report
+
+
+def merge_edits(reports: Sequence[Report], language: str) -> tuple[list[Edit], list[Conflict]]:
+    by_path: defaultdict[str, list[tuple[str, Edit]]] = defaultdict(list)
+    for report in reports:
+        if edit := report["work"] and report["work"]["edit"]:
+            by_path[edit["path"]].append((report["subtask"]["target"], edit))
+    merged, clashes = list[Edit](), list[Conflict]()
+    for path, made in by_path.items():
+        if edit := merge([edit for _, edit in made]):
+            merged.append(edit)
+        else:
+            description = say(Note(kind="clash", subject=path), language)
+            targets = list(dict.fromkeys(target for target, _ in made))
+            clashes.append(Conflict(targets=targets, description=description, found_by="code"))
+    return merged, clashes

@@ -1,0 +1,38 @@
+"""Where the plan sends the run."""
+
+from collections.abc import Hashable
+from typing import Literal
+
+from langgraph.types import Send
+
+from ...runtime.budget import share
+from .ledger import RESERVE_FOR_THE_ANSWER, budget, settings_of
+from .state import Assignment, TaskState, WorkerInput
+
+# What a worker's own prompt and a short reply come to, counted like the size of its target.
+_OVERHEAD_BYTES = 4000
+
+
+def next_step(state: TaskState) -> Literal["review", "synthesis"] | list[Send]:
+    run, plan = state["run"], state["plan"]
+    if not plan["subtasks"]:
+        return "synthesis"
+    if settings_of(run).review_plan and plan["waited"] is None:
+        return "review"
+    allowance = budget(state, RESERVE_FOR_THE_ANSWER)
+    whole = sum(subtask["size"] + _OVERHEAD_BYTES for subtask in plan["subtasks"])
+    assignments = (
+        Assignment(
+            run_id=run["run_id"],
+            settings=run["settings"],
+            position=position,
+            subtask=subtask,
+            allowance=share(allowance, (subtask["size"] + _OVERHEAD_BYTES) / whole),
+        )
+        for position, subtask in enumerate(plan["subtasks"], 1)
+    )
+    return [Send("worker", {"assignment": assignment}) for assignment in assignments]
+
+
+def workers_gate(state: WorkerInput) -> tuple[Hashable, int]:
+    return state["assignment"]["run_id"], settings_of(state["assignment"]).max_workers

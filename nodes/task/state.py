@@ -1,0 +1,153 @@
+"""The task graph's state: the run, its plan, one report for each worker and the synthesis, each with its cost."""
+
+from typing import Annotated, Any, Literal
+
+from langchain_core.messages import AnyMessage
+from langgraph.graph.message import add_messages
+from typing_extensions import TypedDict
+
+from ...runtime.budget import Allowance
+from ...runtime.graph import append_only
+from ...runtime.usage import Usage
+from ...tools.files import Change, Edit
+from ..research.state import Note, Step
+
+Status = Literal["complete", "incomplete", "failed"]
+
+
+class Run(TypedDict):
+    run_id: str
+    task: str
+    settings: dict[str, Any]
+    started: float
+
+
+class Subtask(TypedDict):
+    """`edit` says whether the worker must change a file or may not; None leaves that to the instruction.
+
+    `source` is the file or address that code found for the target, of about `size` bytes, or why it may not be read.
+    """
+
+    target: str
+    instruction: str
+    edit: bool | None
+    save_as: str | None
+    kind: Literal["topic", "file", "new_file", "url", "refused"]
+    source: str
+    size: int
+
+
+class Plan(Step):
+    """`left_out` did not fit under the cap. `waited` counts the seconds that the user took over a review."""
+
+    subtasks: list[Subtask]
+    left_out: list[str]
+    notes: list[Note]
+    waited: float | None
+
+
+class Assignment(TypedDict):
+    run_id: str
+    settings: dict[str, Any]
+    position: int
+    subtask: Subtask
+    allowance: Allowance
+
+
+class Work(TypedDict):
+    """`percent_read` is under 100 if the target did not fit the prompt. `links` are the sources that the text cites."""
+
+    result: str
+    note: str
+    edit: Edit | None
+    percent_read: int
+    finished: bool
+    links: list[str]
+
+
+class Attempt(Step):
+    """`reply` is kept only if it could not be used. `limit` names the budget that stopped it or cut it short."""
+
+    error: str | None
+    limit: str | None
+    reply: str | None
+
+
+class Report(TypedDict):
+    """`work` is None if the last attempt failed."""
+
+    position: int
+    subtask: Subtask
+    attempts: list[Attempt]
+    work: Work | None
+
+
+class Conflict(TypedDict):
+    targets: list[str]
+    description: str
+    found_by: Literal["code", "synthesis"]
+
+
+class Synthesis(Step):
+    """With no `text`, the workers' results stand in for an answer. `stops` make the run incomplete."""
+
+    prompt: str
+    text: str | None
+    conflicts: list[Conflict]
+    stops: list[Note]
+    remarks: list[Note]
+
+
+class Result(TypedDict):
+    instruction: str
+    result: str
+    note: str
+    diff: str
+    error: str | None
+    attempts: int
+    seconds: float
+
+
+class Failure(TypedDict):
+    target: str
+    instruction: str
+    error: str
+
+
+class TaskInput(TypedDict, total=False):
+    task: str | None
+    messages: Annotated[list[AnyMessage], add_messages]
+
+
+class TaskOutput(TypedDict):
+    answer: str
+    status: Status | None
+    results: dict[str, list[Result]]
+    failed: list[Failure]
+    conflicts: list[Conflict]
+    left_out: list[str]
+    diff: str
+    changes: list[Change]
+    usage: Usage
+    run_id: str
+    messages: Annotated[list[AnyMessage], add_messages]
+
+
+class TaskState(TaskOutput):
+    task: str | None
+    run: Run
+    plan: Plan
+    reports: Annotated[list[Report], append_only()]
+    synthesis: Synthesis
+
+
+class WorkerInput(TypedDict):
+    assignment: Assignment
+
+
+class WorkerOutput(TypedDict):
+    reports: list[Report]
+
+
+class WorkerState(WorkerInput, WorkerOutput):
+    attempts: list[Attempt]
