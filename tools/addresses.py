@@ -1,6 +1,7 @@
 """The address rule: only public addresses are fetched, and the hosts that the operator allows."""
 
 import asyncio
+import re
 import socket
 from ipaddress import IPv6Address, ip_address, ip_network
 
@@ -11,6 +12,7 @@ from ..runtime.settings import Operator
 
 # Cloud platforms' own services, which some or all versions of Python count as global.
 _PLATFORM_NETWORKS = (ip_network("192.0.0.0/24"), ip_network("168.63.129.16/32"))
+_HOST = re.compile(rb"[\w.:-]+")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -21,7 +23,7 @@ class Refused(CallFailed):
 def web_url(address: str) -> httpx.URL:
     try:
         url = httpx.URL(address)
-        if url.scheme in _DEFAULT_PORTS and url.host and 0 <= (url.port or 0) < 2**16:
+        if url.scheme in _DEFAULT_PORTS and _HOST.fullmatch(url.raw_host) and url.host and 0 <= (url.port or 0) < 2**16:
             return url
     except (httpx.InvalidURL, UnicodeError):
         pass

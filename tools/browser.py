@@ -8,7 +8,7 @@ import os
 import shutil
 from contextlib import suppress
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..runtime.errors import CallFailed, UsageError
 from ..runtime.loop import shared
@@ -35,12 +35,16 @@ _MOST_SECONDS = 30
 _QUIET_NETWORK_MS, _LATE_TEXT_MS = 10_000, 2_000
 
 
+def chromium_on_path() -> str | None:
+    return next(filter(None, map(shutil.which, _PROGRAMS)), None)
+
+
 async def find_browser() -> str:
     try:
         await asyncio.to_thread(import_module, "playwright.async_api")
     except ImportError:
         raise UsageError("The browser needs an extra: pip install 'fanfold[browser]'.") from None
-    if program := await asyncio.to_thread(lambda: next(filter(None, map(shutil.which, _PROGRAMS)), None)):
+    if program := await asyncio.to_thread(chromium_on_path):
         return program
     raise UsageError("The browser needs Chromium or Chrome on PATH. Install one, or leave out --browser.")
 
@@ -75,6 +79,7 @@ class _Visit:
         self._operator = operator if on_intranet else operator.model_copy(update={"allow_hosts": []})
         self._requests = self._bytes = 0
         self._failed_navigation: CallFailed | None = None
+        self._serving: list[asyncio.Task[Any]] = []
 
     async def run(self, browser: "Browser") -> Download:
         from playwright.async_api import TimeoutError as StillBusy
@@ -91,18 +96,23 @@ class _Visit:
                 raise self._failed_navigation or CallFailed(f"{self._page.url} left for a page that cannot be read")
             return Download(tab.url, (await tab.content()).encode(errors="replace"), "text/html", "utf-8")
         finally:
-            await context.unroute_all(behavior="ignoreErrors")
+            for fetch in self._serving:
+                fetch.cancel()
 
     async def _serve(self, route: "Route") -> None:
-        try:
-            got = await self._fetch(route)
-        except CallFailed as error:
-            if route.request.is_navigation_request():
-                self._failed_navigation = error
-            await route.abort()
-        else:
-            charset = f"; charset={got.charset}" if got.charset else ""
-            await route.fulfill(body=got.body, content_type=got.media_type + charset)
+        from playwright.async_api import Error as PageGone
+
+        self._serving.append(fetch := asyncio.create_task(self._fetch(route)))
+        with suppress(PageGone, asyncio.CancelledError):
+            try:
+                got = await fetch
+            except CallFailed as error:
+                if route.request.is_navigation_request():
+                    self._failed_navigation = error
+                await route.abort()
+            else:
+                charset = f"; charset={got.charset}" if got.charset else ""
+                await route.fulfill(body=got.body, content_type=got.media_type + charset)
 
     async def _fetch(self, route: "Route") -> Download:
         request = route.request

@@ -25,7 +25,7 @@ class Folder(Source):
 
     def __init__(self, path: str | PathLike[str], *, home: Path | None = None) -> None:
         """The index is kept under `home`, by default FANFOLD_HOME."""
-        self._path, self._home = Path(path), home
+        self.path, self._home = Path(path), home
 
     async def prepare(self) -> Coverage:
         return await asyncio.to_thread(self._refresh)
@@ -45,9 +45,9 @@ class Folder(Source):
         return Coverage(f"{len(index)} of the user's documents, such as: {titles}", unreadable)
 
     def _index(self) -> "FolderIndex":
-        root = self._path.expanduser().resolve()
+        root = self.path.expanduser().resolve()
         if not root.is_dir():
-            raise UsageError(f"There is no folder {self._path}. Check the path given to --docs or FANFOLD_DOCS.")
+            raise UsageError(f"There is no folder {self.path}. Check the path given to --docs or FANFOLD_DOCS.")
         return _open_index(root, (self._home or Operator.load().home) / "indexes")
 
 

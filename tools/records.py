@@ -21,7 +21,6 @@ _URL_KEYS = ("url", "link", "href", "uri", "source", "source_url", "sourceurl", 
 _TITLE_KEYS = ("title", "name", "headline")
 _TEXT_KEYS = ("raw_content", "page_content", "content", "text", "markdown", "body", "snippet", "description", "summary")
 _DATE_KEYS = ("published", "published_date", "publisheddate", "published_at", "date")
-_NOT_EVIDENCE = (*_URL_KEYS, *_TITLE_KEYS, "score", "favicon", "id", "position")
 
 
 def document_pages(documents: Sequence[Document], scope: Scope) -> list[Page]:
@@ -30,13 +29,13 @@ def document_pages(documents: Sequence[Document], scope: Scope) -> list[Page]:
 
 def tool_pages(title: str, output: object, scope: Scope, arguments: Sequence[object]) -> tuple[list[Page], bool]:
     """The pages in scope, and whether text had to be withheld. What has no address is one page, called `title`."""
+    attached = _Reading(scope, arguments)
     if isinstance(output, ToolMessage):
         if output.status == "error":
             raise CallFailed(f"{title} failed: {describe(output.text)}")
-        # An artifact is the same result with its addresses intact.
-        attached = _Reading(scope, arguments)
+        # An artifact is the same result with its addresses intact, unless it is too short to be more than a list.
         attached.rest_of(output.artifact)
-        if attached.pages or attached.left_out:
+        if attached.left_out or sum(len(page.text) for page in attached.pages) * 2 > len(output.text):
             return join_chunks(attached.pages), False
         output = output.content
     reading = _Reading(scope, arguments)
@@ -44,7 +43,8 @@ def tool_pages(title: str, output: object, scope: Scope, arguments: Sequence[obj
     check_length(title, rest)
     # There is no telling which part of loose text came from which of the sites that it names.
     withheld = bool(rest) and (reading.left_out or not all(map(scope.admits_url, urls_in(rest))))
-    loose = [Page("", title, rest)] if rest and not withheld else []
+    origin = attached.pages[0] if len(attached.pages) == 1 else Page("", title, "")
+    loose = [replace(origin, text=rest)] if rest and not withheld else []
     return [*join_chunks(reading.pages), *loose], withheld and not reading.left_out
 
 
@@ -92,21 +92,21 @@ class _Reading:
     def _rest_of_mapping(self, mapping: Mapping[object, object]) -> object:
         fields = {str(key): value for key, value in mapping.items()}
         about = _described(fields)
-        addresses = [address for address in _addresses(about) if is_web_url(address)]
-        if not all(map(self.scope.admits_url, addresses)):
+        if not all(map(self.scope.admits_url, _addresses(about))):
             return self._take(None)
-        if not addresses:
+        if not (address := next(filter(is_web_url, _addresses(about)), None)):
             # An echo of the query is the model's own words, which must not become evidence.
             return {
                 key: self.rest_of(value)
                 for key, value in fields.items()
                 if not (key in ("query", "q") and value in self.arguments)
             }
-        content = {key: value for key, value in fields.items() if key.lower() not in (*_NOT_EVIDENCE, "metadata")}
+        page = _page(address, about, "")
+        content = {key: value for key, value in fields.items() if value not in (page.url, page.title)}
         prose = [text for key in _TEXT_KEYS if isinstance(text := content.get(key), str)]
         details = {key: self.rest_of(value) for key, value in content.items() if value not in prose}
-        page = _page(addresses[0], about, "\n\n".join([*prose, *_lines(details)]))
-        return self._take(replace(page, text=page.text or page.title)) if page.text or page.title else fields
+        text = "\n\n".join([*prose, *_lines(details)])
+        return self._take(replace(page, text=text or page.title or address))
 
     def _take(self, page: Page | None) -> None:
         if page and self.scope.admits(page):

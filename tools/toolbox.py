@@ -153,9 +153,7 @@ class Toolbox:
         ]
         if not all(map(self.scope.admits_url, named)):
             raise CallFailed(f"{name} was not called: that address is outside the domains that this run may read")
-        # Called as a model would call it, since only then does a tool hand over its artifact and its status.
-        call = ToolCall(type="tool_call", name=name, args=arguments, id=uuid4().hex)
-        output = await call_tool(name, lambda: tool.ainvoke(call), self.settings)
+        output = await call_tool(name, lambda: _output_of(tool, arguments), self.settings)
         with as_failed_call(name):
             pages, withheld = await asyncio.to_thread(
                 tool_pages, f"{name} {given}", output, self.scope, list(arguments.values())
@@ -169,3 +167,12 @@ class Toolbox:
                 return await call()
 
         return await call_tool(source.name, attempt, self.settings)
+
+
+async def _output_of(tool: BaseTool, arguments: dict[str, Any]) -> object:
+    # A tool that handled its own error would return the message as if it were evidence.
+    tool = tool.model_copy(update={"handle_tool_error": False, "handle_validation_error": False})
+    if tool.response_format == "content":
+        return await tool.ainvoke(arguments)
+    # Only a tool call brings the artifact, but it would turn Documents in plain content into their repr.
+    return await tool.ainvoke(ToolCall(type="tool_call", name=tool.name, args=arguments, id=uuid4().hex))

@@ -12,7 +12,7 @@ from ...runtime.text import one_line
 from ...runtime.usage import summarize
 from .journal import Journal, failed, same_work
 from .phrases import say
-from .state import DraftEntry, Note, ReportedFinding, Status, SubagentEntry, TimedStep
+from .state import DraftEntry, Entry, Note, ReportedFinding, Status, SubagentEntry, TimedStep
 
 _MOST_UNREADABLE_NAMED = 20
 
@@ -107,10 +107,16 @@ def _timeline(journal: Journal) -> list[TimedStep]:
     return [
         TimedStep(
             step=entry["type"],
-            label=entry["subtask"]["objective"] if entry["type"] == "subagent" else entry.get("question", ""),
+            label=_label(entry),
             round=entry["round"] if entry["type"] == "plan" or entry["type"] == "subagent" else None,
             start=round(entry["started"] - journal.run["started"], 3),
             seconds=entry["seconds"],
         )
         for entry in sorted(journal.entries, key=lambda entry: entry["started"])
     ]
+
+
+def _label(entry: Entry) -> str:
+    if entry["type"] == "subagent":
+        return entry["subtask"]["objective"]
+    return entry.get("question") or entry.get("heading") or ""

@@ -17,6 +17,7 @@ ENGLISH = {
     "bad_reply": "The lead's reply could not be used: {detail}.",
     "lead_failed": "The lead's call failed: {detail}.",
     "cut_off": "The report was cut off at the model's output limit.",
+    "section_failed": "The section “{subject}” could not be written, so its findings are listed: {detail}",
     "rejected": "The plan was rejected.",
     "some_failed": "Part of the research failed.",
     "over_cap": "Not researched, over the limit on subagents: {subject}",

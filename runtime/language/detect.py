@@ -50,7 +50,7 @@ _COMMON_WORDS = {
 _WORDS = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
 _TELLING_LETTERS = {
     "de": "[ßäöü]",
-    "es": "[¿¡ñ]|ción",
+    "es": "ñ|ción",
     "fr": "[œêëîû]",
     "pt": "[ãõ]",
     "tr": "[ğışöü]",
@@ -65,8 +65,7 @@ _SCRIPTS = {
     "ARABIC": ("ar", "[\u0679-\u06d3]"),
     "DEVANAGARI": ("hi", "ळ|आहे|छन्|(?<!\\S)छ(?![\u0900-\u0963])"),
 }
-_NOT_PROSE = re.compile(r"https?://[!-~]+|`[^`]*`")
-_QUOTATION = re.compile(r'"[^"]*"|“[^“”]*”|«[^«»]*»')
+_NOT_OWN_WORDS = re.compile(r'https?://[!-~]+|`[^`]*`|"[^"]*"|“[^“”]*”|«[^«»]*»')
 _SAMPLE = 2000
 
 
@@ -84,23 +83,27 @@ def _named(setting: str) -> str | None:
 
 
 def _written_in(text: str) -> str | None:
-    text = _NOT_PROSE.sub(" ", unicodedata.normalize("NFKC", text[:_SAMPLE]))
-    return _judge(_QUOTATION.sub(" ", text)) or _judge(text)
-
-
-def _judge(text: str) -> str | None:
-    scripts = Counter(unicodedata.name(letter, "LATIN").split()[0] for letter in text if letter.isalpha())
-    del scripts["LATIN"]
+    text = _NOT_OWN_WORDS.sub(" ", unicodedata.normalize("NFKC", text[:_SAMPLE]))
     # Capitalised words are mostly names, which say nothing of the language around them.
-    words = re.findall(r"[^\W\d_]+", text.lower())
-    unnamed = " ".join(word for word in text.split() if not word[0].isupper())
+    prose = " ".join(word for word in text.split() if not _is_name(word) or text.lstrip().startswith(word)).lower()
+    scripts = Counter(unicodedata.name(letter, "LATIN").split()[0] for letter in prose if letter.isalpha())
+    del scripts["LATIN"]
+    words = re.findall(r"[^\W\d_]+", prose)
     scores = Counter({language: len(common.intersection(words)) for language, common in _WORDS.items()})
-    scores.update(language for language, letters in _TELLING_LETTERS.items() if re.search(letters, unnamed))
+    after_first = prose.partition(" ")[2]
+    scores.update(language for language, letters in _TELLING_LETTERS.items() if re.search(letters, after_first))
+    scores["es"] += "¿" in text
     (best, most), (_, next_most) = scores.most_common(2)
-    # Latin text borrows a name or two in another script; other scripts borrow many Latin terms.
+    # Latin text borrows a word or two of another script; other scripts borrow many Latin terms.
     if scripts.total() > (2 * len(words) if most > 1 else 6 * most + 1):
         return _by_script(scripts, text.lower())
-    return best if most > next_most else None
+    # One clue proves nothing: "die casting" is English.
+    return best if most > max(next_most, 1) else None
+
+
+def _is_name(word: str) -> bool:
+    """In unspaced scripts, what starts with a name may be a whole sentence."""
+    return word[0].isupper() and not any(unicodedata.category(letter) == "Lo" for letter in word)
 
 
 def _by_script(scripts: Counter[str], text: str) -> str:
