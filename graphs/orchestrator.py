@@ -100,7 +100,7 @@ class Orchestrator:
             raise UsageError(f"The {kind} needs memory. Give create_chat_graph a store.")
         work: dict[WorkerType, Work] = {
             WorkerType.PLANNER: partial(helpers.plan, conversation, text, []),
-            WorkerType.RETRIEVER: partial(helpers.retrieve, conversation, text),
+            WorkerType.RETRIEVER: partial(helpers.retrieve, conversation, text, []),
             WorkerType.SUMMARIZER: partial(helpers.summarize, conversation, text, [], Summary(text="", through=None)),
             WorkerType.INDEXER: partial(index_turn, conversation, correlation_id, text, ""),
             WorkerType.TOOL_PREPARER: partial(helpers.prepare_tools, conversation),

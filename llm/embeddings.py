@@ -35,15 +35,18 @@ class LocalEmbeddings(Embeddings):
         """`model` is a folder with tokenizer.json and onnx/model.onnx, or a Hugging Face name to download once."""
         try:
             import onnxruntime
-            from tokenizers import Tokenizer
+            from tokenizers import Padding, Tokenizer, Truncation
         except ImportError:
             raise UsageError("Local embeddings need an extra: pip install 'fanfold[embeddings]'") from None
         self.model = model
-        tokenizer, weights = (_model_file(model, name) for name in _LOCAL_FILES)
-        self._tokenizer: Any = Tokenizer.from_file(tokenizer)
-        self._tokenizer.enable_truncation(_LOCAL_TOKENS)
-        self._tokenizer.enable_padding()
-        self._session: Any = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
+        vocabulary, weights = (_model_file(model, name) for name in _LOCAL_FILES)
+        tokenizer = Tokenizer.from_file(vocabulary)
+        tokenizer.truncation, tokenizer.padding = Truncation(max_length=_LOCAL_TOKENS), Padding()
+        self._tokenizer = tokenizer.compile()
+        options: Any = onnxruntime.SessionOptions()
+        # By default its idle threads spin, and take the processor from the rest of the turn.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session: Any = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         import numpy as np

@@ -7,17 +7,22 @@ the embedding endpoint is down, and a change of embedding model loses nothing.
 import asyncio
 import base64
 import hashlib
+import math
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, Literal, cast
 
 from langgraph.store.base import BaseStore
 from typing_extensions import TypedDict
 
 from ..evidence.passages import Passage
-from ..evidence.ranking import bm25
+from ..evidence.ranking import terms
+from ..evidence.support.languages import FUNCTION_WORDS
 from ..llm.embeddings import Embedder
 from ..runtime.text import one_line
+from ..runtime.users import user_namespace
 
 Kind = Literal["turn", "research", "document"]
 
@@ -27,6 +32,7 @@ _LEAST_SIMILARITY = 0.15
 _MOST_RECALLED = 12
 _CAUGHT_UP_AT_ONCE = 128
 _QUERY_CHARACTERS = 2_000
+_STOP_TERMS = frozenset(terms(" ".join(FUNCTION_WORDS["english"])))
 
 
 class Item(TypedDict):
@@ -43,11 +49,6 @@ class Item(TypedDict):
 
 def digest(text: str, length: int = 12) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:length]
-
-
-def user_namespace(user: str) -> tuple[str, ...]:
-    """Everything stored for a user is under this. It is a digest because stores give dots and wildcards a meaning."""
-    return "fanfold", "users", digest(user, 32)
 
 
 class Memory:
@@ -83,9 +84,11 @@ class Memory:
     async def forget(self, ids: Collection[str]) -> None:
         await asyncio.gather(*(self._store.adelete(self._namespace, item_id) for item_id in ids))
 
-    async def recall(self, query: str, admits: Callable[[str], bool] | None = None) -> list[Passage]:
-        """The best passages first, leaving out those whose URL `admits` refuses."""
-        items = await self.items()
+    async def recall(
+        self, query: str, admits: Callable[[str], bool] | None = None, without: Collection[str] = ()
+    ) -> list[Passage]:
+        """The best passages first, leaving out URLs that `admits` refuses and the items whose ids are in `without`."""
+        items = [item for item in await self.items() if item["id"] not in without]
         scores = await self._scores(query[:_QUERY_CHARACTERS], items) if items else []
         passages = [passage for item in items for passage in item["passages"]]
         best: dict[tuple[str, str], Passage] = {}
@@ -98,7 +101,7 @@ class Memory:
 
     async def _scores(self, query: str, items: list[Item]) -> list[float]:
         if not (embedder := self._embedder):
-            return await asyncio.to_thread(bm25, query, [text for item in items for text in _texts(item)])
+            return await asyncio.to_thread(_word_scores, query, [text for item in items for text in _texts(item)])
         await self._catch_up([item for item in items if item["embedded_by"] != embedder.name])
         return await asyncio.to_thread(_similarities, await embedder.query(query), items, embedder.name)
 
@@ -127,6 +130,23 @@ def _texts(item: Item) -> list[str]:
     """A page's passage often leaves its subject to the title."""
     return [
         f"{passage['title']}: {passage['text']}" if passage["url"] else passage["text"] for passage in item["passages"]
+    ]
+
+
+@lru_cache(maxsize=4_096)
+def _content_terms(text: str) -> frozenset[str]:
+    """Cached, because every turn scores the same passages again."""
+    return frozenset(terms(text)) - _STOP_TERMS
+
+
+def _word_scores(query: str, texts: Sequence[str]) -> list[float]:
+    """The rarer a word that a text shares with the query, the more it counts."""
+    wanted, own = _content_terms(query), list(map(_content_terms, texts))
+    shared = [wanted & words for words in own]
+    holding = Counter(term for words in shared for term in words)
+    rarity = {term: math.log(1 + len(texts) / count) for term, count in holding.items()}
+    return [
+        sum(map(rarity.__getitem__, found)) / math.log(3 + len(words)) for found, words in zip(shared, own, strict=True)
     ]
 
 

@@ -12,7 +12,7 @@ from ...runtime.usage import summarize
 from .background.tasks import summary_of, worth_listing
 from .conversation import Assistant, Conversation
 from .helpers import conversation_of, delegate
-from .history import folded_count, request_of
+from .history import folded_count, request_message, request_of, turn_key
 from .indexer import index_turn
 from .primary import budget_of, charges_of
 from .state import ChatState
@@ -38,6 +38,5 @@ async def finish(state: ChatState, assistant: Assistant) -> dict[str, Any]:
 async def _remember(state: ChatState, conversation: Conversation) -> WorkerResult:
     # A cited reply is left out: its sources are in memory already, in words that can be cited again.
     reply = state["response"] if state["status"] == "complete" and not state["sources"] else ""
-    key = f"{conversation.thread_id} {state['turn']['request_id']}"
-    work = partial(index_turn, conversation, key, request_of(state), reply)
+    work = partial(index_turn, conversation, turn_key(request_message(state)), request_of(state), reply)
     return await delegate(conversation, WorkerType.INDEXER, work, state["run_id"], budget_of(state, conversation))

@@ -56,7 +56,10 @@ _PLANNER_CONTEXT_TOKENS = 1_500
 
 
 class HelperState(ChatState):
+    """`in_view` lists the turns in memory that the prompt shows anyway."""
+
     worker_type: str
+    in_view: list[str]
 
 
 async def helper(state: HelperState, assistant: Assistant) -> dict[str, Any]:
@@ -66,7 +69,7 @@ async def helper(state: HelperState, assistant: Assistant) -> dict[str, Any]:
     summary = state.get("summary") or Summary(text="", through=None)
     work: dict[WorkerType, Work] = {
         WorkerType.PLANNER: partial(plan, conversation, request, history),
-        WorkerType.RETRIEVER: partial(retrieve, conversation, request),
+        WorkerType.RETRIEVER: partial(retrieve, conversation, request, state["in_view"]),
         WorkerType.SUMMARIZER: partial(summarize, conversation, request, history, summary),
     }
     theirs = budget_left(conversation.settings, turn["started"], [], RESERVE_FOR_THE_REPLY)
@@ -105,8 +108,8 @@ async def plan(conversation: Conversation, request: str, history: Sequence[Said]
     return {"text": (await conversation.gateway("planner", meter).ask(prompt)).text.strip()}
 
 
-async def retrieve(conversation: Conversation, query: str, meter: Meter) -> dict[str, Any]:
-    passages = await (await conversation.memory(meter)).recall(query, conversation.scope.admits_url)
+async def retrieve(conversation: Conversation, query: str, in_view: Sequence[str], meter: Meter) -> dict[str, Any]:
+    passages = await (await conversation.memory(meter)).recall(query, conversation.scope.admits_url, set(in_view))
     return {"passages": within(conversation.settings.recall_tokens, ((one, one["text"]) for one in passages))}
 
 

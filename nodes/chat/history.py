@@ -30,10 +30,18 @@ def clip(text: str, tokens: float) -> str:
     return clip(text[: int(len(text) * tokens / size * 0.95)] + "…", tokens) if tokens >= 3 else ""
 
 
+def request_message(state: ChatState) -> AnyMessage:
+    return next(message for message in reversed(state["messages"]) if message.id == state["turn"]["request_id"])
+
+
 def request_of(state: ChatState) -> str:
     """The user's latest words."""
-    wanted = state["turn"]["request_id"]
-    return next((clean(message.text).strip() for message in reversed(state["messages"]) if message.id == wanted), "")
+    return clean(request_message(state).text).strip()
+
+
+def turn_key(request: AnyMessage) -> str:
+    """A turn's key in memory. The id is not enough, as a client may number each conversation's messages from 1."""
+    return f"{request.id} {request.text}"
 
 
 def folded_count(state: ChatState) -> int:

@@ -14,12 +14,13 @@ from ...runtime.settings.chat import ChatSettings
 from ...runtime.telemetry import turn_span
 from ...runtime.text import one_line
 from ...runtime.usage import summarize
+from ...tools.memory import digest
 from ..request import read_request
 from .background.delivery import announcement, message_id
 from .background.runner import BackgroundTaskRunner
 from .conversation import Assistant, Conversation
 from .helpers import history_allowance
-from .history import folded_count, unfolded
+from .history import folded_count, turn_key, unfolded
 from .state import ChatState, Turn
 
 _RECENT_RESEARCH = 5
@@ -69,14 +70,19 @@ def to_helpers(state: ChatState) -> str | list[Send]:
     turn = state["turn"]
     if not turn["request_id"]:
         return "finish"
-    # A Send is stored whole, so it carries only the messages that the summary does not stand in for.
-    carried = {key: state[key] for key in ("turn", "run_id", "summary") if key in state}
-    recent = state["messages"][folded_count(state) :]
+    return [Send("helper", _brief(kind, state)) for kind in turn["helpers"]] or "primary"
+
+
+def _brief(kind: str, state: ChatState) -> dict[str, Any]:
+    """A Send is stored whole, and the retriever's goes out every turn, so that one carries no history."""
+    recent, turn = state["messages"][folded_count(state) :], state["turn"]
+    brief = {"worker_type": kind, "turn": turn, "run_id": state["run_id"], "in_view": list[str]()}
+    if kind != WorkerType.RETRIEVER:
+        return {**brief, "messages": recent, **({"summary": state["summary"]} if "summary" in state else {})}
     request = [message for message in recent if message.id == turn["request_id"]]
-    return [
-        Send("helper", {**carried, "worker_type": kind, "messages": request if kind == "retriever" else recent})
-        for kind in turn["helpers"]
-    ] or "primary"
+    if WorkerType.SUMMARIZER not in turn["helpers"]:
+        brief["in_view"] = [digest(turn_key(message)) for message in recent if message.type == "human"]
+    return {**brief, "messages": request}
 
 
 async def _helpers(request: str, state: ChatState, conversation: Conversation) -> list[str]:

@@ -78,9 +78,8 @@ class Briefing:
         return [SystemMessage(system), *_alternating([*opening, *said, (True, _with_notes(self.request, **notes))])]
 
     def _recalled(self, tokens: int) -> str:
-        shown = {one.text for one in self.history}
-        unseen = (one for one in self.recalled if not one["url"] and one["text"] not in shown)
-        return _lines([f"{one['title']} on {one['retrieved'][:10]}: {as_data(one['text'])}" for one in unseen], tokens)
+        said = (one for one in self.recalled if not one["url"])  # The rest are among the findings.
+        return _lines([f"{one['title']} on {one['retrieved'][:10]}: {as_data(one['text'])}" for one in said], tokens)
 
     def _findings(self, tokens: int) -> str:
         lines = [f"[F{number}] {_describe(finding)}" for number, finding in self.findings.items()]

@@ -15,9 +15,8 @@ _HIRAGANA_WORD = re.compile("[\u3041-\u309f]{2,}")
 _NEGATIONS = word_set("not no non never without except before after under over")
 _FUNCTION_WORDS = word_set(" ".join(word for words in FUNCTION_WORDS.values() for word in words)) - _NEGATIONS
 _ARTICLES = word_set("a an the")
-_DIRECTIONS = word_set("from to")
 # What follows one of these is what a question is about: a name in all but its capital.
-_BEFORE_A_SUBJECT = _DIRECTIONS | word_set("of in on at for by with about among and or vs versus de en du von di")
+_BEFORE_A_SUBJECT = word_set("from to of in on at for by with about among and or vs versus de en du von di")
 # Ways of asking, which one wording of a question swaps for another.
 _WORDING = frozenset(
     map(
@@ -107,7 +106,7 @@ def _read(question: str) -> _Reading:
     previous = None
     for word in _WORD.findall(text):
         lower = word.lower()
-        is_acronym = word.isupper() and previous is not None and word != "I"
+        is_acronym = word.isupper() and len(word) > 1
         if is_acronym or lower not in _FUNCTION_WORDS:
             words.add(term := stem(word) or lower)
             has_no_case = word.lower() == word.upper()

@@ -12,7 +12,8 @@ from ....llm.prompts import as_data
 from ....runtime.errors import UsageError
 from ....runtime.text import one_line
 from ....runtime.usage import Usage
-from ....tools.memory import EVERYTHING, digest, user_namespace
+from ....runtime.users import user_namespace
+from ....tools.memory import EVERYTHING, digest
 
 TaskStatus = Literal["waiting", "queued", "running", "done", "failed", "cancelled"]
 Phase = Literal["research", "synthesize", "deeper_research"]
