@@ -7,9 +7,11 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from langchain_core.runnables import Runnable, RunnableLambda
+from langgraph.config import get_config
 
+from .errors import FatalError
 from .loop import background_loop, run_sync
-from .submission import stopping_together
+from .submission import Submission, submission_of
 
 _gates: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
@@ -44,8 +46,7 @@ class Gated(RunnableLambda[Any, Any]):
         async def arun(input: Any) -> Any:
             async with gate(*key_and_cap(input)):
                 invoked_sync.set(False)
-                # Or the place of a worker that met a FatalError would go to the next before the run had stopped.
-                return await stopping_together(subgraph.ainvoke(input))
+                return await _unless_stopped(subgraph, input)
 
         super().__init__(run, afunc=arun, name=subgraph.name)
         self._subgraph = subgraph
@@ -54,3 +55,15 @@ class Gated(RunnableLambda[Any, Any]):
     def deps(self) -> list[Runnable[Any, Any]]:  # pyright: ignore[reportIncompatibleVariableOverride]
         """How LangGraph finds the subgraph, to draw it and to read its state."""
         return [self._subgraph]
+
+
+async def _unless_stopped(subgraph: Runnable[Any, Any], input: Any) -> Any:
+    """A place that a FatalError frees would go to the next worker before LangGraph had cancelled it."""
+    submission = submission_of(get_config()) or Submission()
+    if submission.failure:
+        raise submission.failure
+    try:
+        return await subgraph.ainvoke(input)
+    except FatalError as failure:
+        submission.failure = failure
+        raise
