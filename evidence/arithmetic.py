@@ -16,6 +16,12 @@ from .support.units import PERCENT, Unit
 _MOST_OPERANDS = 12
 _MOST_ADDED = 4
 _ROUNDING = 0.02
+# Among more figures than this, some pair gives almost any value, so the claim has to say that it calculates.
+_FEW_OPERANDS = 4
+_CALCULATING = re.compile(
+    r"\b(?:together|total\w*|combined?|sum|overall|in all|both|than|gap|differ\w*|apart|after|before|later|earlier|by"
+    r"|increase|rise|fall|drop|change|share|remain\w*)\b|[合共总總计計差比多少增减減占]"
+)
 _SCALING = re.compile(r"times|fold\b|\dx\b|×|\bper\b|\beach\b|average|\bmean\b|ratio|[倍每均]|当たり|あたり")
 
 
@@ -36,6 +42,9 @@ def working(figure: Figure, claim: Document, premises: Document) -> str | None:
     """Such as "310 + 260": a sum, difference, share, change, product, ratio or mean of the premises' figures."""
     operands = _operands(premises)
     amounts = [operand for operand in operands if not operand.is_year]
+    says_so = _CALCULATING.search(claim.lower) or _SCALING.search(claim.lower)
+    if len(operands) > _FEW_OPERANDS and claim.language in ("english", "chinese", "japanese") and not says_so:
+        return None
     results = [_differences(operands), _sums(amounts)]
     if figure.unit == PERCENT:
         results.append(_percentages(amounts))
@@ -78,7 +87,9 @@ def _percentages(operands: Sequence[_Operand]) -> Iterator[_Result]:
     for a, b in permutations(operands, 2):
         if b.value and _alike((a, b)):
             yield _Result(100 * a.value / b.value, PERCENT, f"{a.written} ÷ {b.written}")
-            yield _Result(100 * abs(a.value - b.value) / b.value, PERCENT, f"from {b.written} to {a.written}")
+            yield _Result(
+                100 * abs(a.value - b.value) / b.value, PERCENT, f"the change from {b.written} to {a.written}"
+            )
     for share in operands:
         if share.unit == PERCENT:
             yield _Result(100 - share.value, PERCENT, f"100% − {share.written}")

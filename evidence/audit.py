@@ -8,17 +8,20 @@ from dataclasses import replace
 from typing_extensions import TypedDict
 
 from .citing import Citation, Claim, claim_of, flag, spacer_at
-from .findings import Finding, evidence_text, is_unrelated
+from .findings import Finding, check_against, evidence_text, is_unrelated
 from .lookup import Lookup
 from .markdown import CitedClaim, find_marks
 from .passages import Passage, locator
 from .statements import Statement
 from .support import check_support
+from .support.check import compare
 from .verdicts import Judgement, Ruling, claims_nothing, disputed, passages_of, weigh
 
+UNCITED = "it cites nothing"
 _CLOSEST = 2
 _COVERING = 4
 _IN_ANOTHER_LANGUAGE = 20
+_MENTIONS = 3
 _QUOTES_A_SOURCE = 2
 
 
@@ -49,9 +52,20 @@ def select_passages(passages: Sequence[Passage], claims: Sequence[str]) -> list[
         quoted = [bisect_right(starts, page.find(quote)) - 1 for quote in support.quotes]
         # The opening gives the page's subject and date. With no words in common, a model needs more to go on.
         opening = range(len(texts))[: _IN_ANOTHER_LANGUAGE if support.abstained else 1]
-        return sorted({*quoted, *lookup.closest(claim, _CLOSEST), *lookup.covering(claim, _COVERING), *opening})
+        chosen = {*quoted, *lookup.closest(claim, _CLOSEST), *lookup.covering(claim, _COVERING), *opening}
+        if not support.mismatches and check_against(claim, (passages[place] for place in sorted(chosen))).mismatches:
+            # The page bears the claim out and the excerpt does not, so the excerpt lacks where its facts stand.
+            chosen |= {bisect_right(starts, offset) - 1 for offset in _mentions(claim, page)}
+        return sorted(chosen)
 
     return [select(claim) for claim in claims]
+
+
+def _mentions(claim: str, page: str) -> Iterator[int]:
+    comparison = compare(claim, page)
+    offsets = comparison.alignment.source.offsets
+    for fact in comparison.facts:
+        yield from (offsets[mention.start] for mention in fact.mentions[:_MENTIONS] if mention)
 
 
 def statement_of(claim: CitedClaim, cited: Sequence[Cited]) -> Statement:
@@ -77,7 +91,7 @@ def audit(
     if unread:
         return Ruling("unreachable", ruling.passages or passages, [*unread, *ruling.reasons, *unlisted])
     if not passages or (claim.inherited and ruling.verdict == "weak" and _has_no_bearing(statement, passages)):
-        return Ruling("unsourced", (), unlisted or ["it cites nothing"])
+        return Ruling("unsourced", (), unlisted or [UNCITED])
     if ruling.verdict == "unsourced":
         return Ruling("unsourced", passages, ["its source was read and does not support it", *unlisted])
     return replace(ruling, reasons=[*ruling.reasons, *unlisted])

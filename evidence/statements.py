@@ -11,7 +11,8 @@ _BARE_NUMBER = re.compile(r"[-+−~]?\d[\d.,]*")
 _UNIT_OF_COLUMN = re.compile(r"[(（](?:in )?(?P<sign>US\$|[$€£¥]|USD|EUR|GBP)? ?(?P<rest>[^()（）\d]{0,20})[)）]$")
 # A cell opens with a capital as a sentence does, and that makes no name of these.
 _NO_NAME = re.compile(
-    r"[A-Z][a-z]+(?=,? [a-z])|(?:Yes|No|None|N/A|Unknown|High|Medium|Moderate|Low|Good|Fair|Poor|Varies|Limited|Total)\b"
+    r"[A-Z][a-z]+(?=,? [a-z])"
+    r"|(?:Yes|No|None|N/A|Unknown|High|Medium|Moderate|Low|Good|Fair|Poor|Varies|Limited|Total)\b"
 )
 _NOT_FOUND = re.compile(
     r"\b(?:no|not|none|nothing|neither|never|cannot)\b[^.;]{0,120}"

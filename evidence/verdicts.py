@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from .arithmetic import working
-from .findings import Finding, check_against, evidence_text, is_unrelated, shared_wording
+from .findings import Finding, check_against, evidence_text, is_unrelated, quote_from, shared_wording
 from .lookup import Lookup
 from .passages import Passage
 from .statements import Statement, may_claim_nothing
 from .support import Support, check_support
-from .support.check import read_source
 from .support.document import Document
 from .urls import url_key
 
@@ -20,6 +19,7 @@ Verdict = Literal["supported", "derived", "weak", "unsourced", "unreachable"]
 UNRELATED = "almost none of its wording is in the source"
 _CANDIDATES = 4
 _CLOSE_WORDING = 0.6
+_FAINT_WORDING = 0.15
 
 
 @dataclass(frozen=True)
@@ -100,16 +100,17 @@ def _doubts(judgement: Judgement | None, support: Support, unrelated: bool) -> l
 
 def _derived(text: str, evidence: str, support: Support, passages: Sequence[Passage]) -> Ruling:
     """A conclusion may use its own words, but its names, dates and quotations are its premises', as are its sums."""
-    if not (support.abstained or shared_wording(text, evidence)):
+    if not support.abstained and shared_wording(text, evidence) < _FAINT_WORDING:
         return Ruling("weak", passages, [UNRELATED])
     claim, rest, workings = Document(text), text, list[str]()
+    premises = Document("\n\n".join(quote_from(passage, text) for passage in passages))
     for figure in claim.figures:
         written = claim.written(figure)
         if not any(f"figure {written} " in mismatch for mismatch in support.mismatches):
             continue
-        counts_premises = not figure.unit and figure.readings[0].value == len(passages)
-        if how := working(figure, claim, read_source(evidence)) or (counts_premises and "the premises cited"):
-            workings.append(f"{written}: {how}")
+        counts_premises = not figure.unit and figure.readings[0].value == len({one["url"] for one in passages})
+        if how := working(figure, claim, premises) or (counts_premises and "the number of sources"):
+            workings.append(f"{written} = {how}")
             rest = rest[: figure.start] + " " * (figure.end - figure.start) + rest[figure.end :]
     mismatches = check_support(rest, evidence).mismatches if workings else support.mismatches
     return Ruling("weak", passages, mismatches) if mismatches else Ruling("derived", passages, workings)

@@ -9,12 +9,13 @@ from urllib.parse import unquote
 
 from markdown_it.token import Token
 
+from ...evidence.audit import UNCITED
 from ...evidence.citing import Claim, reference_list
 from ...evidence.markdown import escape_text
 from ...runtime.language import language_of, translate
 from ...runtime.text import one_line
 from ...runtime.usage import Usage
-from .links import link_to_quote, safe_link
+from .links import safe_link
 from .tokens import label_of, read_tokens
 
 MEANINGS = {
@@ -38,8 +39,7 @@ class CitedSource:
     link: str | None
     retrieved: str
     problem: str | None
-    quotes: dict[str, str | None] = field(default_factory=dict[str, str | None])
-    """Each with its link."""
+    quotes: list[str] = field(default_factory=list[str])
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,11 @@ class Layout:
     @property
     def right_to_left(self) -> bool:
         return self.language in ("ar", "he", "fa", "ur")
+
+    def note_on(self, claim: Claim) -> str:
+        """Its reasons, less those that the flag or the list of sources gives already."""
+        told = {UNCITED, *(self.sources[citation["source"] - 1].problem for citation in claim["citations"])}
+        return "; ".join(reason for reason in claim["reasons"] if reason not in told)
 
     def say(self, phrase: str, **fields: object) -> str:
         return translate(phrase, self.language, **fields)
@@ -126,6 +131,9 @@ def _sources(listed: Sequence[Mapping[str, Any]], claims: Sequence[Claim]) -> li
     for citation in (citation for claim in claims for citation in claim["citations"]):
         source = sources[citation["source"] - 1]
         source.label = label_of(citation)
-        if citation["quote"]:
-            source.quotes[citation["quote"]] = link_to_quote(citation["url"], citation["quote"])
+        source.quotes.append(citation["quote"])
+    for source in sources:
+        distinct = list(dict.fromkeys(filter(None, source.quotes)))
+        whole = "\0".join(distinct)
+        source.quotes = [quote for quote in distinct if whole.count(quote) == 1]  # Not those inside another.
     return sources

@@ -1,10 +1,10 @@
-// The style sheet shows a card on hover and on focus. This keeps it beside its mark and inside the window.
+// The style sheet shows a card on hover and on focus. This keeps it beside its mark and off the margin's notes.
 const MARGIN = 12;
 
 function place(cite) {
   const card = cite.querySelector(".card");
   const chip = cite.querySelector(".chip").getBoundingClientRect();
-  const { clientWidth } = document.documentElement;
+  const column = document.querySelector("main").getBoundingClientRect();
   const below = innerHeight - chip.bottom - MARGIN;
   const above = chip.top - MARGIN;
   card.classList.add("placed");
@@ -12,7 +12,7 @@ function place(cite) {
   const goesBelow = card.offsetHeight <= below || below >= above;
   card.style.maxHeight = `${goesBelow ? below : above}px`;
   card.style.top = `${goesBelow ? chip.bottom + 4 : chip.top - card.offsetHeight - 4}px`;
-  card.style.left = `${Math.max(MARGIN, Math.min(chip.left - 48, clientWidth - card.offsetWidth - MARGIN))}px`;
+  card.style.left = `${Math.max(MARGIN, Math.min(chip.left - 48, column.right + 8 - card.offsetWidth))}px`;
 }
 
 const shown = () => document.querySelectorAll(".cite:hover, .cite:focus-within");
@@ -24,8 +24,6 @@ for (const cite of document.querySelectorAll(".cite")) {
       place(cite);
     });
   }
-  // Safari gives a button no focus when it is tapped.
-  cite.querySelector(".chip").addEventListener("click", (event) => event.target.focus());
 }
 for (const type of ["scroll", "resize"]) {
   addEventListener(type, (event) => event.target.matches?.(".card") || shown().forEach(place), true);

@@ -59,6 +59,8 @@ def _asset(name: str) -> str:
 
 def _steps(layout: Layout, seconds: float) -> Iterator[dict[str, Any]]:
     for step in layout.timeline:
+        if step["step"] == "run" and step["seconds"] < 0.1:
+            continue
         name = _STEP_NAMES.get(step["step"])
         yield {
             "name": layout.say(name, round=step["round"]) if name else step["label"] or step["step"].capitalize(),
@@ -109,7 +111,8 @@ class _Body:
                 case "cite":
                     yield self._cite(child.content, child.meta["claim"])
                 case "flag":
-                    yield self._macros.flag(child.meta["claim"], MEANINGS[child.content])
+                    note = self._layout.note_on(child.meta["claim"])
+                    yield self._macros.flag(child.content, MEANINGS[child.content], note)
                 case _:
                     yield _tag(child)
 

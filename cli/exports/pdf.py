@@ -1,18 +1,18 @@
 """The HTML page, printed by Chromium, which shapes every script and embeds the fonts that it uses."""
 
 import logging
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 from ...runtime.errors import FatalError, UsageError
 from ...runtime.text import one_line
-from ...tools.browser import _PROGRAMS
+from ...tools.browser import chromium_on_path
 from . import page
 from .layout import Layout
 
 # A letter that no font has is drawn as the same box as a code point that is no character at all.
 _LETTERS_WITHOUT_A_FONT = """() => {
     const canvas = new OffscreenCanvas(32, 32).getContext("2d", { willReadFrequently: true });
+    canvas.direction = "ltr";
     canvas.font = "24px serif";
     const drawn = (letter) => {
         canvas.clearRect(0, 0, 32, 32);
@@ -25,7 +25,7 @@ _LETTERS_WITHOUT_A_FONT = """() => {
 
 
 def find_chromium() -> str:
-    if program := next(filter(None, map(shutil.which, _PROGRAMS)), None):
+    if program := chromium_on_path():
         return program
     raise UsageError("Writing .pdf needs Chromium or Chrome on PATH. Install one, or write .html and print that.")
 

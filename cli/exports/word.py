@@ -27,7 +27,7 @@ def render(layout: Layout) -> bytes:
     if layout.usage and layout.usage["dollars"]:
         summary.append(dollars(layout.usage["dollars"]))
     file.line(" · ".join(summary), look=_QUIET)
-    _add_blocks(file, SyntaxTreeNode(_flattened(layout.tokens)).children)
+    _Body(file, layout).add_blocks(SyntaxTreeNode(_flattened(layout.tokens)).children)
     if layout.gaps:
         file.line(layout.say("Gaps"), "Heading 1")
         for gap in layout.gaps:
@@ -36,6 +36,8 @@ def render(layout: Layout) -> bytes:
         file.line(layout.sources_heading, "Heading 1")
     for source in layout.sources:
         _add_source(file, source)
+    if layout.verdicts:
+        file.line(layout.say("Verdicts"), "Heading 1")
     for verdict in layout.verdicts:
         file.line(f"{verdict}: {layout.say(MEANINGS[verdict])}", look=_QUIET)
     file.save(written := BytesIO())
@@ -47,69 +49,77 @@ def _flattened(tokens: Sequence[Token]) -> list[Token]:
     return [token.copy(children=None, meta={"runs": token.children or []}) for token in tokens]
 
 
-def _add_blocks(file: WordFile, nodes: Sequence[SyntaxTreeNode], style: str | None = None, depth: int = 0) -> None:
-    for node in nodes:
-        match node.type:
-            case "heading":
-                _add_runs(file, file.paragraph(f"Heading {max(int(node.tag[1]) - 1, 1)}"), node)
-            case "paragraph":
-                _add_runs(file, file.paragraph(style), node)
-            case "blockquote":
-                _add_blocks(file, node.children, "Quote", depth)
-            case "bullet_list" | "ordered_list":
-                _add_list(file, node, min(depth, 2))
-            case "fence" | "code_block":
-                file.line(node.content.rstrip("\n"), look=Look(code=True))
-            case "table":
-                rows = [row.children for section in node.children for row in section.children]
-                for paragraphs, cells in zip(file.table(len(rows), len(rows[0])), rows, strict=True):
-                    for paragraph, cell in zip(paragraphs, cells, strict=True):
-                        _add_runs(file, paragraph, cell, Look(bold=cell.type == "th"))
-            case _:
-                pass
+class _Body:
+    def __init__(self, file: WordFile, layout: Layout) -> None:
+        self._file, self._layout = file, layout
 
+    def add_blocks(self, nodes: Sequence[SyntaxTreeNode], style: str | None = None, depth: int = 0) -> None:
+        for node in nodes:
+            match node.type:
+                case "heading":
+                    self._add_runs(self._file.paragraph(f"Heading {max(int(node.tag[1]) - 1, 1)}"), node)
+                case "paragraph":
+                    self._add_runs(self._file.paragraph(style), node)
+                case "blockquote":
+                    self.add_blocks(node.children, "Quote", depth)
+                case "bullet_list" | "ordered_list":
+                    self._add_list(node, min(depth, 2))
+                case "fence" | "code_block":
+                    self._file.line(node.content.rstrip("\n"), look=Look(code=True))
+                case "table":
+                    rows = [row.children for section in node.children for row in section.children]
+                    for paragraphs, cells in zip(self._file.table(len(rows), len(rows[0])), rows, strict=True):
+                        for paragraph, cell in zip(paragraphs, cells, strict=True):
+                            self._file.fit_to_cell(
+                                paragraph, str(cell.attrs.get("style", "")).removeprefix("text-align:")
+                            )
+                            self._add_runs(paragraph, cell, Look(bold=cell.type == "th"))
+                case _:
+                    pass
 
-def _add_list(file: WordFile, node: SyntaxTreeNode, depth: int) -> None:
-    level = f" {depth + 1}" if depth else ""
-    style = f"List {'Number' if node.type == 'ordered_list' else 'Bullet'}{level}"
-    numbering = file.numbering(style, int(node.attrs.get("start", 1)))
-    for item in node.children:
-        first, blocks = file.paragraph(style, numbering), item.children
-        if blocks and blocks[0].type == "paragraph":
-            _add_runs(file, first, blocks[0])
-            blocks = blocks[1:]
-        _add_blocks(file, blocks, f"List Continue{level}", depth + 1)
+    def _add_list(self, node: SyntaxTreeNode, depth: int) -> None:
+        level = f" {depth + 1}" if depth else ""
+        style = f"List {'Number' if node.type == 'ordered_list' else 'Bullet'}{level}"
+        numbering = self._file.numbering(style, int(node.attrs.get("start", 1)))
+        for item in node.children:
+            first, blocks = self._file.paragraph(style, numbering), item.children
+            if blocks and blocks[0].type == "paragraph":
+                self._add_runs(first, blocks[0])
+                blocks = blocks[1:]
+            self.add_blocks(blocks, f"List Continue{level}", depth + 1)
 
-
-def _add_runs(file: WordFile, paragraph: Paragraph, block: SyntaxTreeNode, look: Look | None = None) -> None:
-    look = look or Look()
-    runs: list[Token] = block.children[0].meta["runs"]
-    file.set_direction(paragraph, "".join(run.content for run in runs))
-    for run in runs:
-        claim: Claim | None = run.meta.get("claim")
-        match run.type:
-            case "text":
-                file.write(paragraph, run.content, replace(look, shade=claim and _SHADES.get(claim["verdict"])))
-            case "code_inline":
-                file.write(paragraph, run.content, replace(look, code=True))
-            case "softbreak" | "hardbreak":
-                file.write(paragraph, " " if run.type == "softbreak" else "\n", look)
-            case "link_open" | "link_close":
-                look = replace(look, link=safe_link(str(run.attrs.get("href", ""))))
-            case "cite" if claim:
-                cited = next((one for one in claim["citations"] if label_of(one) == run.content), None)
-                link, tip = (link_to_quote(cited["url"], cited["quote"]), cited["quote"]) if cited else (None, "")
-                file.write(paragraph, f"[{run.content}]", Look(raised=True, link=link, tip=tip))
-            case "flag" if claim:
-                flag = ": ".join(filter(None, (run.content, "; ".join(claim["reasons"]))))
-                file.write(paragraph, f" [{flag}]", Look(colour=_COLOURS[run.content], small=True))
-            case _:
-                look = replace(look, **{_EMPHASIS[run.tag]: run.nesting > 0})
+    def _add_runs(self, paragraph: Paragraph, block: SyntaxTreeNode, look: Look | None = None) -> None:
+        look = look or Look()
+        runs: list[Token] = block.children[0].meta["runs"]
+        self._file.set_direction(paragraph, "".join(run.content for run in runs))
+        for run in runs:
+            claim: Claim | None = run.meta.get("claim")
+            match run.type:
+                case "text":
+                    self._file.write(
+                        paragraph, run.content, replace(look, shade=claim and _SHADES.get(claim["verdict"]))
+                    )
+                case "code_inline":
+                    self._file.write(paragraph, run.content, replace(look, code=True))
+                case "softbreak" | "hardbreak":
+                    self._file.write(paragraph, " " if run.type == "softbreak" else "\n", look)
+                case "link_open" | "link_close":
+                    look = replace(look, link=safe_link(str(run.attrs.get("href", ""))))
+                case "cite" if claim:
+                    cited = next((one for one in claim["citations"] if label_of(one) == run.content), None)
+                    link, tip = (link_to_quote(cited["url"], cited["quote"]), cited["quote"]) if cited else (None, "")
+                    self._file.write(paragraph, f"[{run.content}]", Look(raised=True, link=link, tip=tip))
+                case "flag" if claim:
+                    flag = ": ".join(filter(None, (run.content, self._layout.note_on(claim))))
+                    self._file.write(paragraph, f" [{flag}]", Look(colour=_COLOURS[run.content], small=True))
+                case _:
+                    look = replace(look, **{_EMPHASIS[run.tag]: run.nesting > 0})
 
 
 def _add_source(file: WordFile, source: CitedSource) -> None:
     file.line(f"[{source.label}] {source.title}", "Heading 3")
     address = file.line(source.url, look=Look(link=source.link, small=True))
+    address.paragraph_format.keep_with_next = bool(source.quotes)
     file.write(address, f" · {source.problem or source.retrieved}", _QUIET)
     for quote in source.quotes:
         file.line(" ".join(quote.split()), "Quote")

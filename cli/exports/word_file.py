@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import IO, Any
 
 import docx
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.oxml.parser import OxmlElement  # pyright: ignore[reportUnknownVariableType]
@@ -51,11 +52,13 @@ class WordFile:
         properties.created = properties.modified = datetime.now(UTC)
         self._links: dict[str, str] = {}
         self._set_styles(language)
+        self._document.sections[0].left_margin = self._document.sections[0].right_margin = Cm(2.4)
 
     def _set_styles(self, language: str) -> None:
         normal, quote = self._styles["Normal"], self._styles["Quote"]
         normal.font.name, normal.paragraph_format.space_after = "Calibri", Pt(7)
         quote.font.italic, quote.font.size, quote.paragraph_format.left_indent = False, Pt(10), Cm(0.8)
+        quote.font.cs_italic = False
         for name in ("Title", *(f"Heading {level}" for level in range(1, 6))):
             self._styles[name].font.color.rgb = RGBColor.from_string(_INK)
             self._styles[name].paragraph_format.space_after = Pt(5)
@@ -89,6 +92,10 @@ class WordFile:
         table.rows[0]._tr.get_or_add_trPr().append(_element("tblHeader"))
         self.paragraph().paragraph_format.space_after = 0
         return ([cell.paragraphs[0] for cell in row.cells] for row in table.rows)
+
+    def fit_to_cell(self, paragraph: Paragraph, alignment: str) -> None:
+        paragraph.paragraph_format.space_before = paragraph.paragraph_format.space_after = Pt(2)
+        paragraph.alignment = WD_ALIGN_PARAGRAPH[alignment.upper()] if alignment else None
 
     def set_direction(self, paragraph: Paragraph, text: str) -> None:
         strong = (kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL"))

@@ -45,7 +45,7 @@ async def start(state: VerifyState, resources: Resources, folder: Path | None) -
     await wants_model(settings, resources, offline=settings.offline)
     files = await asyncio.to_thread(LocalFiles, resources.operator.docs, folder)
     targets = await asyncio.to_thread(_targets, report, files, settings)
-    emit(RunStarted(type="run_started", run_id=run_id, title=one_line(report[:400], 80)))
+    emit(RunStarted(type="run_started", run_id=run_id, title=one_line(report.lstrip().partition("\n")[0], 80)))
     emit(Planned(type="planned", round=1, subtasks=[target["url"] for target in targets if not target["problem"]]))
     audit = Audit(report=report, settings=settings.stored(), started=started, targets=targets)
     return {"audit": audit, "run_id": run_id, "status": None, "readings": Overwrite([])}

@@ -90,6 +90,7 @@ async def test_the_link_scrolls_the_source_to_the_quote(tab, provider, tmp_path)
 
 
 def test_the_pdf_has_the_text_the_flags_and_the_quotes_in_every_script(output, tmp_path, caplog):
+    export({**output, "language": "ar"}, tmp_path / "right-to-left.pdf")
     export(output, path := tmp_path / "report.pdf")
     text = "".join("".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path)).split())
     for expected in (

@@ -88,7 +88,7 @@ def test_word_gets_real_headings_lists_tables_and_links(output, tmp_path):
     assert styled[0] == ("Title", "Boats")
     assert ("Heading 1", "Capacity") in styled
     assert ("List Bullet 2", "渡轮：每次可搭载310名乘客。[3]") in styled
-    assert ("List Number", "Together the boats carry 350 passengers.[1][2] [derived: 350: 310 + 40]") in styled
+    assert ("List Number", "Together the boats carry 350 passengers.[1][2] [derived: 350 = 310 + 40]") in styled
     assert ("Quote", "这艘渡轮每次航行可搭载310名乘客。") in styled
     assert [cell.text for cell in document.tables[0].rows[1].cells] == ["launch", "40[2]"]
     links = [unquote(link.url) for paragraph in document.paragraphs for link in paragraph.hyperlinks]

@@ -78,14 +78,14 @@ def test_a_reader_sees_why_a_claim_is_weak():
 @pytest.mark.parametrize(
     ("report", "working"),
     [
-        ("Together the two boats carry 350 passengers. [F1][F2]", ["350: 310 + 40"]),
-        ("The Solveig carries 270 more passengers than the Ingrid. [F1][F2]", ["270: 310 − 40"]),
-        ("The ferry carries nearly 8 times as many passengers as the launch. [F1][F2]", ["8: 310 ÷ 40"]),
-        ("The launch carries 13% as many passengers as the ferry. [F1][F2]", ["13%: 40 ÷ 310"]),
-        ("The launch was built 83 years after the lighthouse was lit. [F2][F3]", ["83 years: 1954 − 1871"]),
+        ("Together the two boats carry 350 passengers. [F1][F2]", ["350 = 310 + 40"]),
+        ("The Solveig carries 270 more passengers than the Ingrid. [F1][F2]", ["270 = 310 − 40"]),
+        ("The ferry carries nearly 8 times as many passengers as the launch. [F1][F2]", ["8 = 310 ÷ 40"]),
+        ("The launch carries 13% as many passengers as the ferry. [F1][F2]", ["13% = 40 ÷ 310"]),
+        ("The launch was built 83 years after the lighthouse was lit. [F2][F3]", ["83 years = 1954 − 1871"]),
         ("The ferry is by far the larger vessel. [F1][F2]", []),
         ("The ferry carries 310 passengers, against 40 for the launch. [F1][F2]", []),
-        ("两艘船合计可搭载350名乘客。[F5][F2]", ["350: 310 + 40"]),
+        ("两艘船合计可搭载350名乘客。[F5][F2]", ["350 = 310 + 40"]),
     ],
 )
 def test_sound_analysis_is_derived_and_shows_its_working(report, working):
@@ -97,6 +97,13 @@ def test_sound_analysis_is_derived_and_shows_its_working(report, working):
 def test_a_wrong_sum_is_weak_and_a_right_one_is_never_plain_supported():
     assert claim("Together the boats carry 360 passengers. [F1][F2]", DERIVED)["verdict"] == "weak"
     assert claim("Together the boats carry 350 passengers. [F1][F2]", APPROVED)["verdict"] == "weak"
+
+
+def test_among_many_figures_a_chance_sum_is_no_derivation():
+    table = "The ferry has 12 cabins, 30 beds, 7 decks, 19 boats and 55 crew."
+    findings = {1: verbatim(cut(Page("https://ferry.example/", "Ferry", table))[0])}
+    assert claim("The ferry has 42 cabins. [F1]", DERIVED, findings)["verdict"] == "weak"
+    assert claim("The ferry has 18 more beds than cabins. [F1]", DERIVED, findings)["verdict"] == "derived"
 
 
 def test_a_conclusion_without_premises_is_unsourced():

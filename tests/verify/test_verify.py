@@ -209,7 +209,7 @@ def test_fail_under(command, docs, least, code):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_report_as_windows_saves_it(command, docs, encoding):
-    report = f"# Café “notes”\r\n\r\n{FERRY} [1]\r\n\r\n[1]: ferry.md\r\n".encode(encoding)
+    report = f"# Café “notes”\r\n\r\n\x1b[32m{FERRY}\x1b[0m [1]\r\n\r\n[1]: ferry.md\r\n".encode(encoding)
     (claim,) = json.loads(command(report, "--docs", docs, "--json")[1])["claims"]
     assert (claim["verdict"], claim["line"]) == ("supported", 3)
 
