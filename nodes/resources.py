@@ -12,6 +12,7 @@ from ..llm.prompts import PLACEHOLDER
 from ..runtime.budget import UNLIMITED, Allowance, Meter
 from ..runtime.errors import UsageError
 from ..runtime.settings import Operator, Settings
+from ..runtime.settings.ceilings import check_ceilings
 from ..tools import Source
 from ..tools.configured import GivenSource, configured_sources
 
@@ -37,6 +38,7 @@ class Resources:
         return configured_sources(self.operator, self.given_sources)
 
     def settings_for_new_run(self, schema: type[S]) -> S:
+        check_ceilings(self.operator)
         runtime: Runtime[Any] = get_runtime()
         return schema.resolve(runtime.context, self.defaults, self.operator)
 

@@ -16,6 +16,7 @@ from langgraph.types import Overwrite
 
 from .events import OUTER_WRITER, current_writer
 from .loop import run_sync
+from .served import refuse_editing_command, refuse_state_edits
 from .settings.fields import load
 from .submission import SUBMISSION, Submission, stopping_together, submission_of
 
@@ -44,10 +45,20 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any]):
     """A compiled graph whose progress reaches a parent's `custom` stream, with or without `subgraphs=True`."""
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
+        refuse_editing_command(input)
         return super().stream(input, self._prepared(config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
+        refuse_editing_command(input)
         return super().astream(input, self._prepared(config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
+
+    def bulk_update_state(self, *args: Any, **kwargs: Any) -> RunnableConfig:
+        refuse_state_edits()
+        return super().bulk_update_state(*args, **kwargs)
+
+    async def abulk_update_state(self, *args: Any, **kwargs: Any) -> RunnableConfig:
+        refuse_state_edits()
+        return await super().abulk_update_state(*args, **kwargs)
 
     def _prepared(
         self, config: RunnableConfig | None, stream_mode: Sequence[str] | None = None, context: object = None, **_: Any

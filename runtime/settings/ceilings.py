@@ -1,0 +1,20 @@
+"""A misspelt ceiling would be no ceiling at all, so their names are checked against every graph's settings."""
+
+from ..errors import UsageError
+from .chat import ChatSettings
+from .operator import Operator
+from .research import ResearchSettings
+from .task import TaskSettings
+from .verify import VerifySettings
+
+_NUMERIC = {
+    name
+    for schema in (ResearchSettings, TaskSettings, ChatSettings, VerifySettings)
+    for name, field in schema.model_fields.items()
+    if field.annotation in (int, float, int | None, float | None)
+}
+
+
+def check_ceilings(operator: Operator) -> None:
+    if unknown := operator.ceilings.keys() - _NUMERIC:
+        raise UsageError(f"{min(unknown)!r} is not a numeric setting. Correct it in FANFOLD_CEILINGS.")
