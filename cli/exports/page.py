@@ -64,7 +64,7 @@ def _steps(layout: Layout, seconds: float) -> Iterator[dict[str, Any]]:
         name = _STEP_NAMES.get(step["step"])
         yield {
             "name": layout.say(name, round=step["round"]) if name else step["label"] or step["step"].capitalize(),
-            "worker": step["step"] in ("subagent", "read"),
+            "worker": step["step"] in ("subagent", "section", "read"),
             "seconds": step["seconds"],
             "left": 100 * step["start"] / (seconds or 1),
             "width": 100 * step["seconds"] / (seconds or 1),
