@@ -9,11 +9,17 @@ from typing_extensions import TypedDict
 
 from ..runtime.text import clean, estimate_tokens, one_line
 
-PASSAGE_TOKENS = 100
+_LEAST_TOKENS = 60
+_LONGEST_PARAGRAPH = 480
 _LONGEST_SENTENCE = 700
 _SHORT_TAIL = 100
 _SECTION_START = re.compile(r"\n\n(?=#{1,6} )")
-_SENTENCE_END = re.compile(r"""(?<!\b[A-Z])[.!?]["'”’)]*\s+(?![a-z])|[。！？][”」』]?\s*|\n\s*""")
+# A line that goes on in lower case was only wrapped, and the stop in "J.", "Dr." or "Jan. 5" ends nothing.
+_PARAGRAPH_END = re.compile(r"\n\s*+(?=[^a-z])")
+_SENTENCE_END = re.compile(
+    r"""[.!?](?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)(?<!\.[a-z]\.)["'”’)]*\s++(?![a-z\d])|[。！？][”」』]?\s*|"""
+    + _PARAGRAPH_END.pattern
+)
 
 
 @dataclass(frozen=True)
@@ -62,11 +68,17 @@ def _runs_of_sentences(text: str) -> Iterator[str]:
     for section in _SECTION_START.split(text):
         start = 0
         for end in _sentence_ends(section):
-            full = estimate_tokens(section[start:end]) >= PASSAGE_TOKENS * 0.8 and len(section) - end > _SHORT_TAIL
-            if full or end == len(section):
+            full = estimate_tokens(section[start:end]) >= _LEAST_TOKENS and len(section) - end > _SHORT_TAIL
+            if end == len(section) or (full and not _paragraph_ends_soon(section, start, end)):
                 if run := section[start:end].strip():
                     yield run
                 start = end
+
+
+def _paragraph_ends_soon(text: str, start: int, end: int) -> bool:
+    """A paragraph's end is worth waiting for: it is never an abbreviation, and it leaves no pronoun stranded."""
+    at_its_end = "\n" in text[start + len(text[start:end].rstrip()) : end]
+    return not at_its_end and bool(_PARAGRAPH_END.search(text, end, start + _LONGEST_PARAGRAPH))
 
 
 def _sentence_ends(text: str) -> Iterator[int]:
@@ -74,7 +86,7 @@ def _sentence_ends(text: str) -> Iterator[int]:
     start = 0
     for end in (*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)):
         while end - start > _LONGEST_SENTENCE:
-            limit = start + _LONGEST_SENTENCE
-            start = text.rfind(" ", start + _LONGEST_SENTENCE // 2, limit) + 1 or limit
+            late = start + _LONGEST_SENTENCE // 2, start + _LONGEST_SENTENCE
+            start = text.rfind("\n", *late) + 1 or text.rfind(" ", *late) + 1 or late[1]
             yield start
         yield (start := end)

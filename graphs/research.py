@@ -8,7 +8,7 @@ from langgraph.graph import END, START, StateGraph
 
 from ..llm import ModelChoice, Models
 from ..nodes import judge
-from ..nodes.research import lead_prompt
+from ..nodes.research import lead_prompt, writer
 from ..nodes.research.citation import citation
 from ..nodes.research.lead import lead
 from ..nodes.research.review import review
@@ -25,7 +25,7 @@ from ..runtime.settings import Operator
 from ..runtime.settings.research import ResearchSettings
 from ..tools.configured import GivenSource
 
-PROMPTS = {"lead": lead_prompt.PROMPT, "subagent": think.PROMPT, "citation": judge.PROMPT}
+PROMPTS = {"lead": lead_prompt.PROMPT, "subagent": think.PROMPT, "writer": writer.PROMPT, "citation": judge.PROMPT}
 
 
 def create_research_graph(
@@ -54,13 +54,17 @@ def create_research_graph(
     builder.add_node("lead", Node(lead, resources))
     builder.add_node("review", Node(review))
     builder.add_node("subagent", _subagent_graph(resources))
+    builder.add_node("writer", _writer_graph(resources))
+    builder.add_node("join", Node(writer.join))
     builder.add_node("citation", Node(citation, resources))
 
     builder.add_edge(START, "start")
     builder.add_edge("start", "lead")
-    builder.add_conditional_edges("lead", next_step, ["subagent", "review", "lead", "citation"])
+    builder.add_conditional_edges("lead", next_step, ["subagent", "review", "lead", "writer", "citation"])
     builder.add_conditional_edges("review", next_step, ["subagent", "lead", "citation"])
     builder.add_edge("subagent", "lead")
+    builder.add_edge("writer", "join")
+    builder.add_edge("join", "citation")
     builder.add_edge("citation", END)
     return compile_graph(builder, "research", checkpointer)
 
@@ -76,6 +80,14 @@ def _subagent_graph(resources: Resources) -> Graph:
     builder.add_conditional_edges("think", think.after_thinking)
     builder.add_edge("hand_in", END)
     return compile_graph(builder, "subagent")
+
+
+def _writer_graph(resources: Resources) -> Graph:
+    """A graph of one node, because only then is a finished section saved at once under any concurrency cap."""
+    builder = StateGraph(writer.WriterState, input_schema=writer.WriterInput, output_schema=writer.WriterOutput)
+    builder.add_node("write", Node(writer.write, resources))
+    builder.add_edge(START, "write")
+    return compile_graph(builder, "writer")
 
 
 graph = create_research_graph()

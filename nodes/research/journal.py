@@ -64,6 +64,10 @@ class Journal:
         waited = sum(plan["seconds"] for plan in self.plans if plan["reviewed"])
         return budget_left(self.settings, self.run["started"] + waited, self.charges, reserve)
 
+    def budget_for_writing(self) -> Allowance:
+        """The citation step keeps its tokens and dollars, but no time: it can manage without a model."""
+        return {**self.budget(RESERVE_AFTER_WRITING), "deadline": self.budget()["deadline"]}
+
 
 def failed(entry: SubagentEntry) -> bool:
     return entry["note"] is not None and entry["note"]["kind"] in (

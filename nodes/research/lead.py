@@ -6,15 +6,16 @@ from typing import Any
 
 from ...llm import BadReply, Gateway, Reply
 from ...llm.models import NoModel
-from ...llm.replies import object_end
 from ...runtime.budget import spent_limit
 from ...runtime.errors import BudgetSpent, CallFailed
-from ...runtime.events import Drafted, Planned, emit, step_started
+from ...runtime.events import Planned, emit, step_started
 from ...runtime.text import describe
 from ..resources import Resources
-from .journal import RESERVE_AFTER_RESEARCH, RESERVE_AFTER_WRITING, Journal, same_work, step_since
+from .drafting import DraftStream
+from .journal import RESERVE_AFTER_RESEARCH, Journal, same_work, step_since
 from .lead_prompt import LeadReply, build_prompt, parse_reply
-from .state import DraftEntry, Entry, Note, PlanEntry, RecallEntry, ResearchState, Step, Subtask
+from .outline import sections_of
+from .state import DraftEntry, Entry, Note, OutlineEntry, PlanEntry, RecallEntry, ResearchState, Step, Subtask
 
 _MOST_RECALLS = 2
 
@@ -23,13 +24,13 @@ async def lead(state: ResearchState, resources: Resources) -> dict[str, Any]:
     journal, started = Journal(state["journal"]), time.time()
     # A call that can only plan must not use the writer's reserve, or outlast the deadline.
     writes = bool(journal.findings)
-    allowance = journal.budget(RESERVE_AFTER_WRITING if writes else RESERVE_AFTER_RESEARCH + 0.2)
-    if writes:
-        allowance["deadline"] = journal.budget()["deadline"]
-    on_text = _report_streamer() if writes else None
+    allowance = journal.budget_for_writing() if writes else journal.budget(RESERVE_AFTER_RESEARCH + 0.2)
+    on_text = DraftStream().show_after_json if writes else None
     gateway = resources.gateway("lead", journal.settings, allowance, on_text=on_text, writes_answer=writes)
-    turn = _Turn(journal, gateway, resources.prompts["lead"], started)
     stop = _reason_to_stop(journal)
+    # Sections cost an outline and a prompt each, which a budget that has run short cannot spare.
+    outlines = journal.settings.writing == "sections" and not (stop and stop["kind"] == "budget")
+    turn = _Turn(journal, gateway, resources.prompts["lead"], started, outlines)
     return {"journal": [await (turn.write_last_report(stop) if stop else turn.decide())]}
 
 
@@ -67,9 +68,9 @@ def _reason_to_stop(journal: Journal) -> Note | None:
 
 
 class _Turn:
-    def __init__(self, journal: Journal, gateway: Gateway, template: str, started: float) -> None:
+    def __init__(self, journal: Journal, gateway: Gateway, template: str, started: float, outlines: bool) -> None:
         self._journal, self._gateway, self._template, self._started = journal, gateway, template, started
-        self._cut_off = False
+        self._outlines, self._cut_off = outlines, False
 
     async def decide(self) -> Entry:
         journal = self._journal
@@ -82,29 +83,38 @@ class _Turn:
         if reply.done and not (journal.findings or journal.subagents):
             return plan_entry(journal, [self._whole_question()], self._step())
         if reply.done:
-            return self._draft(reply.report if journal.findings else None, [])
+            return self._report(reply, []) if journal.findings else self._draft(None, [])
         if not reply.subtasks and sum(entry["type"] == "recall" for entry in journal.entries) < _MOST_RECALLS:
             return RecallEntry(type="recall", ids=reply.recall, **self._step())
         return plan_entry(journal, [subtask.stored() for subtask in reply.subtasks], self._step())
 
-    async def write_last_report(self, stop: Note) -> DraftEntry:
+    async def write_last_report(self, stop: Note) -> Entry:
         if not self._journal.findings or stop["kind"] == "no_model":
             return self._draft(None, [stop])
         try:
             reply = self._parse(await self._gateway.ask(self._prompt(final=True), LeadReply))
         except CallFailed as error:
             return self._draft(None, [stop, _failure(error)])
-        return self._draft(reply.report if reply.done else None, [stop])
+        return self._report(reply, [stop]) if reply.done else self._draft(None, [stop])
 
     def _prompt(self, *, final: bool) -> Callable[[int], str]:
         step_started(
             "the lead is " + ("writing" if final else "weighing the findings" if self._journal.findings else "planning")
         )
-        return lambda room: build_prompt(self._template, self._journal, room, final=final)
+        return lambda room: build_prompt(self._template, self._journal, room, final=final, outlines=self._outlines)
 
     def _parse(self, reply: Reply) -> LeadReply:
         self._cut_off = reply.cut_off
-        return parse_reply(reply, needs_report=bool(self._journal.findings))
+        return parse_reply(reply, needs_report=bool(self._journal.findings), outlines=self._outlines)
+
+    def _report(self, reply: LeadReply, stops: list[Note]) -> Entry:
+        draft = self._draft(reply.report, stops)
+        if not reply.sections:
+            return draft
+        sections = sections_of(reply.sections, self._journal.settings.outline, self._journal.findings)
+        return OutlineEntry(
+            type="outline", opening=reply.report, sections=sections, stops=draft["stops"], **self._step()
+        )
 
     def _draft(self, text: str | None, stops: list[Note]) -> DraftEntry:
         cut_off = [Note(kind="cut_off")] if text and self._cut_off else []
@@ -121,20 +131,3 @@ class _Turn:
 def _failure(error: CallFailed) -> Note:
     kinds: dict[type, str] = {NoModel: "no_model", BudgetSpent: "budget", BadReply: "bad_reply"}
     return Note(kind=kinds.get(type(error), "lead_failed"), detail=describe(error))
-
-
-def _report_streamer() -> Callable[[str], None]:
-    """Passes on the Markdown that follows the reply's JSON."""
-    sent = ""
-
-    def on_text(reply: str) -> None:
-        nonlocal sent
-        start = reply.find("{")
-        end = start >= 0 and object_end(reply, start)
-        report = reply[end:].lstrip("` \n") if end and '"subtasks"' not in reply[start:end] else ""
-        offset = len(sent) if report.startswith(sent) else 0
-        if report[offset:]:
-            emit(Drafted(type="drafted", role="lead", offset=offset, text=report[offset:]))
-            sent = report
-
-    return on_text

@@ -8,6 +8,7 @@ from ...runtime.budget import shares
 from .journal import RESERVE_AFTER_RESEARCH, Journal
 from .state import ResearchState
 from .subagent.state import Assignment
+from .writer import briefs
 
 
 def next_step(state: ResearchState) -> Literal["lead", "review", "citation"] | list[Send]:
@@ -15,6 +16,8 @@ def next_step(state: ResearchState) -> Literal["lead", "review", "citation"] | l
     entry = journal.entries[-1]
     if entry["type"] == "draft":
         return "citation"
+    if entry["type"] == "outline":
+        return [Send("writer", {"brief": brief}) for brief in briefs(journal, entry)]
     if entry["type"] != "plan" or not entry["subtasks"]:
         return "lead"
     if journal.settings.review_plan and len(journal.plans) == 1:

@@ -78,8 +78,30 @@ class SubagentEntry(Step):
     note: Note | None
 
 
+class Section(TypedDict):
+    heading: str
+    findings: list[int]
+
+
+class OutlineEntry(Step):
+    """The lead's last word when others write the sections. `stops` pass on to the draft."""
+
+    type: Literal["outline"]
+    opening: str
+    sections: list[Section]
+    stops: list[Note]
+
+
+class SectionEntry(Step):
+    type: Literal["section"]
+    position: int
+    heading: str
+    text: str
+    stops: list[Note]
+
+
 class DraftEntry(Step):
-    """The lead's last word. With no `text` the findings stand in for a report; `stops` make it incomplete."""
+    """The report before its check. With no `text` the findings stand in for a report; `stops` make it incomplete."""
 
     type: Literal["draft"]
     text: str | None
@@ -90,7 +112,7 @@ class CitationEntry(Step):
     type: Literal["citation"]
 
 
-Entry = RunEntry | PlanEntry | RecallEntry | SubagentEntry | DraftEntry | CitationEntry
+Entry = RunEntry | PlanEntry | RecallEntry | SubagentEntry | OutlineEntry | SectionEntry | DraftEntry | CitationEntry
 
 
 class ReportedFinding(TypedDict):

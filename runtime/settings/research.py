@@ -10,13 +10,24 @@ from .fields import Names
 
 
 class Reading(NamedTuple):
-    """Token allowances: for the passages of one tool call, and for the findings that the lead is shown."""
+    """Allowances, in tokens.
+
+    One tool call yields at most `passages`. Past `least_passages`, a search stops at the first passage that scores
+    under `weak` times its best. The lead is shown `findings`, of which `quotes` may be their quotes.
+    """
 
     passages: int
+    least_passages: int
+    weak: float
     findings: int
+    quotes: int
 
 
-_READING = {"quick": Reading(900, 6_000), "standard": Reading(1_800, 24_000), "deep": Reading(6_000, 100_000)}
+_READING = {
+    "quick": Reading(passages=1_100, least_passages=400, weak=0.28, findings=6_000, quotes=500),
+    "standard": Reading(passages=2_200, least_passages=1_200, weak=0.12, findings=24_000, quotes=24_000),
+    "deep": Reading(passages=6_000, least_passages=6_000, weak=0, findings=100_000, quotes=100_000),
+}
 
 
 class ResearchSettings(Settings):
@@ -25,6 +36,9 @@ class ResearchSettings(Settings):
     max_tool_calls: int = Field(10, ge=1, description="Most tool calls for each subagent.")
     depth: Literal["quick", "standard", "deep"] = Field(
         "standard", description="How much text subagents and the lead may read."
+    )
+    writing: Literal["single", "sections"] = Field(
+        "single", description="One writer for the report, or one for each of its sections, side by side."
     )
     outline: Names = Field([], description="Headings that the report must have, in order.")
     urls: Names = Field([], max_length=100, description="Pages to start from.")

@@ -2,16 +2,19 @@
 
 import asyncio
 import time
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
 from typing import Any, Literal
 
 from ....evidence.passages import Passage, cut
 from ....evidence.ranking import rank_passages
-from ....llm.prompts import within
 from ....runtime.budget import Meter
 from ....runtime.errors import BudgetSpent
 from ....runtime.events import ToolCalled, WorkerStarted, emit
 from ....runtime.loop import gather
-from ....runtime.text import one_line
+from ....runtime.settings.research import Reading
+from ....runtime.text import estimate_tokens, one_line
 from ....tools.toolbox import Retrieved
 from ...resources import Resources
 from ..sources import toolbox_of
@@ -58,7 +61,7 @@ async def use_tools(state: SubagentState, resources: Resources) -> dict[str, Any
     seen = {passage["text"] for passage in passages_read(state)}
     results: list[ToolResult] = []
     for request, found in zip(requests, await gather(*map(run, requests)), strict=True):
-        results.append(await asyncio.to_thread(_keep_best, request, found, objective, seen, settings.reading.passages))
+        results.append(await asyncio.to_thread(keep_best, request, found, objective, seen, settings.reading))
         seen.update(passage["text"] for passage in results[-1]["passages"])
     return {"started": started, "results": results, "charges": meter.charges, "outcome": outcome}
 
@@ -73,15 +76,34 @@ def _first_requests(state: SubagentState) -> list[Request]:
     return [search_request(query) for query in subtask["queries"] or [one_line(subtask["objective"], _LONGEST_QUERY)]]
 
 
-def _keep_best(request: Request, found: Retrieved, objective: str, seen: set[str], tokens: int) -> ToolResult:
-    new: dict[str, Passage] = {}
-    for passage in rank_passages([cut(page) for page in found.pages], request["label"], objective):
-        if passage["text"] not in seen:
-            new.setdefault(passage["text"], passage)
-    kept = within(tokens, ((passage, text) for text, passage in new.items()))
-    for passage in kept:
-        del new[passage["text"]]
-    excerpted = {passage["url"] for passage in new.values()} | {page.url for page in found.pages if page.partial}
+def keep_best(request: Request, found: Retrieved, objective: str, seen: set[str], reading: Reading) -> ToolResult:
+    """A search whose best passages stand out is read less far than one whose passages match alike."""
+    query = objective if request["tool"] == "read" else request["label"]
+    ranked = rank_passages([cut(page) for page in found.pages], _places(found), query, objective)
+    new = [(score, passage) for score, passage in ranked if passage["text"] not in seen]
+    weak = new[0][0] * reading.weak if new and request["tool"] == "search" else 0
+    kept: dict[str, Passage] = {}
+    titled, spent = set[str](), 0
+    for score, passage in new:
+        if score < weak and spent >= reading.least_passages:
+            break
+        size = estimate_tokens(passage["text"] + passage["title"] * (passage["url"] not in titled))
+        if passage["text"] not in kept and spent + size <= reading.passages:
+            kept[passage["text"]] = passage
+            titled.add(passage["url"])
+            spent += size
+    excerpted = {passage["url"] for _, passage in new if passage["text"] not in kept}
+    excerpted |= {page.url for page in found.pages if page.partial}
     return ToolResult(
-        request=request, passages=kept, excerpted=sorted(excerpted), origins=found.origins, errors=found.errors
+        request=request,
+        passages=list(kept.values()),
+        excerpted=sorted(excerpted),
+        origins=found.origins,
+        errors=found.errors,
     )
+
+
+def _places(found: Retrieved) -> list[int]:
+    """Each source ranks its own results. What a tool returns is not ranked at all."""
+    counters: defaultdict[object, Iterator[int]] = defaultdict(count)
+    return [next(counters[found.origins.get(page.url, page.url)]) for page in found.pages]
