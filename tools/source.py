@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from ..evidence.passages import Page
 from ..runtime.errors import UsageError
 
+_LONGEST_HOST = 254
 _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
 # With a scheme or without one. Anything else is a path or an id.
 _WEB_ADDRESS = re.compile(r"(?!file:)(?:[a-z][\w+.-]*:)?//|https?:|www\.|[\w-]+(?:\.[\w-]+)+(?::\d+)?/", re.IGNORECASE)
@@ -88,7 +89,9 @@ def _host(url: str) -> str:
     """The host as a browser would read it, or "" if there is none."""
     authority = re.sub(r"^(?:https?:/*|[a-z][\w+.-]*://|//)", "", url.strip().replace("\\", "/"), flags=re.IGNORECASE)
     try:
-        host = unquote(urlsplit(f"//{authority}").hostname or "").encode("idna").decode().lower().rstrip(".")
+        host = unquote(urlsplit(f"//{authority}").hostname or "")
+        # The codec takes time by the square of the length.
+        host = host.encode("idna").decode().lower().rstrip(".") if len(host) <= _LONGEST_HOST else ""
     except ValueError:
         return ""
     return host if _HOST.fullmatch(host) else ""
