@@ -80,7 +80,7 @@ class Call:
     async def _attempt(self, prompt: Prompt, room: int) -> Reply:
         for _ in range(_MOST_RESPELLINGS):
             async with self._meter.until_deadline():
-                await self._throttle.wait_for_turn()
+                await self._throttle.wait_for_turn(self._meter.sleep)
             async with self._throttle.calling():
                 # Worked out for each attempt, since one that was lost has used up some of the budget.
                 paid = self._spending.prompt_room(lambda size: self._billed_text(_as_messages(prompt(size))), room)

@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
-from .faults import status_of
+from .faults import status_of, wording
 from .models import address, openai_client
 
 _OLD_NAME, _NEW_NAME = "max_tokens", "max_completion_tokens"
@@ -28,7 +28,7 @@ class Dialect:
 
     def learn(self, error: Exception, limit: int | None) -> bool:
         """Whether the error refused something that fanfold chose to send, and will now send differently."""
-        text = str(error)
+        text = wording(error)
         if status_of(error) not in (400, 422):
             return False
         if "stream_options" in text:

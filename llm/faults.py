@@ -31,6 +31,7 @@ _NO_TOOLS = _any_of(r"\btools?\b|tool[ _-](choice|call|use)|function[ _]call|rea
 _THROTTLED = _any_of(r"rate[ _]?limit|throttl|too many requests|limit_burst|resource[ _]?exhausted")
 _NETWORK_CLASS = _any_of(r"timeout|connect|transport|network|unavailable|overloaded|ServerError")
 _WAIT = _any_of(r"(?:try again|retry) (?:in|after) ((?:\d+(?:\.\d+)? ?(?:ms|[hms])[a-z]*)+)")
+_MOST_CHARACTERS = 10_000
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _CORRECTIONS = {"reasoning_effort|reasoning.effort": "--effort", "response_format|json_schema": "--no-constrained"}
 
@@ -60,7 +61,7 @@ def classify(
 ) -> CallFailed | FatalError:
     """`caller` names the role, the model and the endpoint."""
     secrets = [value.get_secret_value() for _, value in model or () if isinstance(value, SecretStr)]
-    status, text, cause = status_of(error), str(error), describe(error, secrets)
+    status, text, cause = status_of(error), wording(error), describe(error, secrets)
     if fatal := _fatal(status, text, cause):
         return FatalError(f"{caller} {fatal}")
     fault: CallFailed
@@ -87,6 +88,11 @@ def classify(
     turned_away = status is not None and status not in (408, 502, 504, 524)
     fault.unbilled = turned_away or isinstance(fault, Overflow | Throttled | Unreachable | ToolsRefused)
     return fault
+
+
+def wording(error: Exception) -> str:
+    """The message and the body, since OpenAI's client leaves the error's code out of its message."""
+    return f"{error} {getattr(error, 'body', None) or ''}"[:_MOST_CHARACTERS]
 
 
 def status_of(error: Exception) -> int | None:
@@ -131,7 +137,7 @@ def _may_pass(error: Exception, model: BaseChatModel | None) -> bool:
 
 def _wait_asked(error: Exception) -> float | None:
     in_headers = retry_after(getattr(getattr(error, "response", None), "headers", {}))
-    if in_headers is not None or not (in_words := _WAIT.search(str(error))):
+    if in_headers is not None or not (in_words := _WAIT.search(wording(error))):
         return in_headers
     parts = re.findall(r"(\d+(?:\.\d+)?) ?(ms|[hms])", in_words[1].lower().replace("milli", "m"))
     return sum(float(amount) * _SECONDS[unit] for amount, unit in parts)

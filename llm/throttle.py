@@ -4,7 +4,7 @@ import asyncio
 import math
 import random
 import time
-from collections.abc import AsyncGenerator, Hashable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
@@ -18,10 +18,10 @@ class Throttle:
         self._running, self._cap, self._opens = 0, math.inf, 0.0
         self._freed = asyncio.Event()
 
-    async def wait_for_turn(self) -> None:
+    async def wait_for_turn(self, sleep: Callable[[float], Awaitable[None]]) -> None:
         while (pause := self._opens - time.monotonic()) > 0 or self._running + 1 > self._cap:
             # The jitter keeps those who waited from all coming back in one burst.
-            await (asyncio.sleep(pause * random.uniform(1, 1.2)) if pause > 0 else self._freed.wait())
+            await (sleep(pause * random.uniform(1, 1.2)) if pause > 0 else self._freed.wait())
 
     @asynccontextmanager
     async def calling(self) -> AsyncGenerator[None]:
@@ -31,6 +31,8 @@ class Throttle:
             self._cap += _GROWTH_A_SUCCESS
         except Throttled as fault:
             self._opens = max(self._opens, time.monotonic() + (fault.retry_after or 0))
+            # Kept alive for the length of the pause, even if every caller gives up.
+            asyncio.get_running_loop().call_later(fault.retry_after or 0, lambda: self)
             if self._running > 1:
                 self._cap = min(self._cap, self._running - 1)
             raise

@@ -148,10 +148,6 @@ class Meter:
             if billed:
                 self.charge(charge)
 
-    def charge_search(self, credits: float, dollars: float) -> None:
-        with self.searching(credits, dollars):
-            pass
-
     def room(self, price: Price | None, *, prompt_tokens: int | None = None) -> tuple[float, str]:
         """How many more tokens are affordable, and the setting that says so.
 

@@ -81,7 +81,12 @@ async def _connect(path: Path, locks: Locks) -> AsyncGenerator[Database]:
         store = _Store(for_records, deserializer=_record)
         await checkpointer.setup()
         await store.setup()
-        yield Database(checkpointer, store, locks)
+        try:
+            yield Database(checkpointer, store, locks)
+        finally:
+            # A write that was cancelled before its commit would keep the file locked, even after the close.
+            async with checkpointer.lock:
+                await for_checkpoints.commit()
 
 
 def _record(stored: Any) -> dict[str, Any]:
