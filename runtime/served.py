@@ -1,4 +1,4 @@
-"""What a graph refuses only when it is served, where its callers are not its operator."""
+"""What differs on a server, where a graph's callers are not its operator."""
 
 import sys
 
@@ -8,12 +8,16 @@ from .errors import UsageError
 from .settings import Operator
 
 # A request's config is the caller's to write, so it cannot be trusted to say that there is a server.
-_SERVERS = ("langgraph_api.server", "aegra_api.main")
+_LANGGRAPH, _AEGRA = "langgraph_api.server", "aegra_api.main"
+
+
+def on_aegra() -> bool:
+    return _AEGRA in sys.modules
 
 
 def refuse_state_edits() -> None:
     """A run's caps, budget and models are kept in its state, so whoever may edit that may lift any ceiling."""
-    if any(server in sys.modules for server in _SERVERS):
+    if _LANGGRAPH in sys.modules or on_aegra():
         operator = Operator.load()
         if operator.ceilings or operator.allowed_models:
             raise UsageError(
