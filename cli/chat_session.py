@@ -170,7 +170,7 @@ class ChatSession:
         }
         tasks, listed = self._orchestrator.conversation(**self._here).tasks, await self._storage.runs()
         for task in await tasks.all():
-            if task["usage"] and all(run["run_id"] != task["id"] for run in listed):
+            if task["usage"] and not task["resumable"] and all(run["run_id"] != task["id"] for run in listed):
                 run = new_record(
                     "research", one_line(task["question"], 200), {"question": task["question"]}, {}, options
                 )

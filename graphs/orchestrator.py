@@ -119,18 +119,22 @@ class Orchestrator:
         """Brings finished research into the conversation, and returns it. With `wait`, until none is unfinished."""
         reports: list[str] = []
         changed, watched = asyncio.Event(), self.conversation(thread_id, context).thread_id
+        statuses: set[str] = set()
 
         def hear(event: Mapping[str, Any]) -> None:
             if event["type"] == "delivered":
                 reports.append(event["text"])
-            elif event.get("thread_id") == watched and event["status"] not in UNFINISHED:
+            has_ended = event["type"] == "research_status" and event["status"] not in UNFINISHED
+            # Another conversation's task matters only if it makes room in the queue for one of ours.
+            if has_ended and (event["thread_id"] == watched or "queued" in statuses):
                 changed.set()
 
         with self.bus.listening(hear, "research_status"):
             while True:
                 changed.clear()
                 state = await self._run({"collect": True}, thread_id, context, hear)
-                if not (wait and (changed.is_set() or any(task["status"] in UNFINISHED for task in state["tasks"]))):
+                statuses = {task["status"] for task in state["tasks"]}
+                if not (wait and (changed.is_set() or statuses.intersection(UNFINISHED))):
                     return reports
                 await changed.wait()
 

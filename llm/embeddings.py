@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.embeddings import Embeddings
 
@@ -43,7 +43,7 @@ class LocalEmbeddings(Embeddings):
         tokenizer = Tokenizer.from_file(vocabulary)
         tokenizer.truncation, tokenizer.padding = Truncation(max_length=_LOCAL_TOKENS), Padding()
         self._tokenizer = tokenizer.compile()
-        options: Any = onnxruntime.SessionOptions()
+        options = cast("Any", onnxruntime.SessionOptions())
         # By default its idle threads spin, and take the processor from the rest of the turn.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session: Any = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

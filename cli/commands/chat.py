@@ -31,9 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     from ...runtime.storage import open_storage
+    from ...tools.memory import DEFAULT_USER
     from ..session import new_record, run_to_the_end
 
-    user = load(ChatSettings, given(args, _SETTINGS)).user_id
+    user = load(ChatSettings, given(args, _SETTINGS)).user_id or DEFAULT_USER
     async with open_storage(Operator.load()) as storage:
         if args.resume is None:
             record = new_record("chat", "", {}, {"user_id": user}, source_options(args))
@@ -75,7 +76,7 @@ def describe(state: dict[str, Any]) -> Iterator[str]:
         yield f"\n{'> ' * (message.type == 'human')}{clean(message.text)}"
 
 
-async def _earlier(run_id: str, user: str | None, storage: "Storage") -> "RunRecord":
+async def _earlier(run_id: str, user: str, storage: "Storage") -> "RunRecord":
     if run_id:
         if (record := await storage.find(run_id))["graph"] != "chat":
             raise UsageError(f"{run_id} is not a conversation. `fanfold runs` lists them.")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
@@ -73,7 +72,7 @@ class Briefing:
         notes["suggested_plan"] = taken(clip(self.plan, allowed(_PLAN_TOKENS)))
         notes["recalled"] = taken(self._recalled(allowed(self.settings.recall_tokens)))
         history = newest(self.history, min(self.history_tokens, spare), self.settings.kept_messages)
-        opening = [(True, _with_notes("", earlier_conversation=summary))] if summary else []
+        opening = [(True, _with_notes("", earlier_conversation=summary)), (False, "Noted.")] if summary else []
         said = [(one.by_user, _with_notes(one.text) if "<" in one.text else one.text) for one in history]
         return [SystemMessage(system), *_alternating([*opening, *said, (True, _with_notes(self.request, **notes))])]
 
@@ -108,8 +107,15 @@ def _with_notes(words: str, **notes: str) -> str:
 
 
 def _alternating(said: Sequence[tuple[bool, str]]) -> list[BaseMessage]:
-    """Some chat templates insist that the user opens and that the two sides take turns."""
+    """Some chat templates insist that the user opens and that the two sides take turns.
+
+    A message whose turn failed or was stopped is not joined to the next, or the model would answer both.
+    """
     messages: list[BaseMessage] = [] if said[0][0] else [HumanMessage("…")]
-    for by_user, run in groupby(said, key=lambda one: one[0]):
-        messages.append((HumanMessage if by_user else AIMessage)("\n\n".join(text for _, text in run)))
+    for by_user, text in said:
+        previous = messages[-1].type if messages else None
+        if by_user:
+            messages += [*[AIMessage("(no reply)")] * (previous == "human"), HumanMessage(text)]
+        else:
+            messages.append(AIMessage(f"{messages.pop().text}\n\n{text}" if previous == "ai" else text))
     return messages

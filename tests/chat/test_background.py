@@ -199,6 +199,7 @@ async def test_a_failed_task_says_why_and_when_asked_again_goes_on_from_where_it
     scripted = model(citation=FatalError("The key was refused."))
     orchestrator, report = await researched(scripted)
     assert report == f"**Research failed: {QUESTION}**\n\nThe key was refused."
+    assert (await orchestrator.tasks(**HERE))[0]["usage"]["total_tokens"] > 0
     scripted.script["citation"], paid = story.approve_all, len(scripted.prompts("subagent") + scripted.prompts("lead"))
     await say(orchestrator, f"Research: {QUESTION}")
     [report] = await orchestrator.collect(wait=True, **HERE)

@@ -117,6 +117,7 @@ async def test_faults_end_in_an_honest_turn(provider, graph, replies, status, sa
     asked = in_turn(provider, "Better now.")
     assert (await turn(graph, "Again"))["response"] == "Better now."
     assert "could not answer" not in asked[0].prompt
+    assert [message["role"] for message in asked[0].body["messages"]] == ["system", "user", "assistant", "user"]
 
 
 async def test_a_stream_that_breaks_is_started_over(provider, graph):

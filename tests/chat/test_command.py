@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from fanfold.cli.main import main
-from tests.support.command import FANFOLD, wait_until
+from tests.support.command import FANFOLD, start_fanfold, wait_until
 from tests.support.story import FACTS, QUESTION
 
 
@@ -58,6 +58,23 @@ def test_tasks_cancel_and_research_that_goes_on_after_a_restart(run, released):
     assert "Unfinished research (1)" in first.err
     released.set()
     assert FACTS["ferry"] in run("chat", "--resume").out
+
+
+@pytest.mark.services
+def test_research_survives_a_kill_and_no_search_is_repeated(run, provider):
+    killed, answer = threading.Event(), provider.chat
+    provider.chat = lambda request: ("<report>" not in request.prompt or killed.wait(120)) and answer(request)
+    with start_fanfold("chat", stdin=subprocess.PIPE) as process:
+        print(f"Research: {QUESTION}", file=process.stdin, flush=True)
+        try:
+            wait_until(lambda: any("<report>" in prompt for prompt in provider.prompts))
+            assert "another command" in run("chat", "--resume", code=1).err
+        finally:
+            process.kill()
+    killed.set()
+    searches = len(provider.sent_to("/search"))
+    assert run("chat", "--resume").out.count(FACTS["ferry"]) == 1
+    assert len(provider.sent_to("/search")) == searches
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The chat graph under a real `langgraph dev`, with two authenticated users."""
+"""The chat graph under a real `langgraph dev`, as it is shipped and with two authenticated users."""
 
 import json
 import threading
@@ -15,6 +15,23 @@ from tests.support.story import FACTS, QUESTION
 pytestmark = pytest.mark.services
 
 KEYS = {"ann@example.org": "a" * 24, "bob": "b" * 24}
+
+
+def test_as_shipped_a_turn_is_answered_while_research_runs(provider, tmp_path):
+    released, answer = threading.Event(), provider.chat
+    provider.chat = lambda request: ("You lead" not in request.prompt or released.wait(120)) and answer(request)
+    with dev_server(tmp_path, {}, arguments=["--n-jobs-per-worker", "10"]) as url:
+        client = get_sync_client(url=url)
+        thread, context = client.threads.create()["thread_id"], {"user_id": "ann"}
+        client.runs.wait(thread, "chat", input=says(f"Research: {QUESTION}"), context=context)
+        wait_until(lambda: any("You lead" in prompt for prompt in provider.prompts))
+        meanwhile = client.runs.wait(thread, "chat", input=says("Hello"), context=context)
+        assert (meanwhile["response"], meanwhile["tasks"][0]["status"]) == ("Noted.", "running")
+        released.set()
+        wait_until(
+            lambda: f"{FACTS['ferry']} [2]" in client.threads.get_state(thread)["values"]["messages"][-1]["content"]
+        )
+    assert "Blocking call" not in (tmp_path / "server.log").read_text()
 
 
 def test_research_is_a_run_of_the_server_and_users_are_kept_apart(provider, tmp_path):
@@ -45,10 +62,10 @@ def test_research_is_a_run_of_the_server_and_users_are_kept_apart(provider, tmp_
 
         say("Research: Who built the bridge?")
         assert [task["status"] for task in say("Cancel")["tasks"]] == ["cancelled"]
-        assert say(f"Research: {QUESTION}")["response"] == "I have started on it."
+        task = say(f"Research: {QUESTION}")["tasks"][-1]
         parts = ann.runs.stream(thread, "chat", input=says("My puppy is Biscuit."), stream_mode="messages-tuple")
         assert "".join(part.data[0]["content"] for part in parts if part.event == "messages") == "Noted."
-        [running] = ann.threads.search(status="busy")
+        [running] = ann.threads.search(metadata={"fanfold_task": task["id"]})
         assert (running["metadata"]["owner"], running["metadata"]["conversation"]) == ("ann@example.org", thread)
         assert bob.threads.search() == []
 

@@ -155,7 +155,7 @@ class BackgroundTaskRunner:
                     continue
                 emit(part)
                 if phase := phases.after(part):
-                    await self._update(task["id"], phase=phase)
+                    await self._update(task["id"], phase=phase, usage=summarize(Journal(state["journal"]).charges))
         return state
 
     async def _release(self, tasks: list[Task]) -> None:
