@@ -11,7 +11,12 @@ from ..runtime.text import estimate_tokens, one_line
 T = TypeVar("T")
 
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
-_ID = re.compile(r"\[(\s*[CFPS]\d+[^\[\]]{0,40})\]", re.IGNORECASE)
+_ID = re.compile(r"\[(\s*(?:[CFPS]\d+[^\[\]]{0,40}|/?INST))\]", re.IGNORECASE)
+# The tags of any role's prompt, and the turn markers of chat templates, which local servers obey even inside a message.
+_MARKUP = re.compile(
+    r"<(?=[|｜]|\s*/?\s*(?:question|findings|objective|hints|results|report|sources|(?:start|end)_of_turn)\s*>)",
+    re.IGNORECASE,
+)
 
 
 def fill(template: str, **values: object) -> str:
@@ -25,7 +30,7 @@ def fill(template: str, **values: object) -> str:
 
 def as_data(text: str) -> str:
     """Retrieved text on one line, where it cannot pose as an entry of the list that it stands in."""
-    return _ID.sub(r"(\1)", one_line(text))
+    return _MARKUP.sub("&lt;", _ID.sub(r"(\1)", one_line(text)))
 
 
 def within(tokens: float, ranked: Iterable[tuple[T, str]]) -> list[T]:

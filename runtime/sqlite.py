@@ -24,7 +24,10 @@ _REMEDY = "Check the disk, or move the file away to start a new store."
 class _Store(AsyncSqliteStore):
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         """One transaction each: one that reads and then writes fails at once if another command wrote between."""
-        return [(await AsyncSqliteStore.abatch(self, [op]))[0] for op in ops]
+        try:
+            return [(await AsyncSqliteStore.abatch(self, [op]))[0] for op in ops]
+        except ValueError as wrapper:
+            raise wrapper.__context__ or wrapper from None
 
 
 class _FileLocks(Locks):

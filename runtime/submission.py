@@ -17,7 +17,7 @@ SUBMISSION = "__fanfold_submission"
 
 @dataclass
 class Submission:
-    at: float = field(default_factory=time.time)
+    at: float = field(default_factory=lambda: time.time())
     failure: FatalError | None = None
     running: set[asyncio.Task[Any]] = field(default_factory=set[asyncio.Task[Any]])
 

@@ -1,0 +1,89 @@
+"""Kind 2: the context window overflows, in each provider's words."""
+
+import json
+
+import pytest
+
+from fanfold.runtime.text import estimate_tokens
+from fanfold.tools import Page
+from tests.faults.scenes import assert_answered, long_page, play, research, sent
+from tests.support.provider import Completion, Raw, error
+
+MAXIMUM = "This model's maximum context length is 65536 tokens. However, you requested 70000 tokens."
+SPELLINGS = {
+    "openai": error(400, MAXIMUM, code="context_length_exceeded"),
+    "openai-code-only": error(400, "Please reduce the length of the messages.", code="context_length_exceeded"),
+    "openai-configured-limit": error(400, "Input tokens exceed the configured limit of 272000 tokens."),
+    "openai-window": error(400, "Your input exceeds the context window of this model."),
+    "deepseek": error(400, MAXIMUM, code="invalid_request_error"),
+    "vllm": error(400, f"{MAXIMUM} (57345 input tokens, 8192 output tokens)", param="input_tokens"),
+    "siliconflow-prompt": Raw(400, {"code": 20015, "message": "prompt_tokens (9) must be less than max_seq_len (8)."}),
+    "siliconflow-total": Raw(400, {"code": 20015, "message": "max_total_tokens (9) must be <= max_seq_len (8)"}),
+    "lm-studio": Raw(400, {"error": "Trying to keep the first 9 tokens; the model is loaded with context length of 8"}),
+    "anthropic": error(400, "prompt is too long: 213462 tokens > 200000 maximum"),
+    "groq": Raw(400, "Error: {'code': 'context_length_exceeded'}", {"content-type": "text/plain"}),
+    "litellm": error(500, "litellm.ContextWindowExceededError: litellm.BadRequestError"),
+    "openrouter-upstream": error(502, "Input length 265330 exceeds the maximum allowed input length of 262144 tokens."),
+    "openrouter-in-a-200": Raw(200, {"choices": None, "error": {"code": 400, "message": MAXIMUM}}),
+    "bedrock": error(400, "ValidationException: Input is too long for requested model."),
+    "cohere": Raw(400, {"message": "too many tokens: total number of tokens in the prompt cannot exceed 4081"}),
+    "glm": Completion("", "model_context_window_exceeded"),
+    "llama.cpp": error(400, "the request does not fit", type="exceed_context_size_error", n_ctx=2048),
+    "proxy-413": Raw(413, "<html>413</html>", {"content-type": "text/html"}),
+    "18-a-429-that-waiting-cannot-fix": error(
+        429, "Request too large on tokens per min (TPM): Limit 30000, Requested 49372.", code="rate_limit_exceeded"
+    ),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_02_an_overflow_shrinks_the_prompt(provider, spelling):
+    provider.pages = [long_page("ferry", 100)]
+    play(provider, subagent=lambda request: SPELLINGS[spelling] if len(request.prompt) > 6000 else None)
+    result = research()
+    sizes = [len(request.prompt) for request in sent(provider, "subagent")]
+    assert len(sizes) > 1
+    assert sizes == sorted(set(sizes), reverse=True)
+    assert (result["status"], len(result["findings"])) == ("complete", 1)
+    assert "sending less" in result["notices"]
+
+
+@pytest.mark.parametrize("framing", ["data: {}\n\n", "{}"], ids=["event", "plain-body"])
+def test_02_an_overflow_inside_a_streamed_200_is_not_sent_again_and_again(provider, framing):
+    body = json.dumps({"error": {"message": MAXIMUM}})
+    play(provider, report=lambda request: Raw(200, framing.format(body) if request.body["stream"] else body))
+    result = research(max_rounds=1)
+    assert_answered(result, "incomplete")
+    assert "too small a context" in result["report"]
+    assert len(sent(provider, "report")) <= 3
+
+
+def test_02_throttling_that_speaks_of_too_many_tokens_is_no_overflow(provider):
+    provider.pages = [long_page("ferry", 100)]
+    play(provider, subagent=[error(429, "ThrottlingException: Too many tokens, please wait before trying again.")])
+    research()
+    first, second = sent(provider, "subagent")
+    assert first.prompt == second.prompt
+
+
+def test_02_a_prompt_that_was_silently_shortened_is_pointed_out(provider):
+    provider.pages = [long_page("ferry")]
+    choice = {"message": {"role": "assistant", "content": '{"findings": []}'}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 512, "completion_tokens": 5, "total_tokens": 517}
+    play(provider, subagent=Raw(200, {"choices": [choice], "usage": usage}))
+    assert "read 512 of about" in research(depth="deep")["notices"]
+
+
+def test_02_the_room_kept_for_the_reply_counts(provider):
+    too_long = error(400, f"'max_tokens' is too large. {MAXIMUM}")
+    play(provider, plan=lambda request: too_long if len(request.prompt) // 4 + request.limit > 4096 else None)
+    assert_answered(research(max_output_tokens=8000))
+
+
+@pytest.mark.parametrize("sentence", ["The ferry made trip {} in the rain. ", "ferry 渡轮第{}次航行载客三百一十人。"])
+def test_02_a_huge_result_is_capped_before_it_is_sent(provider, sentence):
+    provider.pages = [Page("https://ferry.example/", "Ferry", "".join(map(sentence.format, range(8000))))]
+    play(provider)
+    assert research(context_tokens=3000, depth="deep")["findings"]
+    assert max(map(estimate_tokens, provider.prompts)) < 3000 * 3 / 4
+    assert max(sum(letter > "\u2e80" for letter in prompt) for prompt in provider.prompts) < 3000 * 3 / 4
