@@ -1,6 +1,7 @@
 """The `fanfold` command. Only the chosen command's module is imported, so that `--help` is instant."""
 
 import argparse
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -46,6 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(args: argparse.Namespace) -> int:
     import asyncio
 
+    # At the default of 700, a quarter of the start-up goes on looking for garbage among modules being imported.
+    gc.set_threshold(200_000)
     try:
         return asyncio.run(command(args.command).run(args))
     except BrokenPipeError:

@@ -19,6 +19,7 @@ from .loop import run_sync
 from .served import refuse_editing_command, refuse_state_edits
 from .settings.fields import load
 from .submission import SUBMISSION, Submission, stopping_together, submission_of
+from .text import storable
 
 Saver = BaseCheckpointSaver[Any] | bool | None
 
@@ -45,12 +46,10 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any]):
     """A compiled graph whose progress reaches a parent's `custom` stream, with or without `subgraphs=True`."""
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
-        refuse_editing_command(input)
-        return super().stream(input, self._prepared(config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
+        return super().stream(_admitted(input), self._prepared(config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
-        refuse_editing_command(input)
-        return super().astream(input, self._prepared(config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
+        return super().astream(_admitted(input), self._prepared(config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
 
     def bulk_update_state(self, *args: Any, **kwargs: Any) -> RunnableConfig:
         refuse_state_edits()
@@ -81,6 +80,15 @@ def compile_graph(
     builder: StateGraph[Any, Any, Any, Any], name: str, checkpointer: Saver = None, store: BaseStore | None = None
 ) -> Graph:
     return Graph(**vars(builder.compile(checkpointer, store=store, name=name)))
+
+
+def _admitted(input: Any) -> Any:
+    """LangGraph stores the input before any node can check it."""
+    refuse_editing_command(input)
+    if not isinstance(input, dict):
+        return input
+    values = cast("dict[str, object]", input)
+    return {key: storable(value) if isinstance(value, str) else value for key, value in values.items()}
 
 
 def _extend(items: list[Any], writes: Sequence[list[Any]]) -> list[Any]:
