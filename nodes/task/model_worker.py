@@ -39,7 +39,8 @@ old lines
 new lines
 </replace{suffix}>
 If most lines change, give all of the new text in one <file{suffix}> block instead. Outside the blocks, say in a \
-sentence what you changed. If the file should change but needs no change, say why in the note."""
+sentence what you changed, and give whatever else the instruction asks for. If you were to change the file and did \
+not, say why in the note."""
 _HOW_TO_WRITE = """\
 To write {path}, give all of its text between <file{suffix}> and </file{suffix}>, escaping nothing. Outside that \
 block, say in a sentence what you wrote."""

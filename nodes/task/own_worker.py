@@ -58,7 +58,7 @@ async def delegate(
             meter.charge(
                 Charge(role="worker", input_tokens=read, output_tokens=written, search_credits=0, dollars=dollars)
             )
-    if is_ours:
+    if is_ours and "usage" in output:
         meter.charges += _charges(output["usage"])  # not `charge`: the graph has announced each of them itself
     return _work(output, material)
 

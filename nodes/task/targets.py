@@ -7,9 +7,10 @@ import unicodedata
 from fnmatch import fnmatchcase
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ...evidence.urls import url_key
+from ...runtime.text import clean
 from ...tools.documents import Unreadable
 from ...tools.files import Workspace
 from ...tools.results import urls_in
@@ -28,6 +29,11 @@ class PlannedSubtask(BaseModel):
     instruction: str = Field(min_length=1)
     edit: bool | None = Field(None, description="Whether the file is to be changed, or only read.")
     save_as: str | None = Field(None, description="The file to write, if not the target itself.")
+
+    @field_validator("target", "instruction", "save_as", mode="before")
+    @classmethod
+    def _cleaned(cls, value: object) -> object:
+        return clean(value) if isinstance(value, str) else value
 
 
 class Targets:
@@ -62,12 +68,14 @@ class Targets:
         if not self._workspace:
             return {"kind": "topic", "source": ""}
         name = _usual(target)
+        if "*" in name and " " not in name:
+            return _refused("no text file or document in the folder matches it")
         if not (_PATH.fullmatch(name) or name.startswith((".", "/")) or planned.edit):
             is_unlisted_file = os.path.isfile(self._workspace.root / name)  # noqa: PTH113 (Path raises on a long name)
             if not is_unlisted_file:
                 return {"kind": "topic", "source": ""}
         try:
-            if self._workspace.read(name) is None and "*" not in name:
+            if self._workspace.read(name) is None:
                 return {"kind": "new_file", "source": name}
         except Unreadable as error:
             return _refused(str(error))

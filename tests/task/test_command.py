@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections import Counter
+from itertools import count
 
 import pytest
 
@@ -74,7 +75,8 @@ def test_a_plan_is_edited_at_the_terminal(fanfold, job, folder, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "refusal", [error(401, "Incorrect API key"), error(429, "You exceeded your current quota.", code="insufficient_quota")]
+    "refusal",
+    [error(401, "Incorrect API key"), error(429, "You exceeded your current quota.", code="insufficient_quota")],
 )
 def test_a_bad_key_or_spent_quota_stops_every_worker_and_the_run_resumes(fanfold, provider, refusal):
     def worker(prompt):
@@ -90,15 +92,17 @@ def test_a_bad_key_or_spent_quota_stops_every_worker_and_the_run_resumes(fanfold
 
 
 def test_killed_halfway_and_resumed_it_repeats_no_finished_worker(fanfold, provider):
-    finished = set()
+    finished, arrivals = set(), count()
 
     def worker(prompt):
-        finished.add(tag("target", prompt) if len(finished) < 6 else next(iter(finished)))
-        return report(prompt) if tag("target", prompt) in finished else provider.stall()
+        if next(arrivals) >= 6:
+            return provider.stall()
+        finished.add(tag("target", prompt))
+        return report(prompt)
 
     play(provider, numbered(12), worker)
     process = start_fanfold("task", "Do it.", "--max-subtasks", "12")
-    wait_until(lambda: workers_called(provider).total() == len(finished) + 4 >= 10)
+    wait_until(lambda: workers_called(provider).total() == 6 + 4)
     process.kill()
     process.communicate()
 

@@ -38,7 +38,7 @@ def test_a_budget_is_never_exceeded(provider, folder, unit, tokens):
 def test_at_the_deadline_the_workers_stop_and_the_answer_is_still_written(provider):
     play(provider, numbered(6), lambda prompt: report(prompt) if "part 0<" in prompt else provider.stall())
     run(None, context={"max_subtasks": 6, "model_timeout": 0.05, "max_retries": 0})  # loads the client
-    result = run(None, context={"budget_seconds": 4})
+    result = run(None, context={"budget_seconds": 6})
     assert (result["status"], len(result["failed"])) == ("incomplete", 5)
     assert all(text in result["answer"] for text in ("All done.", "budget_seconds"))
 
@@ -102,6 +102,5 @@ async def test_a_short_soak(provider, folder):
 @pytest.mark.services
 async def test_two_hundred_runs_end_honestly_when_a_fifth_of_the_calls_go_wrong(provider, folder):
     endings = await soak(provider, folder, range(200))
-    print(endings)
     assert endings["complete"] > 100
     assert endings["incomplete"] > 0

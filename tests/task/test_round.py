@@ -154,7 +154,7 @@ def test_a_second_task_on_a_thread_starts_fresh():
     ("decision", "targets", "status"),
     [
         ({"action": "approve"}, ["a", "b"], "complete"),
-        ({"action": "edit", **plan("c")}, ["c"], "complete"),
+        ({"action": "edit", **plan("c\0")}, ["c"], "complete"),
         ({"action": "edit", **plan("c", "d", "e")}, ["c", "d"], "incomplete"),
         ({"action": "reject"}, [], "failed"),
     ],

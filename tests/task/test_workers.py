@@ -12,6 +12,7 @@ from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Command, interrupt
 from typing_extensions import TypedDict
 
 from fanfold.graphs import create_research_graph, create_task_graph
@@ -132,6 +133,14 @@ def test_a_worker_that_raises_is_retried_once_and_then_listed():
     calls = []
     result = run(model(plan("a")), worker=RunnableLambda(lambda subtask: calls.append(subtask) or 1 / 0))
     assert (len(calls), result["failed"][0]["error"]) == (2, "division by zero")
+
+
+@both_ways
+async def test_a_worker_can_pause_for_the_user(asynchronous):
+    worker = RunnableLambda(lambda subtask: interrupt(subtask["target"]))
+    graph = create_task_graph(model(plan("a")), worker=worker, checkpointer=InMemorySaver())
+    assert (await invoked(graph, asynchronous, TASK, THREAD))["__interrupt__"][0].value == "a"
+    assert (await invoked(graph, asynchronous, Command(resume="Yes."), THREAD))["results"]["a"][0]["result"] == "Yes."
 
 
 def test_a_budget_that_a_worker_cannot_be_held_to_is_refused():
