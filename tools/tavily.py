@@ -12,6 +12,7 @@ from ..evidence.passages import Page
 from ..runtime.errors import FatalError, PassingFault, UsageError
 from ..runtime.loop import shared
 from ..runtime.settings import Operator
+from ..runtime.text import describe
 from .http import network_faults, status_fault, tls
 from .results import is_web_url, parse_date
 from .source import Coverage, Scope, Source
@@ -112,11 +113,14 @@ async def _pages(request: Awaitable[Any]) -> list[Page]:
 
 
 async def _raise_for_status(response: httpx.Response) -> None:
+    await response.aread()
     if response.status_code == 200:
+        # The client would fill in an empty list, and a failure would pass for no hits.
+        if b'"results"' not in response.content:
+            raise PassingFault(describe(f"Tavily's reply held no results: {response.text[:200]}"))
         return
     if response.status_code == 401:
         raise FatalError("Tavily refused the key (HTTP 401). Check TAVILY_API_KEY.")
     if response.status_code in (432, 433):
         raise FatalError(f"Tavily's spending limit is reached (HTTP {response.status_code}). Raise it, then resume.")
-    await response.aread()
     raise status_fault("Tavily", response, response.text[:300])
