@@ -58,18 +58,26 @@ class InstantEndpoint(httpx.AsyncBaseTransport):
 @dataclass(frozen=True)
 class Turn:
     added_ms: float
+    added_cpu_ms: float
     prompt_tokens: int
     is_plain: bool
 
 
 async def one_turn(chat: Orchestrator, thread: str, model: ChatOpenAI, endpoint: InstantEndpoint) -> Turn:
-    result = await chat.orchestrate(words(20), thread_id=thread, context={"user_id": thread})
+    cpu = [time.process_time()]
+    result = await chat.orchestrate(
+        words(20),
+        thread_id=thread,
+        context={"user_id": thread},
+        on_event=lambda event: event["type"] == "drafted" and cpu.append(time.process_time()),
+    )
     sent = endpoint.last
     direct, messages = model.bind_tools(sent["tools"]), convert_to_messages(sent["messages"])
-    started = time.perf_counter()
-    arrivals = [time.perf_counter() async for _ in direct.astream(messages)]
+    started, started_cpu = time.perf_counter(), time.process_time()
+    (first, first_cpu), *_ = [(time.perf_counter(), time.process_time()) async for _ in direct.astream(messages)]
     return Turn(
-        added_ms=result.first_token_ms - (arrivals[0] - started) * 1000,
+        added_ms=result.first_token_ms - (first - started) * 1000,
+        added_cpu_ms=(cpu[1] - cpu[0] - (first_cpu - started_cpu)) * 1000,
         prompt_tokens=sum(estimate_tokens(message.text) for message in messages),
         is_plain=all(helper["worker_type"] != "summarizer" for helper in result.worker_results),
     )
@@ -77,8 +85,10 @@ async def one_turn(chat: Orchestrator, thread: str, model: ChatOpenAI, endpoint:
 
 def report(label: str, turns: list[Turn]) -> None:
     added = [turn.added_ms for turn in turns if turn.is_plain]
+    cpu = median(turn.added_cpu_ms for turn in turns if turn.is_plain)
     print(
-        f"{label}: median {median(added):.1f} ms added, {min(added):.1f} to {max(added):.1f}, over {len(added)} turns"
+        f"{label}: median {median(added):.1f} ms added, {min(added):.1f} to {max(added):.1f}, over {len(added)} turns;",
+        f"{cpu:.1f} ms of processor time",
     )
 
 

@@ -124,6 +124,11 @@ class ServerLauncher:
         return str(uuid5(NAMESPACE_URL, f"fanfold:{self._conversation.thread_id}/{task['id']}"))
 
 
+def watcher_of(task: Task) -> asyncio.Task[None] | None:
+    """Set while this process has the task."""
+    return _watchers[task["id"]][1] if task["id"] in _watchers else None
+
+
 async def stop_all(queue: TaskQueue) -> None:
     """A task that is just ending starts the next, so this goes on until nothing is left."""
     while watchers := [watcher for owner, watcher in _watchers.values() if owner is queue]:

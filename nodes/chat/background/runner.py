@@ -15,6 +15,7 @@ from ....runtime.events import Event, emit
 from ....runtime.gate import gate
 from ....runtime.pool import WorkerType
 from ....runtime.queue import QueueFull
+from ....runtime.served import on_aegra
 from ....runtime.settings.chat import NOT_IN_CHAT, ChatSettings
 from ....runtime.settings.fields import load
 from ....runtime.settings.research import ResearchSettings
@@ -27,6 +28,7 @@ from ..helpers import delegate
 from ..indexer import index_research
 from .guards import check_duplicates, is_same, may_start, topic_for
 from .launchers import Launcher, QueueLauncher, ServerLauncher
+from .leases import LeasingLauncher
 from .tasks import UNFINISHED, Phase, Result, Task, TaskSummary, summary_of
 
 
@@ -42,9 +44,9 @@ class BackgroundTaskRunner:
     def __init__(self, conversation: Conversation) -> None:
         self._conversation, self._tasks = conversation, conversation.tasks
         self._lock = gate(("tasks", conversation.user, conversation.thread_id), 1)
-        server = conversation.server_assistant
+        server, local = conversation.server_assistant, LeasingLauncher if on_aegra() else QueueLauncher
         self._launcher: Launcher = (
-            ServerLauncher(conversation, server) if server else QueueLauncher(conversation, self.execute, self.ended)
+            ServerLauncher(conversation, server) if server else local(conversation, self.execute, self.ended)
         )
 
     async def start(

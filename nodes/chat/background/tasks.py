@@ -83,6 +83,13 @@ class Tasks:
     async def save_result(self, task_id: str, result: Result) -> None:
         await self.store.aput(self._namespace("results"), task_id, dict(result), index=False)
 
+    async def lease(self, task: Task, until: float) -> None:
+        await self.store.aput(self._namespace("leases"), task["id"], {"until": until}, index=False)
+
+    async def leased_until(self, task: Task) -> float:
+        item = await self.store.aget(self._namespace("leases"), task["id"])
+        return item.value["until"] if item else 0
+
     def _namespace(self, kind: str) -> tuple[str, ...]:
         return *user_namespace(self.user), kind, digest(self.thread_id, 32)
 
