@@ -34,6 +34,7 @@ Prompt = Callable[[int], str | list[BaseMessage]]
 _CUT_OFF = {"length", "max_tokens", "max_output_tokens", "content_filter"}
 _MOST_SHRINKS = 8
 _MOST_RESPELLINGS = 4
+_LEAST_REPLY_ROOM = 1_000
 _LONGEST_BUDGETED_REPLY = 32_000
 
 
@@ -51,9 +52,9 @@ class Call:
         self._settings, self._meter = gateway.settings, gateway.meter
         self._spending = Spending(gateway.role, model_name(model), gateway.operator, gateway.meter)
         self._throttle = throttle(address(model))
-        self._stream = bool(gateway.on_text or gateway.speaks)
+        self._stream = gateway.on_text is not None
         self._sent_size, self._sent_limit = 0, 0
-        self._refused_size, self._longest_reply = math.inf, math.inf
+        self._refused_size = self._refused_limit = self._longest_reply = math.inf
         url, name = address(model)
         self._caller = describe(f"The {gateway.role} model {name}" + (f" at {url}" if url else ""))
 
@@ -62,13 +63,18 @@ class Call:
             try:
                 return await self._patiently(prompt, room)
             except Overflow as error:
-                if self._sent_size >= self._refused_size and not self._sent_limit:
+                if self._was_refused:
                     break
                 notice(f"{error}; sending less")
-                room, self._refused_size = self._sent_size * 6 // 10, self._sent_size
+                self._refused_size, self._refused_limit = self._sent_size, self._sent_limit
+                room = self._sent_size * 6 // 10
                 # The room kept for the reply counts against the context too.
-                self._longest_reply = self._sent_limit // 2 or math.inf
+                self._longest_reply = max(self._sent_limit // 2, _LEAST_REPLY_ROOM)
         raise Overflow(f"{self._caller} has too small a context for this prompt")
+
+    @property
+    def _was_refused(self) -> bool:
+        return self._sent_size >= self._refused_size and self._sent_limit >= self._refused_limit
 
     async def _patiently(self, prompt: Prompt, room: int) -> Reply:
         try:
@@ -102,16 +108,12 @@ class Call:
         gateway, text = self._gateway, self._billed_text(messages)
         limit = self._reply_limit(text)
         self._sent_size, self._sent_limit = estimate_tokens(text), limit.tokens or 0
-        if self._sent_size >= self._refused_size and not limit.tokens:
+        if self._was_refused:
             raise Overflow("It would be sent unchanged")
         model = configured(
             self._model, limit=limit.tokens, effort=gateway.effort, schema=self._schema, stream=self._stream
         )
-        config = RunnableConfig(
-            run_name=gateway.role,
-            tags=[] if gateway.speaks else [TAG_NOSTREAM],
-            metadata={"fanfold_role": gateway.role},
-        )
+        config = RunnableConfig(run_name=gateway.role, tags=[TAG_NOSTREAM], metadata={"fanfold_role": gateway.role})
         exchange = Exchange(self._settings.model_timeout, gateway.on_text)
         worst_case, lost = self._spending.worst_case(text, limit.tokens), True
         try:

@@ -36,8 +36,6 @@ class Gateway:
     on_text: Callable[[str], None] | None = None
     # An answer under way at the deadline may finish; any other call is stopped there.
     writes_answer: bool = False
-    # Whether its tokens appear in LangGraph's `messages` stream, where chat clients show them.
-    speaks: bool = False
     # The reply may hold a file's text, so its control characters and think tags are kept.
     verbatim: bool = False
     tools: Sequence[dict[str, Any]] = ()

@@ -81,6 +81,7 @@ async def _openai_model(name: str, key: str | None, url: str | None) -> BaseChat
             api_key=SecretStr(key or "unused"),  # the client insists on one; local servers do not
             base_url=url,
             http_async_client=connections,
+            http_socket_options=(),  # they are for its own client, and it warns of them wherever a proxy is set
             max_retries=0,
             timeout=(_CONNECT_SECONDS, None, None, None),
             stream_usage=True,

@@ -70,7 +70,7 @@ class Spending:
 
     def worst_case(self, prompt: str, limit: int | None) -> Charge:
         read, written = (most_tokens(prompt), limit or 0) if self.is_capped else (0, 0)
-        rates = price(self.model, self.operator, read or 1)
+        rates = price(self.model, self.operator, read) if self.is_capped else None
         return self._charge(read, written, rates and read * rates.input + written * rates.output)
 
     def estimated(self, prompt: str, reply: str) -> Charge:

@@ -87,3 +87,10 @@ def test_02_a_huge_result_is_capped_before_it_is_sent(provider, sentence):
     assert research(context_tokens=3000, depth="deep")["findings"]
     assert max(map(estimate_tokens, provider.prompts)) < 3000 * 3 / 4
     assert max(sum(letter > "\u2e80" for letter in prompt) for prompt in provider.prompts) < 3000 * 3 / 4
+
+
+def test_02_a_prompt_is_never_shrunk_to_no_evidence(provider):
+    play(provider, subagent=lambda request: SPELLINGS["openai"] if "310 passengers" in request.prompt else None)
+    result = research()
+    assert_answered(result, "incomplete")
+    assert "too small a context" in result["report"]

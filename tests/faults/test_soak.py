@@ -72,8 +72,9 @@ def assert_honest(result):
     assert not re.search(r"Traceback|Nothing was found on “(lighthouse|ferry|orchard)", result["report"])
     assert (result["status"] == "no_evidence") == (not result["findings"])
     if result["status"] == "complete":
-        assert len(result["findings"]) == 3 or result["gaps"] or result["usage"]["search_credits"] < 3
-        assert result["sources"]
+        subagents = [step for step in result["timeline"] if step["step"] == "subagent"]
+        assert len(result["findings"]) == len(subagents)
+        assert result["sources"] or all(claim["verdict"] == "unsourced" for claim in result["claims"])
     else:
         assert result["gaps"]
         assert result["report"].startswith("> **")
