@@ -11,7 +11,7 @@ from ...runtime.usage import Charge
 from .state import Entry, PlanEntry, RunEntry, Step, SubagentEntry
 
 # Fractions of the budget that each step leaves for those after it.
-RESERVE_AFTER_RESEARCH = 0.45
+RESERVE_AFTER_RESEARCH = 0.25
 RESERVE_AFTER_WRITING = 0.1
 
 

@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from ...evidence.findings import Finding
 from ...evidence.ranking import best_first
 from ...runtime.text import one_line
-from .lead_prompt import PlannedSection
 from .state import Section
 
 MOST_SECTIONS = 20
 
 
 def sections_of(
-    planned: Sequence[PlannedSection], required: Sequence[str], findings: Mapping[int, Finding]
+    planned: Mapping[str, Sequence[int]], required: Sequence[str], findings: Mapping[int, Finding]
 ) -> list[Section]:
     """The user's `required` headings win. A finding that the lead left out joins the section most like it."""
     waiting = dict(findings)
@@ -38,10 +37,10 @@ def heading_key(heading: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub(r"^[#*\s]*\d+[.)]\s", "", heading).casefold()))
 
 
-def _with_headings(planned: Sequence[PlannedSection], required: Sequence[str]) -> list[tuple[str, list[int]]]:
+def _with_headings(planned: Mapping[str, Sequence[int]], required: Sequence[str]) -> list[tuple[str, list[int]]]:
     merged: dict[str, tuple[str, list[int]]] = {}
-    for section in planned:
-        merged.setdefault(heading_key(section.heading), (section.heading, []))[1].extend(section.findings)
+    for heading, ids in planned.items():
+        merged.setdefault(heading_key(heading), (heading, []))[1].extend(ids)
     if not required:
         return list(merged.values())[:MOST_SECTIONS]
     # A lead that rewords or translates a heading still keeps the order.

@@ -17,8 +17,7 @@ OPENING = "The island has a lighthouse. [F1]"
 
 
 def outline(**sections):
-    listed = [{"heading": heading, "findings": ids} for heading, ids in sections.items()]
-    return json.dumps({"done": True, "sections": listed}) + f"\n{OPENING}"
+    return json.dumps({"done": True, "sections": sections}) + f"\n{OPENING}"
 
 
 OUTLINE = outline(Sea=[1, 2], Land=[3, 4])
@@ -85,6 +84,12 @@ def test_a_writer_sees_the_opening_and_the_whole_outline():
 def test_each_finding_goes_to_exactly_one_section():
     research(model := model_for(outline(Sea=["F1", "[F2]", 99], Mill=[2, 3])))
     assert assigned(model) == {"Sea": ["F1", "F2"], "Mill": ["F3", "F4"]}
+
+
+def test_an_outline_may_be_a_list():
+    sections = [{"heading": "Sea", "findings": "F1, F2"}, {"title": "Land", "findings": [3, 4]}, "Verdict"]
+    research(model := model_for({"done": True, "sections": sections}))
+    assert assigned(model) == {"Sea": ["F1", "F2"], "Land": ["F3", "F4"], "Verdict": []}
 
 
 def test_the_users_headings_win():
