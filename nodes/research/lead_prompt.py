@@ -178,7 +178,8 @@ def _fitted_findings(journal: Journal, tokens: int) -> str:
     everything = _list_findings(journal, findings, quoted)
     if estimate_tokens(everything) <= tokens or not findings:
         return everything
-    shown = set(within(tokens * 0.8, ((n, _describe(findings[n], with_quote=n in quoted)) for n in order)))
+    described = ((n, _describe(findings[n], with_quote=n in quoted)) for n in order)
+    shown = set(within(tokens * 0.8, described) or order[:1])
     rest = (f"[F{n}] {as_data(findings[n]['statement'])[:_INDEX_LINE_CHARACTERS]}…" for n in order if n not in shown)
     return "\n".join(
         [

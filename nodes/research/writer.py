@@ -187,7 +187,7 @@ def _prompt(template: str, brief: Brief, settings: ResearchSettings, room: int) 
     # In a tight context the other sections' points go first, then the passages.
     lines = [*(f"[{name}] {own[name]}" for name in own), *(line for name in own for line in passages[name]), *others]
     spare = min(room - estimate_tokens(prompt(())), settings.reading.findings)
-    return prompt(set(within(spare * 0.9, ((line, line) for line in dict.fromkeys(lines)))))
+    return prompt(set(within(spare * 0.9, ((line, line) for line in dict.fromkeys(lines))) or lines[:1]))
 
 
 def _source(title: str, text: str) -> str:

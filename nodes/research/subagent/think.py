@@ -173,7 +173,9 @@ def _prompt(template: str, state: SubagentState, tools: Sequence[BaseTool], call
     # Taking each result's best passage in turn means that a tight context loses the weakest of every search.
     by_rank = zip_longest(*(result["passages"] for result in state["results"]))
     texts = [passage["text"] for rank in by_rank for passage in rank if passage]
-    return prompt(set(within((room - estimate_tokens(prompt(()))) * 0.9, ((text, text) for text in texts))))
+    shown = within((room - estimate_tokens(prompt(()))) * 0.9, ((text, text) for text in texts))
+    # The best always stays: shown none, a model would report that nothing was found.
+    return prompt(set(shown or texts[:1]))
 
 
 def _list_results(state: SubagentState, shown: Collection[str]) -> str:
