@@ -40,6 +40,7 @@ def test_a_budget_is_kept_and_used_and_ends_in_a_cited_report(hungry, name, budg
     result = research(**{name: budget}, max_rounds=50)
     assert_cited_and_incomplete(result, name)
     spent = greedy.billed(hungry)[name]
+    print(f"{name} {budget}: {spent / budget:.0%} billed")
     assert spent <= budget
     assert result["usage"]["total_tokens" if name == "budget_tokens" else "dollars"] == pytest.approx(spent)
     if (name, budget) in WORKING:
