@@ -66,7 +66,7 @@ def output_of(graph: Graph, state: dict[str, Any]) -> dict[str, Any]:
 def _check_connections(record: RunRecord) -> None:
     """In a shell without them, a resume would end the run with no model, or send its text to another host."""
     if missing := [name for name in record.get("variables", ()) if name not in os.environ]:
-        raise UsageError(f"That run started with {' and '.join(missing)} set. Set the same here (empty, to do without).")
+        raise UsageError(f"That run started with {' and '.join(missing)} set. Do the same (empty, to go without).")
 
 
 async def _finish(record: RunRecord, storage: Storage) -> dict[str, Any]:
