@@ -10,7 +10,7 @@ from fanfold.evidence.findings import verbatim
 from fanfold.evidence.passages import Page, cut
 from fanfold.evidence.statements import Statement
 from fanfold.llm import Gateway, Models
-from fanfold.nodes.judge import judge
+from fanfold.nodes.judge import Verdicts, judge
 from fanfold.runtime.settings import Operator, Settings
 from fanfold.runtime.text import estimate_tokens
 from fanfold.testing import ScriptedModel
@@ -73,3 +73,9 @@ async def test_a_reply_that_was_cut_off_approves_nothing():
     verdicts, _, failure = await ask(AIMessage('{"supported":[11,1', response_metadata={"finish_reason": "length"}))
     assert not any(verdicts)
     assert "cut off" in failure
+
+
+def test_a_range_stands_for_each_claim_in_it_and_no_other():
+    verdicts = Verdicts.model_validate({"supported": ["1-3", 5], "unsourced": [2]})
+    found = [judgement.verdict for judgement in verdicts.judgements(5)]
+    assert found == ["supported", "unsourced", "supported", None, "supported"]
