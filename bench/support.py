@@ -17,7 +17,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fanfold.evidence.support import check_support
-from fanfold.evidence.support.check import compare, read_source
+from fanfold.evidence.support.check import compare
+from fanfold.evidence.support.document import PAGES, SHORT_TEXTS
 from fanfold.evidence.support.scoring import Features, measure
 
 from .support_data import Example, load_sets
@@ -98,8 +99,9 @@ def report_speed(examples: list[Example]) -> None:
     cached: list[float] = []
     for example in examples:
         if page := re.match(rf"(?:\S+\s+){{{PAGE_WORDS}}}", example.source):
-            read_source.cache_clear()
+            PAGES.cache_clear()
             for timings in (unseen, cached):
+                SHORT_TEXTS.cache_clear()
                 started = time.process_time()
                 check_support(example.claim, page[0])
                 timings.append(1000 * (time.process_time() - started))
@@ -109,12 +111,26 @@ def report_speed(examples: list[Example]) -> None:
     )
 
 
+def report_scaling() -> None:
+    """Sources that repeat one thing are the worst case for the patterns and for the alignment."""
+
+    def seconds(unit: str, length: int) -> float:
+        started = time.process_time()
+        check_support('Marta Okafor of the WHO sold 12 vans in 2020, "more than ever".', unit * (length // len(unit)))
+        return time.process_time() - started
+
+    units = ("Marta Okafor sold 12 vans in May 2020. ", "1,", "1 ", "a", "Ab ", "](", "三", "\n", "'a ")
+    small, large = (max(seconds(unit, length) for unit in units) for length in (50_000, 500_000))
+    print(f"slowest repetitive source: {small:.2f} s for 50,000 characters, {large:.2f} s for 500,000")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     sets = load_sets(parser.parse_args().data)
     report_accuracy([to_row(dataset, example) for dataset, examples in sets.items() for example in examples])
     report_speed(sets["WiCE"])
+    report_scaling()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What code makes of a claim when the citation model approves everything, or is absent.
 
-    python -m bench.verdicts DATA
+    python -m bench.verdicts DATA [--seed N]
 
 Each claim is judged as `fanfold verify` judges it: on the passages that are chosen for it from its page.
 """
@@ -12,9 +12,10 @@ from pathlib import Path
 
 from fanfold.evidence.audit import select_passages
 from fanfold.evidence.citing import cite, read_draft
-from fanfold.evidence.findings import verbatim
+from fanfold.evidence.findings import cached_check, verbatim
 from fanfold.evidence.passages import Page, cut
 from fanfold.evidence.statements import Statement
+from fanfold.evidence.support.document import SHORT_TEXTS
 from fanfold.evidence.verdicts import UNRELATED, Judgement, Ruling, rule_on, weigh
 
 from .reports import cpu_seconds
@@ -30,8 +31,8 @@ def rulings(claim: str, source: str, *judgements: Judgement | None) -> list[Ruli
     return [weigh(Statement(claim, [1]), judgement, chosen) for judgement in judgements]
 
 
-def measure(examples: list[Example]) -> dict[str, list[bool]]:
-    chance, rows = random.Random(0), defaultdict[str, list[bool]](list)
+def measure(examples: list[Example], seed: int = 0) -> dict[str, list[bool]]:
+    chance, rows = random.Random(seed), defaultdict[str, list[bool]](list)
     names = sorted({name for example in examples for name in SHAPES["name"][1].findall(example.claim)})
     for example in examples:
         approved, alone = rulings(example.claim, example.source, APPROVED, None)
@@ -62,6 +63,8 @@ def print_scaling(examples: list[Example]) -> None:
         report = "\n\n".join(f"{one.claim} {f'[F{n}]' * (n % 2)}" for n, one in enumerate(examples[:count], 1))
 
         def run(text: str) -> object:
+            cached_check.cache_clear()
+            SHORT_TEXTS.cache_clear()
             draft = read_draft(text, findings.values())
             return cite(draft, rule_on(draft.statements, [APPROVED] * len(draft.statements), findings))
 
@@ -74,10 +77,12 @@ def print_scaling(examples: list[Example]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    sets = load_sets(parser.parse_args().data)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    sets = load_sets(arguments.data)
     for name in ("WiCE", "ExpertQA"):
         print(name)
-        for row, results in sorted(measure(sets[name]).items()):
+        for row, results in sorted(measure(sets[name], arguments.seed).items()):
             print(f"  {row:56} {sum(results) / len(results):6.1%} of {len(results)}")
     print_scaling(random.Random(0).sample(sets["factcheck"], 1000))
 

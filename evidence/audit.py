@@ -53,8 +53,9 @@ def select_passages(passages: Sequence[Passage], claims: Sequence[str]) -> list[
         # The opening gives the page's subject and date. With no words in common, a model needs more to go on.
         opening = range(len(texts))[: _IN_ANOTHER_LANGUAGE if support.abstained else 1]
         chosen = {*quoted, *lookup.closest(claim, _CLOSEST), *lookup.covering(claim, _COVERING), *opening}
-        if not support.mismatches and check_against(claim, (passages[place] for place in sorted(chosen))).mismatches:
-            # The page bears the claim out and the excerpt does not, so the excerpt lacks where its facts stand.
+        excerpt = check_against(claim, (passages[place] for place in sorted(chosen)))
+        if set(excerpt.mismatches) - set(support.mismatches):
+            # The excerpt raises a doubt that the page does not, so it lacks where the claim's facts stand.
             chosen |= {bisect_right(starts, offset) - 1 for offset in _mentions(claim, page)}
         return sorted(chosen)
 

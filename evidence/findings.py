@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from typing_extensions import TypedDict
 
@@ -9,8 +10,7 @@ from ..runtime.text import one_line
 from .passages import Passage
 from .ranking import best_first
 from .support import Support, check_support
-from .support.check import read_source
-from .support.document import Document
+from .support.document import read
 
 _HOST = re.compile(r"https?://([^/?#:]+)")
 # Below this share of its words in the evidence, a sentence is about something else. See bench/verdicts.py.
@@ -25,8 +25,8 @@ class Finding(TypedDict):
 
 def evidence_text(passages: Iterable[Passage]) -> str:
     """Titles and sites count, because a passage often leaves its subject to the one and its author to the other."""
-    parts = (part for passage in passages for part in (passage["title"], passage["text"], _site(passage["url"])))
-    return "\n\n".join(dict.fromkeys(filter(None, parts)))
+    parts = (part for one in passages for part in (f"# {one['title']}\n# {_site(one['url'])}", one["text"]))
+    return "\n\n".join(dict.fromkeys(parts))
 
 
 def _site(url: str) -> str:
@@ -34,13 +34,17 @@ def _site(url: str) -> str:
     return ", ".join(label.title() for label in labels if label.isalpha() and label != "www")
 
 
+# A verdict and its quote come from one check.
+cached_check = lru_cache(maxsize=512)(check_support)
+
+
 def check_against(statement: str, passages: Iterable[Passage]) -> Support:
-    return check_support(statement, evidence_text(passages))
+    return cached_check(statement, evidence_text(passages))
 
 
 def shared_wording(statement: str, evidence: str) -> float:
     """The share of the statement's content words that stand anywhere in the evidence."""
-    words, source = Document(statement).terms, read_source(evidence)
+    words, source = read(statement).terms, read(evidence)
     return sum(bool(source.related_places(word)) for word in words) / len(words) if words else 1
 
 
@@ -51,11 +55,10 @@ def is_unrelated(statement: str, evidence: str, support: Support) -> bool:
 def quote_from(passage: Passage, statement: str) -> str:
     """The part of the passage that bears on the statement, exactly as it stands there."""
     text = passage["text"]
-    spans = [
-        (start, start + len(quote))
-        for quote in check_support(statement, text).quotes
-        if (start := text.find(quote)) >= 0
-    ]
+    quotes = check_against(statement, [passage]).quotes
+    if not all(quote in text for quote in quotes):  # The title has taken the place of a sentence.
+        quotes = check_support(statement, text).quotes
+    spans = [(start, start + len(quote)) for quote in quotes if (start := text.find(quote)) >= 0]
     return text[min(start for start, _ in spans) : max(end for _, end in spans)] if spans else text
 
 
@@ -63,10 +66,10 @@ def verbatim(passage: Passage) -> Finding:
     return Finding(statement=one_line(passage["text"]), quote=passage["text"], passages=[passage])
 
 
-def checked_finding(statement: str, cited: Sequence[Passage], read: Sequence[Passage]) -> Finding | None:
+def checked_finding(statement: str, cited: Sequence[Passage], seen: Sequence[Passage]) -> Finding | None:
     """A statement that its passages contradict or never touch on gives way to their words. One with none is dropped."""
     if not cited:
-        cited = [read[place] for place in best_first(statement, [passage["text"] for passage in read])[:1]]
+        cited = [seen[place] for place in best_first(statement, [passage["text"] for passage in seen])[:1]]
         if not (cited and check_against(statement, cited).supported):
             return None
     quote = " … ".join(quote_from(passage, statement) for passage in cited)

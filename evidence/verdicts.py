@@ -1,17 +1,16 @@
 """A claim's verdict: what the citation model judged, joined with what code can check."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from .arithmetic import working
-from .findings import Finding, check_against, evidence_text, is_unrelated, quote_from, shared_wording
+from .findings import Finding, cached_check, check_against, evidence_text, is_unrelated, quote_from, shared_wording
 from .lookup import Lookup
 from .passages import Passage
 from .statements import Statement, may_claim_nothing
 from .support import Support, check_support
-from .support.document import Document
+from .support.document import read
 from .urls import url_key
 
 Verdict = Literal["supported", "derived", "weak", "unsourced", "unreachable"]
@@ -61,7 +60,7 @@ def weigh(claim: Statement, judgement: Judgement | None, passages: Sequence[Pass
         return Ruling("unsourced")
     evidence = evidence_text(passages)
     text = claim.as_checked(evidence)
-    support = check_support(text, evidence)
+    support = cached_check(text, evidence)
     if verdict == "derived":
         return _derived(text, evidence, support, passages)
     if claim.suggested and verdict not in ("supported", "weak") and not _is_close(text, evidence, support):
@@ -102,8 +101,8 @@ def _derived(text: str, evidence: str, support: Support, passages: Sequence[Pass
     """A conclusion may use its own words, but its names, dates and quotations are its premises', as are its sums."""
     if not support.abstained and shared_wording(text, evidence) < _FAINT_WORDING:
         return Ruling("weak", passages, [UNRELATED])
-    claim, rest, workings = Document(text), text, list[str]()
-    premises = Document("\n\n".join(quote_from(passage, text) for passage in passages))
+    claim, rest, workings = read(text), text, list[str]()
+    premises = read("\n\n".join(quote_from(passage, text) for passage in passages))
     for figure in claim.figures:
         written = claim.written(figure)
         if not any(f"figure {written} " in mismatch for mismatch in support.mismatches):
@@ -162,4 +161,4 @@ class _Record:
 
 
 def _words(text: str) -> set[str]:
-    return set(Document(re.sub(r"\d", " ", text)).terms)
+    return {term for term in read(text).terms if not term.isdecimal()}

@@ -6,6 +6,8 @@ _MAX_TITLE_WORDS = 12
 _MAX_LEAD_IN_WORDS = 25
 _MAX_LABEL_WORDS = 8
 _NUMBERING = re.compile(r"^(?:(?:step|part|phase|section|table|figure) )?\d{1,2}(?:\.\d+)*[.):、] ?", re.IGNORECASE)
+# At most two words, since three can be a headline: "Pfizer Buys Seagen."
+_RUN_IN_HEADING = re.compile(r"[A-Z][a-z-]{3,}(?: (?:and |& )?[A-Z][a-z-]+)?\.")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _FIGURE_OR_QUOTATION = re.compile(r"[\d%\"“「]")
 _IDEOGRAPH = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
@@ -57,6 +59,8 @@ def is_factual(sentence: str, *, bold: bool = False) -> bool:
         return _lead_in_asserts(sentence)
     if bold and not sentence.endswith((".", "!", "。", "！")):
         return _length(sentence) > _MAX_TITLE_WORDS or has_verb(sentence)
+    if bold and _RUN_IN_HEADING.fullmatch(sentence):
+        return has_verb(sentence.lower())
     return True
 
 

@@ -29,15 +29,13 @@ def fact_mismatches(facts: list[Fact], alignment: Alignment, *, same_language: b
         subject = f"the {fact.kind} {claim.written(fact.span)}"
         if fact.firm and not fact.mentions:
             yield f"{subject} is not in the source"
-        elif (
-            same_language and (fact.firm or not fact.mentions) and (rival := _displacing_rival(fact, facts, alignment))
-        ):
+        elif same_language and (rival := _displacing_rival(fact, facts, alignment)):
             problem = "is about something else in the source" if fact.mentions else "is not in the source"
             yield f"{subject} {problem}, which here has {source.written(rival)}"
 
 
 def _displacing_rival(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
-    if _is_introduced_alike(fact, alignment):
+    if _is_introduced_alike(fact, alignment) or (fact.kind == "name" and fact.mentions and not fact.firm):
         return None
     source = alignment.source
     candidates = list(islice(_rivals(fact, alignment), _MAX_RIVALS))
@@ -55,6 +53,8 @@ def _displacing_rival(fact: Fact, facts: list[Fact], alignment: Alignment) -> Sp
     closest = max(rivals, key=neighbours.__getitem__)
     if neighbours[closest] >= own_neighbours + _DECISIVE_NEIGHBOURS:
         return closest
+    if fact.mentions and not fact.firm:
+        return None
 
     sentences = {source.sentence_of(mention.start) for mention in fact.mentions}
     remote = alignment.evidence[0] not in sentences and not _holds_for_whole_page(fact, sentences, alignment)
@@ -98,9 +98,9 @@ def _holds_for_whole_page(fact: Fact, sentences: set[int], alignment: Alignment)
     """A page's subject and its dateline apply to sentences that do not repeat them."""
     source = alignment.source
     if fact.kind == "name":
-        return 0 in sentences or len(sentences) >= _SUBJECT_MENTIONS
+        return any(map(source.is_title, sentences)) or len(sentences) >= _SUBJECT_MENTIONS
     if fact.kind == "date":
-        return 0 in sentences or any(
+        return any(map(source.is_title, sentences)) or any(
             len(source.places_in(source.sentences[source.sentence_of(mention.start)])) - len(mention) <= _DATELINE_WORDS
             for mention in fact.mentions
         )

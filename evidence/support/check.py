@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from .alignment import Alignment
 from .attachment import fact_mismatches
-from .document import Document
+from .document import Document, read
 from .facts import Fact, date_facts, figure_facts
 from .name_matching import name_facts
 from .negation import polarity_mismatches
@@ -15,7 +14,7 @@ from .scoring import measure, score
 
 THRESHOLD = 0.5
 _SHARED_VOCABULARY = 0.9
-_LIST_NUMBER = re.compile(r"^\W*\d{1,2}[.)、]\s")
+_LIST_NUMBER = re.compile(r"^\W*?(\**)(?:\d{1,2}[.)、]|(?:Step|Option|Finding|Reason|Risk) \d{1,2}:\**)\s")
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def check_support(claim: str, source: str) -> Support:
 
 
 def compare(claim_text: str, source_text: str) -> Comparison:
-    claim, source = Document(_LIST_NUMBER.sub("", claim_text)), read_source(source_text)
+    claim, source = read(_LIST_NUMBER.sub(r"\1", claim_text)), read(source_text)
     same_language = _share_a_language(claim, source)
     facts = figure_facts(claim, source) + date_facts(claim, source)
     if same_language:
@@ -71,11 +70,6 @@ def compare(claim_text: str, source_text: str) -> Comparison:
     if same_language and len(source.languages) == 1:  # Otherwise a quotation may be a translation.
         mismatches += quotation_mismatches(claim, source)
     return Comparison(alignment, facts, list(dict.fromkeys(mismatches)), same_language)
-
-
-@lru_cache(maxsize=8)
-def read_source(text: str) -> Document:
-    return Document(text)
 
 
 def _share_a_language(claim: Document, source: Document) -> bool:
@@ -92,8 +86,8 @@ def _locate(claim: Document, source: Document, facts: list[Fact]) -> dict[int, l
         places = claim.places_in(fact.span)
         mentioned = sorted({place for mention in fact.mentions for place in mention})
         if fact.kind == "name":
-            if not any(found.get(place) for place in places):
-                found |= dict.fromkeys(places, mentioned)
+            # "Curie" stands for each word of "Marie Curie".
+            found |= {place: sorted({*found.get(place, ()), *mentioned}) for place in places}
         elif places:
             for place in places:
                 found.pop(place, None)

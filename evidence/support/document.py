@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from .dates import find_dates
 from .figures import Figure, find_figures
@@ -11,6 +11,8 @@ from .languages import FUNCTION_WORDS, detect_languages
 from .names import Name, find_names
 from .text import Span, plain, split_sentences
 from .words import ROOT_LENGTH, find_terms, same_root, stem
+
+_SHORT_TEXT = 2000
 
 
 class Document:
@@ -44,6 +46,9 @@ class Document:
     def sentence_of(self, place: int) -> int:
         known = place < len(self._sentence_by_place)
         return self._sentence_by_place[place] if known else len(self.sentences) - 1
+
+    def is_title(self, sentence: int) -> bool:
+        return sentence == 0 or self.text.startswith("# ", self.sentences[sentence].start)
 
     def written(self, span: Span) -> str:
         return " ".join(self.text[span.start : span.end].replace("*", "").split())
@@ -104,6 +109,14 @@ class Document:
         for term in self.places:
             terms.setdefault(term[:ROOT_LENGTH], []).append(term)
         return terms
+
+
+# Claims and passages are many, and each comes up several times. Whole pages are too big to keep many of.
+SHORT_TEXTS, PAGES = lru_cache(maxsize=256)(Document), lru_cache(maxsize=8)(Document)
+
+
+def read(text: str) -> Document:
+    return SHORT_TEXTS(text) if len(text) <= _SHORT_TEXT else PAGES(text)
 
 
 def _blank(text: str, spans: Sequence[Span]) -> str:

@@ -24,10 +24,13 @@ def figure_facts(claim: Document, source: Document) -> list[Fact]:
         return []
     # A number such as 1500 reads as a year, but may be a count.
     stated = source.figures + [_as_figure(date) for date in source.dates if _is_bare_year(date)]
-    return [
-        Fact("figure", figure, [source.places_in(other) for other in stated if figure.is_stated_by(other)], figure.firm)
-        for figure in claim.figures
-    ]
+    facts: list[Fact] = []
+    for figure in claim.figures:
+        mentions: list[Span] = [other for other in stated if figure.is_stated_by(other)]
+        if figure.ordinal and claim.lower.startswith("quarter", figure.end + 1):
+            mentions += [date for date in source.dates if (date.readings[0].month + 2) // 3 == figure.readings[0].value]
+        facts.append(Fact("figure", figure, [source.places_in(mention) for mention in mentions], figure.firm))
+    return facts
 
 
 def date_facts(claim: Document, source: Document) -> list[Fact]:

@@ -63,10 +63,13 @@ _RANGE_LINK = re.compile(r" ?(?:-|~|—|to|and|or|至|到|から) ?")
 _NOUN_AFTER = re.compile(r" (?!(?:in|for|of|to|and|or|on|at|from|by|per)\b)[a-z]")
 _CJK_COUNTER = re.compile("[个個名人家次项项種种倍座位条件所台辆岁歳届国]")
 _HEDGE_BEFORE = re.compile(
-    r"""(?:(?P<above>\b(?:over|above|(?:more|greater|higher)\ than|at\ least|exceed\w*|surpass\w*|upwards\ of)
+    r"""(?:(?P<above>\b(?:over|above|(?:more|greater|higher)\ than|at\ least|exceed\w*|surpass\w*|upwards\ of
+        |uber|mehr\ als|mindestens|plus\ de|mas\ de|mais\ de|oltre)
         |>|超过?了?|逾|突破|至少)
-      |(?P<below>\b(?:under|below|(?:less|fewer|lower)\ than|up\ to|at\ most)|<|不到|不足|低于)
-      |(?P<about>\b(?:about|around|approx\w*\.?|roughly|nearly|almost|some|close\ to|circa|estimated|rund|etwa|environ)
+      |(?P<below>\b(?:under|below|(?:less|fewer|lower)\ than|up\ to|at\ most
+        |unter|weniger\ als|bis\ zu|moins\ de|menos\ de|meno\ di)|<|不到|不足|低于)
+      |(?P<about>\b(?:about|around|approx\w*\.?|roughly|nearly|almost|some|close\ to|circa|estimated
+        |rund|etwa|knapp|fast|gut|ca\.|environ|pres\ de|presque|casi|cerca\ de|quase|quasi)
         |[~≈约約近]|约为|およそ))\s{0,3}$""",
     re.VERBOSE,
 )
@@ -152,7 +155,9 @@ def _numbers(text: str, span: Span, decimal_comma: bool) -> Iterator[Figure]:
             yield Figure(start, end, tuple(readings), ordinal=bool(match["ordinal"]), firm=not in_identifier)
         elif words := match["words"]:
             amount, ordinal = read_words(words), re.split("[ -]", words)[-1] in ORDINALS
-            firm = amount.value > 2
+            firm = amount.value > 2 and not (
+                ordinal and text.startswith(",", end) and start == span.start
+            )  # "Third, …"
             yield Figure(start, end, (amount,), scale=amount.step, ordinal=ordinal, firm=firm)
         elif match["implied"]:
             yield Figure(start, end, (Amount(IMPLIED_COUNTS[match[0]], 0),), firm=False)
@@ -164,7 +169,8 @@ def _numbers(text: str, span: Span, decimal_comma: bool) -> Iterator[Figure]:
             amount = read_cjk(match[0])
             counted = bool(_CJK_COUNTER.match(text, end) or _UNIT_AFTER.match(text, end))
             if counted or len(match[0]) > 1 or text[start - 1 : start] == "第":
-                yield Figure(start, end, (amount,), firm=counted and amount.value > 9)
+                is_tenths = amount.value > 2 and text.startswith("成", end)
+                yield Figure(start, end, (amount,), firm=is_tenths or (counted and amount.value > 9))
         else:
             yield from _shares(match)
 

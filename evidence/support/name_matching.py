@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from .document import Document
 from .facts import Fact
 from .languages import word_set
-from .names import Name
+from .names import COMMON_WORD, Name
 from .text import Span
 from .words import same_root, stem
 
 # Reports open list items with a heading in title case: "**Market Growth:** sales rose".
 _LABEL = re.compile(
-    r"\W*(?:\*\*[^*]{1,80}(?:[:：]\*\*|\*\* ?[:：—–-])|(?:[A-Z][\w-]* (?:[a-z&]{1,3} )?){0,5}[A-Z][\w-]*:\s)"
+    r"""\W*(?:\*\*[^*]{1,80}(?:[:：.]\*\*(?=\s*\w)|[:：]\*\*|\*\*\ ?[:：—–-])
+    |(?:[A-Z][\w-]*\ \(?(?:[a-z&]{1,3}\ )?){0,5}[A-Z][\w-]*\)?:[\s*_])""",
+    re.VERBOSE,
 )
-
+_CELL_END = re.compile(r"\s*(?:[|;(—]|- |\.?$)")
 
 _LONG_NAME = re.compile(r"\b[A-Z]\w*(?: (?:(?:of|and|for|on|the) ){0,2}[A-Z]\w*)*")
 _PHRASE = re.compile(r"(?:[A-Za-z]{3,}[ -](?:(?:of|and|for|on|the|&) ){0,2})+")
@@ -31,19 +33,31 @@ def name_facts(claim: Document, source: Document) -> list[Fact]:
     # German capitalises every noun, and a source in two languages may hold the name in the other one.
     capitals_tell = claim.language != "german" and len(source.languages) == 1
     return [
-        Fact("name", name, _mentions(name, claim, source), capitals_tell and name.firm and not _is_aside(name, claim))
+        Fact("name", name, _mentions(name, claim, source), capitals_tell and _is_surely_name(name, claim, source))
         for sentence in range(len(claim.sentences))
         for name in claim.names_in(sentence)
         if not (label and name.end <= label.end())
     ]
 
 
-def _is_aside(name: Name, claim: Document) -> bool:
-    """An abbreviation in brackets repeats the words before it, and a table's later cells hold remarks in title case."""
-    before, after = claim.plain[: name.start].rstrip(), claim.plain[name.end :].lstrip()
+def _is_surely_name(name: Name, claim: Document, source: Document) -> bool:
+    """An abbreviation in brackets repeats the words before it, and a table's cell may be a remark in title case."""
+    before = claim.plain[: name.start].rstrip()
     if len(name.words) == 1 and not name.words[0].istitle():
-        return before.endswith("(")
-    return before.endswith("|") and before != "|" and after[:1] in ("|", "")
+        return name.firm and not before.endswith("(")
+    if before[-1:] not in ("", "|", ";", ":") or not _CELL_END.match(claim.plain, name.end):
+        return name.firm
+    in_later_cell = before.endswith("|") and before != "|"
+    return name.firm and not (in_later_cell or _is_remark(name, source))
+
+
+def _is_remark(name: Name, source: Document) -> bool:
+    """Both "Job Losses" and "Duke Energy" may have a word that the source has in lower case, but a name has it last."""
+    lower = [
+        any(source.plain[source.offsets[place]].islower() for place in source.places.get(stem(word), ()))
+        for word in name.words
+    ]
+    return lower[0] or (any(lower) and COMMON_WORD.match(name.words[0]) is not None)
 
 
 def _mentions(name: Name, claim: Document, source: Document) -> list[range]:
@@ -51,7 +65,7 @@ def _mentions(name: Name, claim: Document, source: Document) -> list[range]:
     found = [source.related_places(term) for term in stems]
     # A short form keeps the distinctive end of a name: a surname, or what stands before "University".
     distinctive = [places for word, places in zip(name.words, found, strict=False) if word.lower() not in _GENERIC]
-    written = _together(found) or (_short_forms(stems, source) if all(distinctive[-1:]) else [])
+    written = _together(found) + (_short_forms(stems, source) if all(distinctive[-1:]) else [])
     return (
         written + [source.places_in(other) for other in _other_forms(name, claim, source)] + _spelled_out(name, source)
         or _respaced(name, source)
@@ -121,6 +135,8 @@ def _is_one_phrase(span: range, source: Document) -> bool:
 
 def _respaced(name: Name, source: Document) -> list[range]:
     """Finds "Open AI" for "OpenAI" and the reverse, and a name that a scraper ran into the word before it."""
+    if "".join(name.words).lower() not in source.letters:
+        return []
     pieces = [piece for word in name.words for piece in re.findall("[A-Z][a-z]*|[^A-Z]+", word)]
     matches = re.finditer("[ .'-]?".join(map(re.escape, pieces)) + "(?![a-z])", source.plain)
     return [source.places_in(Span(*match.span())) for match in matches]

@@ -14,7 +14,7 @@ _ACRONYM = re.compile(r"([A-Z]{2,6})s?")
 _NAME_WORD = re.compile(r"[^ '-]+")
 _OPENING = re.compile(r"""(?:^|[.!?:|"(\n—。]|\s-)[\s#>+-]*$""")
 # A sentence's first word with such an ending, or before a comma, a hyphen or "of", is seldom a name.
-_COMMON_WORD = re.compile(
+COMMON_WORD = re.compile(
     r"[A-Za-z]*(?:[^aiou']s|ly|ing|ed|ion|ment|ity|ness|ive|al|ous|[ae]nce|ure|th)\b|[A-Za-z]+(?:,|-| of )"
 )
 _NOT_NAMES = FUNCTION_WORDS["english"] | word_set(
@@ -35,6 +35,9 @@ _SAME_NAMES = (
     "denmark|danish",
     "poland|polish",
     "finland|finnish",
+    "sweden|swedish",
+    "turkey|turkiye|turkish",
+    "belgium|belgian",
     "ireland|irish",
     "wales|welsh",
     "scotland|scottish|scots",
@@ -81,14 +84,19 @@ def _read_name(text: str, start: int, end: int) -> Name | None:
     aliases = _ALIASES.get(" ".join(words).lower(), frozenset())
     if len(words) > 1:
         initials = "".join(word if word.isupper() else word[0] for word in words).lower()
-        return Name(start, end, words, firm=True, aliases=aliases, initials=initials)
+        # In "U.S. FDA" the country only says which one is meant.
+        acronym = _acronym(words[1]) if len(words) == 2 and words[0].lower() in _ALIASES else None
+        return Name(start, end, words, firm=True, aliases=aliases, initials=initials, acronym=acronym)
     word = found[0][0].replace(".", "")
     opens = word.istitle() and not aliases and _opens_sentence(text, start)
-    if opens and _COMMON_WORD.match(text, start):
+    if opens and COMMON_WORD.match(text, start):
         return None
     firm = (not opens or text.startswith("'s", end)) and not _LOANWORD.match(word)
-    acronym = _ACRONYM.fullmatch(word)
-    return Name(start, end, words, firm, aliases, acronym=acronym[1].lower() if acronym else None)
+    return Name(start, end, words, firm, aliases, acronym=_acronym(word))
+
+
+def _acronym(word: str) -> str | None:
+    return match[1].lower() if (match := _ACRONYM.fullmatch(word)) else None
 
 
 def _opens_sentence(text: str, start: int) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .document import Document
+from .languages import FUNCTION_WORDS
 from .text import CJK
 
 _QUOTED = re.compile(r""""([^"]+)"|(?<!\w)'(\w.*?\S)'(?!\w)|《([^》]+)》""")
@@ -35,8 +36,8 @@ def _quotes_someone(claim: Document, match: re.Match[str], quoted: str) -> bool:
 
 def _is_title(quoted: str) -> bool:
     """Titles are shortened freely, so they are checked as names."""
-    words = re.findall(r"\b[A-Za-z]{4,}", quoted)
-    return len(words) > 1 and all(word[0].isupper() for word in words)
+    words = [word for word in re.findall("[A-Za-z]+", quoted) if word.lower() not in FUNCTION_WORDS["english"]]
+    return sum(word[0].isupper() for word in words) > 1 and not any(word.islower() and word[3:] for word in words)
 
 
 def _is_in(claim: Document, start: int, end: int, source: Document) -> bool:

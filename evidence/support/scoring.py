@@ -19,15 +19,15 @@ class Features(NamedTuple):
 
 
 # Fitted by `python -m bench.support`.
-WEIGHTS = Features(coverage=4.72, ending=0.91, doubtful=-0.93)
-BIAS = -2.65
+WEIGHTS = Features(coverage=4.59, ending=0.78, doubtful=-0.91)
+BIAS = -2.56
 
 # Words that a paraphrase adds and drops freely.
 _LIGHT_WORDS = word_set(
     """include use make take give get go come become serve locate know call name consider describe note report say state
     show suggest indicate according various several many certain particular typically generally often currently
     previously later now well like example addition additionally furthermore moreover provide involve feature one part
-    type way"""
+    type way cannot doesn didn isn wasn aren weren hasn couldn wouldn shouldn"""
 )
 _LIGHT_TERMS = frozenset(map(stem, _LIGHT_WORDS))
 

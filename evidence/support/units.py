@@ -68,7 +68,7 @@ _SPELLINGS = {
     Unit("power", 1e6): "mw,megawatt,megawatts,兆瓦",
     Unit("power", 1e9): "gw,gigawatt,gigawatts,吉瓦",
     Unit("power", 1e12): "tw,terawatt,terawatts",
-    Unit("energy", 1e3): "kwh,kilowatt-hours,kilowatt hours,千瓦时",
+    Unit("energy", 1e3): "kwh,kilowatt-hours,kilowatt hours,kilowattstunden,千瓦时",
     Unit("energy", 1e6): "mwh,megawatt-hours,megawatt hours,兆瓦时",
     Unit("energy", 1e9): "gwh,gigawatt-hours,gigawatt hours,吉瓦时",
     Unit("energy", 1e12): "twh,terawatt-hours,terawatt hours,太瓦时",

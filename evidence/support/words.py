@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import compress
 from typing import cast
 
 import Stemmer
@@ -28,6 +29,7 @@ _IRREGULAR_FORMS = """
 _BASE_FORMS = {
     form: base for base, forms in (entry.split(":") for entry in _IRREGULAR_FORMS.split()) for form in forms.split(",")
 }
+_BRITISH_ENDING = re.compile(r"(?<=\w{3})our|(?<=\w\w[tb])re(?=s?$)")
 _STEMMED_LANGUAGES = frozenset((*FUNCTION_WORDS, "russian", "greek"))
 ROOT_LENGTH = 4
 
@@ -41,6 +43,8 @@ def stem(word: str, language: str = "english") -> str:
     is_acronym = len(word) > 1 and word.isupper()
     if lower in FUNCTION_WORDS.get(language, ()) and not is_acronym:
         return ""
+    if language == "english":
+        lower = _BRITISH_ENDING.sub(lambda match: "or" if match[0] == "our" else "er", lower)
     # A stemmer is not thread-safe, and is cheap to make.
     return cast(str, Stemmer.Stemmer(language, 0).stemWord(_BASE_FORMS.get(lower, lower)))
 
@@ -56,7 +60,9 @@ def same_root(one: str, other: str) -> bool:
 def find_terms(text: str, language: str) -> tuple[list[str], list[int]]:
     """The stems of a plain text's content words, and the offset of each."""
     if NON_LATIN.search(text):
-        found = [(match[1] or stem(match[0], language), match.start()) for match in _WORD.finditer(text)]
+        matches = list(_WORD.finditer(text))
+        terms = [match[1] or stem(match[0], language) for match in matches]
     else:
-        found = [(stem(match[0], language), match.start()) for match in _SPACED_WORD.finditer(text)]
-    return [term for term, _ in found if term], [offset for term, offset in found if term]
+        matches = list(_SPACED_WORD.finditer(text))
+        terms = [stem(match[0], language) for match in matches]
+    return list(filter(None, terms)), [match.start() for match in compress(matches, terms)]

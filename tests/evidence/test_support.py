@@ -1,7 +1,5 @@
 """What a caller can rely on in a `Support`, whatever the texts."""
 
-import time
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -78,11 +76,8 @@ def test_a_text_never_disagrees_with_itself(text):
 @pytest.mark.parametrize(
     "unit", ["Marta Okafor sold 12 vans in May 2020. ", "1,", "1 ", "a", "Ab ", "](", "三", "\n", "'a "]
 )
-def test_time_grows_linearly_with_the_source(unit):
-    def seconds(length):
-        source = unit * (length // len(unit))
-        started = time.process_time()
-        check_support('Marta Okafor of the WHO sold 12 vans in 2020, "more than ever before".', source)
-        return time.process_time() - started
-
-    assert seconds(100_000) < 30 * seconds(10_000) + 0.05
+def test_an_endless_source_gives_short_quotes(unit):
+    claim = 'Marta Okafor of the WHO sold 12 vans in 2020, "more than ever before".'
+    result = check_support(claim, unit * (100_000 // len(unit)) + " Okafor sold vans.")
+    assert not result.supported
+    assert 0 < max(map(len, result.quotes)) <= 1000
