@@ -210,7 +210,7 @@ def _list_findings(journal: Journal, shown: Collection[int], quoted: Collection[
 
 
 def _describe(finding: Finding, *, with_quote: bool = True) -> str:
-    title = one_line(finding["passages"][0]["title"], 60)
+    title = one_line(finding["passages"][0]["title"], 60 if with_quote else 30)
     quote = one_line(finding["quote"])
     return as_data(
         f"{finding['statement']} ({title}" + (f': "{quote}")' if with_quote and quote != finding["statement"] else ")")

@@ -24,7 +24,7 @@ class Reading(NamedTuple):
 
 
 _READING = {
-    "quick": Reading(passages=1_100, least_passages=400, weak=0.28, findings=6_000, quotes=500),
+    "quick": Reading(passages=1_150, least_passages=550, weak=0.28, findings=6_000, quotes=300),
     "standard": Reading(passages=2_200, least_passages=1_200, weak=0.12, findings=24_000, quotes=24_000),
     "deep": Reading(passages=6_000, least_passages=6_000, weak=0, findings=100_000, quotes=100_000),
 }
