@@ -10,6 +10,7 @@ import argparse
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -56,11 +57,19 @@ def chat(lines: list[str]) -> Case:
 
 
 def verify(paragraphs: list[list[str]], claims: int) -> Case:
-    """Each claim is a sentence of the paragraph that it cites."""
-    cited = [(n, sentence.strip()) for n, paragraph in enumerate(paragraphs) for sentence in paragraph][:claims]
+    """Each claim is a sentence of the paragraph that it cites. Nothing is fetched."""
+    cited = [(n, sentence.strip()) for n, paragraph in enumerate(paragraphs) for sentence in paragraph]
+    cited = [(n, sentence) for n, sentence in cited if not re.search(r"://|www\.", sentence)][:claims]
     report = "\n\n".join(f"{sentence} [{n + 1}]" for n, sentence in cited) + "\n\n"
     report += "\n".join(f"[{n + 1}]: {n // 100}/{n}.md" for n in dict(cited))
-    return Case(f"verify, {claims:,} claims", "verify", [{"report": report}], ["-", "--json"], report)
+    return Case(
+        f"verify, {claims:,} claims",
+        "verify",
+        [{"report": report}],
+        ["-", "--offline", "--model", "any", "--json"],
+        report,
+        {"offline": True, "use_model": True},
+    )
 
 
 async def timed(work: Awaitable[object]) -> str:
@@ -88,7 +97,7 @@ class Trial:
         for given in inputs:
             config = {"configurable": {"thread_id": self.thread}}
             self.output = await self.graph.ainvoke(given, config, context=self.case.context)
-            if self.output.get("status") in ("failed", "incomplete"):
+            if self.output["status"] != "complete":
                 sys.exit(f"{self.case.label} fell short: {str(self.output)[:500]}")
 
     async def command_line(self) -> None:

@@ -42,7 +42,7 @@ def world(data: Path, actor: str = "actor.py:reply", speed: float = 1) -> Genera
 
 
 def environment(address: str) -> dict[str, str]:
-    """None of the user's keys or settings is passed on, and a request to any other host meets a closed proxy."""
+    """None of the user's keys or settings is passed on, and the proxy for every other host is a closed port."""
     return {
         **{name: os.environ[name] for name in ("PATH", "HOME", "SYSTEMROOT") if name in os.environ},
         **dict.fromkeys(("http_proxy", "https_proxy"), _NOWHERE),
