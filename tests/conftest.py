@@ -1,10 +1,14 @@
 import os
+import signal
 
 import pytest
 
 from tests.support.provider import Provider
 
 _OURS = ("FANFOLD_", "OPENAI_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_")
+
+# A shell's background job ignores Ctrl-C, and the commands that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
