@@ -3,6 +3,7 @@
 import argparse
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -50,9 +51,13 @@ def _run(args: argparse.Namespace) -> int:
     # At the default of 700, a quarter of the start-up goes on looking for garbage among modules being imported.
     gc.set_threshold(200_000)
     try:
-        return asyncio.run(command(args.command).run(args))
+        code = asyncio.run(command(args.command).run(args))
+        sys.stdout.flush()
+        return code
     except BrokenPipeError:
-        return 0
+        # A reader that left early, as `head` does, must not turn a failed check into a pass.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits.
+        return 141
     except (UsageError, FatalError, CallFailed, OSError) as error:
         print(f"fanfold: {error}", *getattr(error, "__notes__", ()), file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1

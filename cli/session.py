@@ -102,7 +102,8 @@ async def _stream(graph: Graph, input: object, record: RunRecord, storage: Stora
     # A new run is listed only once its first node has accepted the call.
     if record["status"] != "new":
         await _mark(record, "running", storage)
-    context = corrections_in_environment(getattr(graph.context_schema, "model_fields", ())) | record["settings"]
+    names = getattr(graph.context_schema, "model_fields", ())
+    context = corrections_in_environment(names) | {k: v for k, v in record["settings"].items() if k in names}
     events: Any = graph.astream(input, config_of(record), context=context, stream_mode="custom", durability="sync")
     with progress(record["run_id"], record["title"]) as show:
         async with aclosing(events):

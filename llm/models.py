@@ -29,6 +29,14 @@ class Models:
     by_role: Mapping[str, ModelChoice] = field(default_factory=dict[str, ModelChoice])
     required: bool = True
 
+    def __post_init__(self) -> None:
+        choices: list[object] = [self.default, *self.by_role.values()]
+        if odd := [choice for choice in choices if not isinstance(choice, ModelChoice | None)]:
+            raise UsageError(
+                f"A {type(odd[0]).__name__} is not a chat model. "
+                "Give a name, or the model itself without .bind(), .with_retry() or the like."
+            )
+
     async def get(self, role: str, settings: Settings) -> BaseChatModel:
         choice = settings.for_role(role, "model") or self.by_role.get(role) or settings.model or self.default
         if isinstance(choice, BaseChatModel):

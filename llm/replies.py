@@ -54,7 +54,7 @@ def split_json(text: str) -> Parts:
             raise BadReply(f"it is not valid JSON: {error}") from None
     if "```" in text[:start] and (fence := _FENCE_END.match(text, end)):
         end = fence.end()
-    return Parts(_cleaned(data), text[end:].strip())
+    return Parts(_cleaned(data), text[end:].lstrip(" ").strip("\r\n").rstrip())
 
 
 def object_end(text: str, start: int) -> int | None:

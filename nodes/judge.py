@@ -63,7 +63,13 @@ def _spelt_out(item: object) -> Iterable[object]:
 
 
 def _with_reasons(value: Any) -> Any:
-    return dict.fromkeys(map(str, value), "") if isinstance(value, list) else value or {}  # pyright: ignore[reportUnknownArgumentType]
+    """Models also send a list, of numbers or of objects."""
+    if not isinstance(value, list):
+        return value or {}
+    items: list[Any] = [item if isinstance(item, dict) else {"claim": item} for item in value]  # pyright: ignore[reportUnknownVariableType]
+    return {
+        str(number): item.get("reason") for item in items for number in _spelt_out(item.get("claim", item.get("id")))
+    }
 
 
 Number = Annotated[int, BeforeValidator(_number)]
@@ -121,7 +127,7 @@ async def judge(
                 waiting += [batch[half:], batch[:half]]  # The context is smaller than the model's profile says.
             else:
                 judgements += [None] * len(batch)
-                failure = describe(error)
+                failure = "the model's reply could not be used, as " * isinstance(error, BadReply) + describe(error)
     return judgements, failure
 
 

@@ -13,6 +13,7 @@ from ..runtime.budget import UNLIMITED, Allowance, Meter
 from ..runtime.errors import UsageError
 from ..runtime.settings import Operator, Settings
 from ..runtime.settings.ceilings import check_ceilings
+from ..runtime.slips import refuse_unknown_roles, refuse_unknown_settings
 from ..tools import Source
 from ..tools.configured import GivenSource, configured_sources
 
@@ -39,6 +40,8 @@ class Resources:
 
     def settings_for_new_run(self, schema: type[S]) -> S:
         check_ceilings(self.operator)
+        refuse_unknown_settings(self.defaults, schema.model_fields)
+        refuse_unknown_roles(self.models.by_role, schema.model_fields)
         runtime: Runtime[Any] = get_runtime()
         return schema.resolve(runtime.context, self.defaults, self.operator)
 
@@ -53,4 +56,6 @@ def choose_prompts(standard: Mapping[str, str], replacements: Mapping[str, str] 
         known = {"date", *PLACEHOLDER.findall(standard[role])}
         if unknown := set(PLACEHOLDER.findall(prompt)) - known:
             raise UsageError(f"The {role} prompt cannot use {min(unknown)!r}. It may use: {', '.join(sorted(known))}.")
+        if single := sorted(name for name in known - set(PLACEHOLDER.findall(prompt)) if f"{{{name}}}" in prompt):
+            raise UsageError(f"The {role} prompt has {{{single[0]}}}, which stays empty. Write {{{{{single[0]}}}}}.")
     return {**standard, **(replacements or {})}

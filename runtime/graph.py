@@ -14,11 +14,13 @@ from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.store.base import BaseStore
 from langgraph.types import Overwrite
 
+from .errors import UsageError
 from .events import OUTER_WRITER, current_writer
-from .loop import run_sync
-from .served import refuse_editing_command, refuse_state_edits
+from .loop import on_background_loop, run_sync
+from .served import on_a_server, refuse_editing_command, refuse_state_edits
 from .settings.fields import load
-from .submission import SUBMISSION, Submission, stopping_together, submission_of
+from .slips import refuse_misplaced_settings, refuse_unknown_settings
+from .submission import SUBMISSION, Submission, stopping_together, stopping_with_the_caller, submission_of
 from .text import storable
 
 Saver = BaseCheckpointSaver[Any] | bool | None
@@ -46,10 +48,16 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any]):
     """A compiled graph whose progress reaches a parent's `custom` stream, with or without `subgraphs=True`."""
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
-        return super().stream(_admitted(input), self._prepared(config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
+        if on_background_loop():
+            raise UsageError("`invoke` inside an async tool or source would wait for ever. Use `await graph.ainvoke`.")
+        prepared = self._prepared(input, config, **kwargs)
+        parts: Any = super().stream(_admitted(input), prepared, **kwargs)  # pyright: ignore[reportUnknownVariableType]
+        if submission_of(config, var_child_runnable_config.get()):
+            return parts
+        return stopping_with_the_caller(parts, prepared.get("configurable", {})[SUBMISSION])
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
-        return super().astream(_admitted(input), self._prepared(config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
+        return super().astream(_admitted(input), self._prepared(input, config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
 
     def bulk_update_state(self, *args: Any, **kwargs: Any) -> RunnableConfig:
         refuse_state_edits()
@@ -60,12 +68,22 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any]):
         return await super().abulk_update_state(*args, **kwargs)
 
     def _prepared(
-        self, config: RunnableConfig | None, stream_mode: Sequence[str] | None = None, context: object = None, **_: Any
+        self,
+        input: object,
+        config: RunnableConfig | None,
+        stream_mode: Sequence[str] | None = None,
+        context: object = None,
+        **_: Any,
     ) -> RunnableConfig:
         if self.context_schema and isinstance(context, dict):
             # LangGraph would refuse a bad value too, but without naming the remedy.
             load(self.context_schema, cast("dict[str, Any]", context))
         ambient, given = var_child_runnable_config.get() or {}, config or {}
+        # A server and a parent graph add keys of their own.
+        if not (on_a_server() or any("checkpoint_ns" in one.get("configurable", {}) for one in (ambient, given))):
+            settings = getattr(self.context_schema, "model_fields", ())
+            refuse_unknown_settings(_keys(cast("object", context)), settings)
+            refuse_misplaced_settings(_keys(input), given.get("configurable", {}), settings)
         writer = None if "custom" in (stream_mode or ()) else current_writer()
         submission = submission_of(given, ambient) or Submission()
         return {
@@ -82,9 +100,15 @@ def compile_graph(
     return Graph(**vars(builder.compile(checkpointer, store=store, name=name)))
 
 
+def _keys(value: object) -> list[str]:
+    return list(cast("dict[str, Any]", value)) if isinstance(value, dict) else []
+
+
 def _admitted(input: Any) -> Any:
     """LangGraph stores the input before any node can check it."""
     refuse_editing_command(input)
+    if isinstance(input, str):
+        raise UsageError('The input is a dict. Give text as {"messages": [("user", text)]}.')
     if not isinstance(input, dict):
         return input
     values = cast("dict[str, object]", input)

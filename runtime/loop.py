@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+_THREAD = "fanfold"
 _starting = threading.Lock()
 _background: asyncio.AbstractEventLoop | None = None
 _shared: dict[asyncio.AbstractEventLoop, dict[Hashable, Any]] = {}
@@ -17,8 +18,12 @@ def background_loop() -> asyncio.AbstractEventLoop:
     with _starting:
         if _background is None:
             _background = asyncio.new_event_loop()
-            threading.Thread(target=_background.run_forever, name="fanfold", daemon=True).start()
+            threading.Thread(target=_background.run_forever, name=_THREAD, daemon=True).start()
         return _background
+
+
+def on_background_loop() -> bool:
+    return threading.current_thread().name == _THREAD
 
 
 def run_sync(work: Coroutine[Any, Any, T]) -> T:

@@ -15,9 +15,13 @@ def on_aegra() -> bool:
     return _AEGRA in sys.modules
 
 
+def on_a_server() -> bool:
+    return _LANGGRAPH in sys.modules or on_aegra()
+
+
 def refuse_state_edits() -> None:
     """A run's caps, budget and models are kept in its state, so whoever may edit that may lift any ceiling."""
-    if _LANGGRAPH in sys.modules or on_aegra():
+    if on_a_server():
         operator = Operator.load()
         if operator.ceilings or operator.allowed_models:
             raise UsageError(

@@ -2,17 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 
 from .errors import FatalError
+from .loop import background_loop
 
 T = TypeVar("T")
 SUBMISSION = "__fanfold_submission"
+_END = object()
 
 
 @dataclass
@@ -20,6 +24,12 @@ class Submission:
     at: float = field(default_factory=lambda: time.time())
     failure: FatalError | None = None
     running: set[asyncio.Task[Any]] = field(default_factory=set[asyncio.Task[Any]])
+
+    def stop(self, failure: FatalError) -> None:
+        """Ends the nodes that `invoke` is running, and any that start later. Call it on their loop."""
+        self.failure = failure
+        for task in self.running:
+            task.cancel()
 
 
 def submission_of(*configs: RunnableConfig | None) -> Submission | None:
@@ -43,11 +53,26 @@ async def stopping_together(node: Coroutine[Any, Any, T]) -> T:
     try:
         return await task
     except FatalError as failure:
-        submission.failure = failure
-        for sibling in submission.running:
-            sibling.cancel()
+        submission.stop(failure)
         raise
     except asyncio.CancelledError as cancelled:
         raise submission.failure or cancelled from None
     finally:
         submission.running.discard(task)
+
+
+def stopping_with_the_caller(parts: Generator[T], submission: Submission) -> Generator[T]:
+    """Ends the nodes at Ctrl-C, or when the caller leaves the stream.
+
+    LangGraph would first wait for its threads to finish their work, so it runs in a thread where no Ctrl-C arrives.
+    """
+    context, thread = copy_context(), ThreadPoolExecutor(1, "fanfold")
+    try:
+        while (part := thread.submit(context.run, next, parts, _END).result()) is not _END:
+            yield cast("T", part)
+    except (KeyboardInterrupt, SystemExit, GeneratorExit):
+        background_loop().call_soon_threadsafe(submission.stop, FatalError("The run was interrupted."))
+        raise
+    finally:
+        thread.shutdown()
+        context.run(parts.close)

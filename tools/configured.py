@@ -28,6 +28,8 @@ _BUILT_IN_TOOLS = ("search", "read")
 
 def configured_sources(operator: Operator, given: Sequence[GivenSource] | None = None) -> list[Source]:
     """Someone who names a folder may not want their question on the web, so then it takes `web` to send it there."""
+    if isinstance(cast("object", given), GivenSource):
+        raise UsageError("`sources` is a list. Put the source in brackets.")
     if given is not None:
         return [as_source(source) for source in given]
     sources: list[Source] = [Folder(path, home=operator.home) for path in operator.docs]

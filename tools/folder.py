@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .documents import FolderIndex
 
 _HITS = 5
+_FORMATS = "Markdown, text, HTML, PDF, CSV or Office"
 _TITLES_FOR_THE_LEAD = 30
 
 
@@ -41,14 +42,23 @@ class Folder(Source):
     def _refresh(self) -> Coverage:
         index = self._index()
         unreadable = [f"{path}: {cause}" for path, cause in index.refresh()]
+        if not (len(index) or unreadable):
+            problem = f"{self.path} holds no {_FORMATS} file, hidden and ignored ones aside"
+            return Coverage("none of the user's documents", [problem], empty=True)
         titles = "; ".join(index.titles(_TITLES_FOR_THE_LEAD))
         return Coverage(f"{len(index)} of the user's documents, such as: {titles}", unreadable)
 
     def _index(self) -> "FolderIndex":
         root = self.path.expanduser().resolve()
         if not root.is_dir():
-            raise UsageError(f"There is no folder {self.path}. Check the path given to --docs or FANFOLD_DOCS.")
+            raise no_folder(self.path)
         return _open_index(root, (self._home or Operator.load().home) / "indexes")
+
+
+def no_folder(path: Path) -> UsageError:
+    if path.expanduser().is_file():
+        return UsageError(f"{path} is a file. Give --docs or FANFOLD_DOCS a folder that holds it.")
+    return UsageError(f"There is no folder {path}. Check the path given to --docs or FANFOLD_DOCS.")
 
 
 @cache

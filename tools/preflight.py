@@ -53,6 +53,8 @@ async def check(name: str, attempt: Awaitable[str]) -> Check:
 
 async def _try_source(source: Source, probe: Settings | None) -> str:
     coverage = await prepare(source)
+    if probe and coverage.empty:
+        raise UsageError(coverage.unreadable[0])
     if probe:
         await call_tool(source.name, lambda: source.search("weather", Scope()), probe)
     if not coverage.unreadable:

@@ -50,6 +50,8 @@ class Coverage:
 
     summary: str
     unreadable: Sequence[str] = ()
+    # No search can find anything, and `unreadable` says why.
+    empty: bool = False
 
 
 class Source(ABC):

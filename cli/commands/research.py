@@ -24,7 +24,7 @@ _NOT_INHERITED = ("outline", "words", "review_plan")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "fanfold research QUESTION [--docs DIR]... [--web NAME] [--model NAME] [-o FILE] [--json] [options]"
-    parser.add_argument("question", metavar="QUESTION")
+    parser.add_argument("question", metavar="QUESTION", help="In quotes, or - for standard input.")
     parser.add_argument(
         "--follow-up",
         dest="earlier_run",
@@ -42,10 +42,9 @@ async def run(args: argparse.Namespace) -> int:
     from ...runtime.storage import open_storage
     from ..session import new_record, run_to_the_end
 
-    question = {"question": args.question.encode(errors="replace").decode()}
-    record = new_record(
-        "research", one_line(args.question, 200), question, given(args, _SETTINGS), source_options(args)
-    )
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if args.question == "-" else args.question
+    question = {"question": text.encode(errors="replace").decode()}
+    record = new_record("research", one_line(text, 200), question, given(args, _SETTINGS), source_options(args))
     async with open_storage(Operator.load()) as storage:
         if args.earlier_run:
             await _carry_over(await storage.find(args.earlier_run), record, storage, args)

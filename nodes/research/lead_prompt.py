@@ -15,6 +15,7 @@ from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import estimate_tokens, one_line
 from .journal import Journal
 from .phrases import english
+from .report_text import CITES_A_FINDING, unwrapped
 from .state import Subtask
 
 PROMPT = """
@@ -57,7 +58,6 @@ FINAL_ROUND = (
     "This is the last round: you must reply with done true and write the best report the findings support, "
     "naming any gaps."
 )
-_CITES_A_FINDING = re.compile(r"\[F\d+")
 _INDEX_LINE_CHARACTERS = 60
 
 
@@ -67,6 +67,11 @@ def _one_or_many(value: object) -> object:
 
 def _joined(value: Any) -> object:
     return ", ".join(map(str, value)) if isinstance(value, list) else value or ""  # pyright: ignore[reportUnknownArgumentType]
+
+
+def _paragraphs(value: Any) -> str:
+    parts: list[Any] = value if isinstance(value, list) else [value]  # pyright: ignore[reportUnknownVariableType]
+    return "\n\n".join(part for part in parts if isinstance(part, str))
 
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -110,7 +115,7 @@ class LeadReply(BaseModel):
     subtasks: Annotated[list[PlannedSubtask], BeforeValidator(_one_or_many)] = []
     recall: FindingIds = []
     sections: Annotated[dict[Words, FindingIds], BeforeValidator(_ids_by_heading)] = {}
-    report: Annotated[str, BeforeValidator(_joined)] = ""
+    report: Annotated[str, BeforeValidator(_paragraphs)] = ""
 
 
 def parse_reply(reply: Reply, *, needs_report: bool, outlines: bool) -> LeadReply:
@@ -119,10 +124,14 @@ def parse_reply(reply: Reply, *, needs_report: bool, outlines: bool) -> LeadRepl
         parsed = validate(LeadReply, data)
     except BadReply:
         # Prose that cites our findings can only be the report.
-        if _CITES_A_FINDING.search(reply.text) and '"done"' not in reply.text:
-            return LeadReply(done=True, report=reply.text.strip())
+        if CITES_A_FINDING.search(reply.text) and '"done"' not in reply.text:
+            return LeadReply(done=True, report=unwrapped(reply.text))
         raise
-    parsed.report = max(after, parsed.report.strip(), key=len)
+    # A report may stand after the JSON, inside it or before it. What else stands there is small talk.
+    before = reply.text.rpartition('{"done"')[0].strip().removesuffix("```json")
+    places = [after, parsed.report, _paragraphs(data.get("answer")), before * before.startswith("#")]
+    texts = [unwrapped(place) for place in places]
+    parsed.report = max(texts, key=lambda text: (bool(CITES_A_FINDING.search(text)), len(text)))
     parsed.sections = parsed.sections if outlines else {}
     if parsed.done and needs_report and not (parsed.report or parsed.sections):
         raise BadReply("done is true, but no answer follows")

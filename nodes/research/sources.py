@@ -33,7 +33,7 @@ def toolbox_of(run_id: str, settings: ResearchSettings, resources: Resources, me
 
 def with_urls_of(question: str, settings: ResearchSettings) -> ResearchSettings:
     """An address in the question is a starting page like any other."""
-    given = (url if "://" in url else f"https://{url}" for url in map(str.strip, settings.urls))
+    given = (url if "://" in url else f"https://{url}" for url in map(str.strip, settings.urls) if url)
     urls = list(dict.fromkeys([*given, *urls_in(question)]))
     if len(urls) > _MOST_URLS:
         raise UsageError(f"The question and `urls` name {len(urls)} pages. Keep to the limit of {_MOST_URLS}.")
@@ -47,7 +47,10 @@ async def open_sources(run_id: str, settings: ResearchSettings, resources: Resou
         raise UsageError(NOTHING_TO_SEARCH)
     if resources.operator.browser:
         await find_browser()
-    return [*await gather(*map(_open, sources)), *(Coverage(f"the tool {tool.name}") for tool in tools)]
+    coverage = [*await gather(*map(_open, sources)), *(Coverage(f"the tool {tool.name}") for tool in tools)]
+    if all(part.empty for part in coverage):
+        raise UsageError(f"There is nothing to search: {coverage[0].unreadable[0]}. Give another folder.")
+    return coverage
 
 
 def within_scope(journal: Sequence[Entry], scope: Scope) -> list[Entry]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from ...runtime.errors import UsageError
 from ...tools.documents import list_files
+from ...tools.folder import no_folder
 
 
 def is_local(url: str) -> bool:
@@ -25,7 +25,7 @@ class LocalFiles:
 
     def __init__(self, folders: Sequence[Path], report_folder: Path | None) -> None:
         if missing := [folder for folder in folders if not folder.expanduser().is_dir()]:
-            raise UsageError(f"There is no folder {missing[0]}. Check the path given to --docs or FANFOLD_DOCS.")
+            raise no_folder(missing[0])
         self._folders = [folder.expanduser().resolve() for folder in folders]
         self._bases = [report_folder, *self._folders] if report_folder else self._folders
 

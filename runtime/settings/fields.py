@@ -42,5 +42,9 @@ def load(schema: type[Model], given: Mapping[str, Any]) -> Model:
         if not problem["loc"]:
             raise UsageError(reason) from None
         name = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden":
+            raise UsageError(f"There is no option {name!r}. Choose from: {', '.join(schema.model_fields)}.") from None
+        if problem["type"].startswith("date_"):
+            reason = "a date is written like 2024-01-31"
         remedy = f"Change {flag(name)}, {variable(name)} or the run's context."
         raise UsageError(f"{name} cannot be {describe(repr(problem['input']))}: {reason}. {remedy}") from None

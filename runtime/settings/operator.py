@@ -9,9 +9,16 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from .fields import FROM_JSON, Names, load
 
-Paths = Annotated[
-    list[Path], BeforeValidator(lambda value: value.split(os.pathsep) if isinstance(value, str) else value)
-]
+
+def _paths(value: Any) -> Any:
+    """An empty name, as an unset shell variable leaves, would mean the whole working folder."""
+    paths: Any = value.split(os.pathsep) if isinstance(value, str) else [value] if isinstance(value, Path) else value
+    if isinstance(paths, list | tuple) and "" in paths:
+        raise ValueError("a folder's name is empty (the working folder is '.')")
+    return paths  # pyright: ignore[reportUnknownVariableType]
+
+
+Paths = Annotated[list[Path], BeforeValidator(_paths)]
 
 
 class Operator(BaseModel):

@@ -30,7 +30,9 @@ def test_no_operator_setting_is_a_run_setting():
     assert not set(Operator.model_fields) & set(ResearchSettings.model_fields)
 
 
-def test_a_caller_cannot_name_a_folder_an_endpoint_or_a_host(provider, intranet, folder):
+def test_a_caller_cannot_name_a_folder_an_endpoint_or_a_host(provider, intranet, folder, monkeypatch):
+    # Anywhere else, such a context is refused outright.
+    monkeypatch.setattr("fanfold.runtime.graph.on_a_server", lambda: True)
     play(provider)
     wishes = {"docs": [folder], "allow_hosts": ["127.0.0.1"], "web": "searxng", "mcp_config": folder}
     wishes |= dict.fromkeys(["tavily_url", "searxng_url", "base_url", "OPENAI_BASE_URL"], intranet.url)
