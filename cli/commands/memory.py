@@ -15,7 +15,8 @@ from ...runtime.text import one_line
 from ..flags import add_flags, add_json_flag, given, print_json
 
 if TYPE_CHECKING:
-    from ...tools.memory import Item, Memory
+    from ...tools.memory import Memory
+    from ...tools.memory_shelf import Item
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

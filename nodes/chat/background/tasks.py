@@ -13,7 +13,8 @@ from ....runtime.errors import UsageError
 from ....runtime.text import one_line
 from ....runtime.usage import Usage
 from ....runtime.users import user_namespace
-from ....tools.memory import EVERYTHING, digest
+from ....tools.memory import digest
+from ....tools.memory_shelf import EVERYTHING
 
 TaskStatus = Literal["waiting", "queued", "running", "done", "failed", "cancelled"]
 Phase = Literal["research", "synthesize", "deeper_research"]
