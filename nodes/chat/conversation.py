@@ -30,6 +30,7 @@ from ...tools import Scope
 from ...tools.memory import DEFAULT_USER, Memory
 from ..resources import Resources
 from .background.tasks import Tasks
+from .history import turn_key
 from .threaded import ThreadedStore, threaded_saver
 
 
@@ -64,7 +65,7 @@ class Conversation:
         configurable = get_config().get("configurable", {})
         user = _authenticated(configurable) or settings.user_id or configurable.get("user_id") or DEFAULT_USER
         # With no thread, the caller sends the history each time, so its first message names the conversation.
-        thread_id = configurable.get("thread_id") or next((message.id for message in state["messages"]), "")
+        thread_id = configurable.get("thread_id") or next(map(turn_key, state["messages"]), "")
         store, saver = runtime.store, configurable.get(CONFIG_KEY_CHECKPOINTER)
         if asyncio.get_running_loop() is background_loop():
             store, saver = store and ThreadedStore(store), saver and threaded_saver(saver)

@@ -30,7 +30,9 @@ async def finish(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     surplus = min(folded_count(state), len(state["messages"]) - conversation.settings.kept_messages)
     # With no thread of its own, the history is the caller's, and the summary will not be there next turn.
     if surplus > 0 and conversation.checkpointer and not is_nested():
-        update["messages"] = [RemoveMessage(str(message.id)) for message in state["messages"][:surplus]]
+        oldest = state["messages"][:surplus]
+        instructions = {message.text: message.id for message in oldest if message.type == "system"}.values()
+        update["messages"] = [RemoveMessage(str(message.id)) for message in oldest if message.id not in instructions]
     emit(RunFinished(type="run_finished", run_id=state["run_id"], status=status))
     return update
 

@@ -65,7 +65,7 @@ class HelperState(ChatState):
 async def helper(state: HelperState, assistant: Assistant) -> dict[str, Any]:
     turn, kind = state["turn"], WorkerType(state["worker_type"])
     conversation = conversation_of(state, assistant)
-    history, request = unfolded(state, turn["request_id"]), request_of(state)
+    history, request = unfolded(state, turn["request_id"], conversation.scope.admits_url), request_of(state)
     summary = state.get("summary") or Summary(text="", through=None)
     work: dict[WorkerType, Work] = {
         WorkerType.PLANNER: partial(plan, conversation, request, history),

@@ -1,7 +1,7 @@
 """The part of the conversation that a prompt shows word for word."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from langchain_core.messages import AnyMessage
@@ -11,6 +11,7 @@ from .state import ChatState
 
 # The numbers of a finished answer's marks mean nothing in the next one, and a model would copy them.
 _NUMBERED_MARKS = re.compile(r" ?(?:\[\d+\])+")
+_WITHHELD = "(This answer is left out: it cites a domain that may no longer be read.)"
 _OVERHEAD_TOKENS = 4
 
 
@@ -50,10 +51,15 @@ def folded_count(state: ChatState) -> int:
     return next((place for place, message in enumerate(state["messages"], 1) if message.id == through), 0)
 
 
-def unfolded(state: ChatState, request_id: str | None) -> list[Said]:
+def unfolded(state: ChatState, request_id: str | None, admits: Callable[[str], bool]) -> list[Said]:
     """What was said since the summary, apart from the request. Tool calls and failed turns are never replayed."""
     messages = state["messages"][folded_count(state) :]
-    return [said for message in messages if message.id != request_id and (said := _said(message))]
+    return [said for message in messages if message.id != request_id and (said := _said(message, admits))]
+
+
+def instructions_of(state: ChatState) -> str:
+    """The caller's system messages, each once, since some callers send them with every turn."""
+    return "\n\n".join(dict.fromkeys(clean(message.text) for message in state["messages"] if message.type == "system"))
 
 
 def newest(history: Sequence[Said], tokens: float, count: int) -> list[Said]:
@@ -68,11 +74,13 @@ def newest(history: Sequence[Said], tokens: float, count: int) -> list[Said]:
     return kept[::-1]
 
 
-def _said(message: AnyMessage) -> Said | None:
+def _said(message: AnyMessage, admits: Callable[[str], bool]) -> Said | None:
     details = message.response_metadata
     if message.type not in ("human", "ai") or (details.get("status") == "failed" and "task_id" not in details):
         return None
     text = clean(message.text).strip()
-    if details.get("sources"):
+    if sources := details.get("sources"):
+        if not all(admits(source["url"]) for source in sources):
+            return Said(str(message.id), False, _WITHHELD)
         text = _NUMBERED_MARKS.sub("", text.rpartition("\n\n## ")[0] or text)
     return Said(str(message.id), message.type == "human", text) if text else None

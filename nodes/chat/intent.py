@@ -7,16 +7,17 @@ from typing import Any
 from langgraph.types import Overwrite, Send
 
 from ...runtime.budget import Meter
+from ...runtime.errors import UsageError
 from ...runtime.events import RunStarted, emit
 from ...runtime.graph import new_run_id
 from ...runtime.pool import WorkerType
 from ...runtime.settings.chat import ChatSettings
 from ...runtime.telemetry import turn_span
-from ...runtime.text import one_line
+from ...runtime.text import clean, one_line
 from ...runtime.usage import summarize
 from ...tools.memory import digest
 from ..request import read_request
-from .background.delivery import announcement, message_id
+from .background.delivery import deliver, message_id
 from .background.runner import BackgroundTaskRunner
 from .conversation import Assistant, Conversation
 from .helpers import history_allowance
@@ -35,7 +36,9 @@ async def intent(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     turn_span().set_attribute("correlation_id", run_id)
     settings = assistant.resources.settings_for_new_run(ChatSettings)
     conversation = Conversation.of_this_run(assistant, settings, state)
-    request = "" if state.get("collect") else read_request("message", None, state["messages"])
+    if state.get("user", conversation.user) != conversation.user:
+        raise UsageError("This conversation is another user's. Give the user_id that began it, or a new thread_id.")
+    request = "" if state.get("collect") else _request(state)
     if request:
         await conversation.gateway("primary", Meter()).check()
     emit(RunStarted(type="run_started", run_id=run_id, title=one_line(request, 200)))
@@ -61,9 +64,15 @@ async def intent(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     # A thread keeps its state, so the last turn's answer is cleared.
     update: dict[str, Any] = {"response": "", "status": None, "claims": [], "sources": [], "usage": summarize([])}
     if arrived:
-        update["messages"] = [await announcement(task, conversation) for task in arrived]
+        update["messages"] = await deliver(arrived, conversation, state["messages"])
         update["delivered"] = [*delivered, *map(message_id, arrived)]
-    return {**update, "turn": turn, "run_id": run_id, "worker_results": Overwrite([])}
+    return {**update, "user": conversation.user, "turn": turn, "run_id": run_id, "worker_results": Overwrite([])}
+
+
+def _request(state: ChatState) -> str:
+    if not any(message.type == "human" and clean(message.text).strip() for message in state["messages"][-1:]):
+        raise UsageError("The message is empty. Give the user's words as the last of `messages`.")
+    return read_request("message", None, state["messages"])
 
 
 def to_helpers(state: ChatState) -> str | list[Send]:
@@ -86,7 +95,7 @@ def _brief(kind: str, state: ChatState) -> dict[str, Any]:
 
 
 async def _helpers(request: str, state: ChatState, conversation: Conversation) -> list[str]:
-    settings, history = conversation.settings, unfolded(state, state["messages"][-1].id)
+    settings, history = conversation.settings, unfolded(state, state["messages"][-1].id, conversation.scope.admits_url)
     overgrown = len(history) > settings.kept_messages
     overgrown |= sum(said.tokens for said in history) > await history_allowance(conversation)
     wanted = {

@@ -13,7 +13,7 @@ from .background.tasks import describe_task, worth_listing
 from .conversation import Assistant, Conversation
 from .evidence import findings_of, recalled
 from .helpers import conversation_of, history_allowance
-from .history import request_of, unfolded
+from .history import instructions_of, request_of, unfolded
 from .indexer import folders_of
 from .primary_prompt import Briefing
 from .speech import Speech, joined
@@ -106,8 +106,9 @@ async def _briefing(state: ChatState, conversation: Conversation) -> Briefing:
     return Briefing(
         template=conversation.resources.prompts["primary"],
         settings=conversation.settings,
+        instructions=instructions_of(state),
         request=request_of(state),
-        history=unfolded(state, turn["request_id"]),
+        history=unfolded(state, turn["request_id"], conversation.scope.admits_url),
         history_tokens=await history_allowance(conversation),
         summary=state["summary"]["text"] if "summary" in state else "",
         recalled=recalled(state),

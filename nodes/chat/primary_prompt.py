@@ -40,6 +40,7 @@ class Briefing:
 
     template: str
     settings: ChatSettings
+    instructions: str
     request: str
     history: Sequence[Said]
     history_tokens: int
@@ -53,7 +54,7 @@ class Briefing:
     def messages(self, room: int, protocol: str) -> list[BaseMessage]:
         """The request is never cut. Each other part, most needed first, may take half of the room that is left."""
         system = fill(self.template, writing=writing_instructions(self.settings, "user's message"))
-        system = f"{system}\n\n{protocol}".strip()
+        system = "\n\n".join(filter(None, [system.strip(), self.instructions, protocol]))
         spare = room - estimate_tokens(system + _NOTES + self.request)
 
         def allowed(tokens: int) -> int:

@@ -76,6 +76,7 @@ class ChatOutput(TypedDict):
 class ChatState(ChatOutput):
     collect: Annotated[bool, EphemeralValue]
     task: Annotated[TaskOrder, EphemeralValue]
+    user: str
     turn: Turn
     summary: Summary
     delivered: list[str]

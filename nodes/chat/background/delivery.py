@@ -1,8 +1,9 @@
 """How a finished task enters the conversation."""
 
+from collections.abc import Sequence
 from typing import Literal
 
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, AnyMessage
 from typing_extensions import TypedDict
 
 from ....evidence.markdown import escape_text
@@ -25,7 +26,18 @@ def message_id(task: Task) -> str:
     return f"research-{task['id']}-{task['attempt']}"
 
 
-async def announcement(task: Task, conversation: Conversation) -> AIMessage:
+async def deliver(tasks: Sequence[Task], conversation: Conversation, history: Sequence[AnyMessage]) -> list[AIMessage]:
+    """With no checkpointer, the caller may send a report back without its id, so it is known by its text."""
+    messages = [await _announcement(task, conversation) for task in tasks]
+    if not conversation.checkpointer:
+        messages = [new for new in messages if not any(new.text in old.text for old in history)]
+    if write := current_writer():
+        for message in messages:
+            write(Delivered(type="delivered", task_id=message.response_metadata["task_id"], text=message.text))
+    return messages
+
+
+async def _announcement(task: Task, conversation: Conversation) -> AIMessage:
     """The report as the research graph checked it. No model retells it, so every citation still holds."""
     result = await conversation.tasks.result(task["id"])
     language = conversation.with_settings({"language": task["settings"].get("language")})
@@ -33,7 +45,4 @@ async def announcement(task: Task, conversation: Conversation) -> AIMessage:
     heading = language.phrase(FINISHED if task["status"] == "done" else FAILED, task["question"], subject=subject)
     body = result["report"].rstrip() or escape_text(task["error"] or "")
     details = {"task_id": task["id"], "status": result["status"] or "failed", "sources": result["sources"]}
-    text = f"**{heading}**\n\n{body}"
-    if write := current_writer():
-        write(Delivered(type="delivered", task_id=task["id"], text=text))
-    return AIMessage(text, id=message_id(task), response_metadata=details)
+    return AIMessage(f"**{heading}**\n\n{body}", id=message_id(task), response_metadata=details)

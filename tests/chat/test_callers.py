@@ -1,0 +1,58 @@
+"""What an application sends: its own history and instructions, several users, and settings that change."""
+
+import pytest
+
+from fanfold.graphs import Orchestrator
+from fanfold.runtime.errors import UsageError
+from tests.chat.story import Held, chat, model, says, thread, turn
+from tests.support import story
+
+RESEARCH = f"Research: {story.QUESTION}"
+
+
+async def test_system_messages_are_followed_and_outlast_the_summary():
+    graph = chat(scripted := model())
+    for number in range(12):
+        system = [("system", "Be brief."), *[("system", "Talk like a pirate.")] * (number == 0)]
+        given = {"messages": [*system, ("user", f"Hello {number}")]}
+        output = await graph.ainvoke(given, thread(), context={"kept_messages": 4})
+    prompt = scripted.prompts("primary")[-1]
+    assert (prompt.count("Be brief."), prompt.count("Talk like a pirate.")) == (1, 1)
+    assert len(output["messages"]) < 12
+
+
+@pytest.mark.parametrize("other", ["bob", None])
+async def test_a_thread_does_not_change_users(other):
+    graph = chat(scripted := model())
+    await turn(graph, "My puppy is called Biscuit.", user_id="ann")
+    with pytest.raises(UsageError, match="another user's"):
+        await turn(graph, "What is my puppy called?", user_id=other)
+    assert len(scripted.calls) == 1
+
+
+async def test_with_no_thread_conversations_that_number_their_messages_alike_stay_apart():
+    graph = chat(model(lead=Held(story.lead)), checkpointer=None, store=None)
+    assert (await graph.ainvoke({"messages": [{"role": "user", "id": "1", "content": RESEARCH}]}))["tasks"]
+    assert not (await graph.ainvoke({"messages": [{"role": "user", "id": "1", "content": "Hello"}]}))["tasks"]
+    await Orchestrator(graph).aclose()
+
+
+async def test_a_caller_who_keeps_the_history_as_text_gets_a_report_once():
+    graph = chat(checkpointer=None, store=None)
+    await turn(graph, RESEARCH)
+    [report] = await Orchestrator(graph).collect(thread_id="talk", wait=True)
+    assert report in [message.text for message in (await turn(graph, "Hello"))["messages"]]
+    output = await graph.ainvoke({"messages": [("assistant", report), *says("Thanks")["messages"]]}, thread())
+    assert [message.text for message in output["messages"]] == [report, "Thanks", "Noted."]
+
+
+@pytest.mark.parametrize("name", ["talk", "another"])
+async def test_a_domain_blocked_later_reaches_no_prompt_from_history_findings_or_memory(name):
+    graph = chat(scripted := model())
+    await turn(graph, RESEARCH)
+    await Orchestrator(graph).collect(thread_id="talk", wait=True)
+    assert "310" in (await turn(graph, "How many does the ferry take?", name))["response"]
+    scripted.calls.clear()
+    await turn(graph, "Plan for the ferry and its passengers", name, blocked_domains=["ferry.example"])
+    assert scripted.calls
+    assert not any("310 passengers" in call.prompt for call in scripted.calls)
