@@ -9,7 +9,7 @@ from ...runtime.text import one_line
 from ...tools.files import Change
 from ...tools.results import urls_in
 from ..research.state import Note
-from .ledger import reports_of, settings_of
+from .ledger import left_unchanged, reports_of, settings_of
 from .phrases import say
 from .state import Conflict, Failure, Status, TaskState
 
@@ -41,7 +41,7 @@ def write_answer(
         section("failures", map(_failure_line, failed)),
         section("conflicts", map(_conflict_line, conflicts)),
         section("left_out", left_out[:_MOST_LEFT_OUT_NAMED] + ["…"] * (len(left_out) > _MOST_LEFT_OUT_NAMED)),
-        section("changes", (say(_change_note(change), language) for change in changes)),
+        section("changes", (say(note, language) for note in _change_notes(state, changes))),
         section("notes", [*_workers_notes(state), *(say(remark, language) for remark in remarks)]),
     ]
     return "\n\n".join(part.rstrip() for part in parts if part) + "\n", status
@@ -103,8 +103,14 @@ def _conflict_line(conflict: Conflict) -> str:
     return f"{', '.join(conflict['targets'])}: {conflict['description']}" if named else conflict["description"]
 
 
-def _change_note(change: Change) -> Note:
-    return Note(kind=change["state"], subject=change["path"], detail=change["reason"] or "")
+def _change_notes(state: TaskState, changes: Sequence[Change]) -> list[Note]:
+    reports = reports_of(state)
+    edited = {edit["path"] for report in reports if (edit := report["work"] and report["work"]["edit"])}
+    unchanged = dict.fromkeys(report["subtask"]["source"] for report in reports if left_unchanged(report))
+    return [
+        *(Note(kind=change["state"], subject=change["path"], detail=change["reason"] or "") for change in changes),
+        *(Note(kind="unchanged", subject=path) for path in unchanged if path not in edited),
+    ]
 
 
 def _workers_notes(state: TaskState) -> Iterable[str]:

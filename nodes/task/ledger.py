@@ -27,6 +27,12 @@ def reports_of(state: TaskState) -> list[Report]:
     return sorted(state["reports"], key=lambda report: report["position"])
 
 
+def left_unchanged(report: Report) -> bool:
+    """Its worker was free to edit its file and did not, whatever its words say."""
+    subtask, work = report["subtask"], report["work"]
+    return bool(work and not work["edit"] and subtask["kind"] == "file" and subtask["edit"] is not False)
+
+
 def seconds_of(report: Report) -> float:
     return round(sum(attempt["seconds"] for attempt in report["attempts"]), 3)
 

@@ -13,7 +13,7 @@ from ...runtime.text import clean, estimate_tokens, one_line
 from ...tools.documents import Unreadable
 from .edit_blocks import new_content, split_blocks, tag_suffix
 from .material import GAP, Material
-from .state import Work
+from .state import Attempt, Work
 
 PROMPT = """
 You are handling one part of a larger task. Do only this part. Today is {{date}}.
@@ -45,15 +45,16 @@ _HOW_TO_WRITE = """\
 To write {path}, give all of its text between <file{suffix}> and </file{suffix}>, escaping nothing. Outside that \
 block, say in a sentence what you wrote."""
 _NOTE = re.compile(r"<note>((?:(?!<note>).)*?)</note>", re.DOTALL)
+_CODE_OR_DIFF = re.compile(r"^(?:```|~~~|@@ -\d)", re.MULTILINE)
 _NOTHING_TO_NOTE = {"", "none", "n/a", "nothing"}
 
 
 class ModelWorker:
     """One attempt. `reply` is the model's, for the log of an attempt that failed."""
 
-    def __init__(self, material: Material, gateway: Gateway, template: str, last_error: str | None) -> None:
-        self._material, self._gateway, self._template = material, gateway, template
-        self._complaint = f"\n\nYour last reply could not be used: {last_error}." if last_error else ""
+    def __init__(self, material: Material, gateway: Gateway, template: str, last: Attempt | None) -> None:
+        self._material, self._gateway, self._template, self._is_first = material, gateway, template, last is None
+        self._complaint = f"\n\nYour last reply could not be used: {last['error']}." if last and last["reply"] else ""
         subtask = material.subtask
         self._suffix = tag_suffix(material.content or "", subtask["instruction"], subtask["target"])
         self._percent_read = 100
@@ -109,7 +110,16 @@ class ModelWorker:
             edit = material.edit(new_content(old, blocks, read_whole=self._percent_read == 100))
         elif material.subtask["save_as"] or (material.path and material.subtask["edit"] and not note):
             raise BadReply(f"it gives no block that changes {material.path}" + f" ({note})" * bool(note))
+        elif material.path and self._is_first and _looks_like_a_change(prose, material):
+            raise BadReply(f"it gives no block, which is right only if {material.path} is to stay as it is")
         elif material.subtask["kind"] == "new_file":
             raise Unreadable("it is not among the folder's files")  # whatever the reply says of it is made up
         result = clean(_NOTE.sub("", prose)).strip()
         return Work(result=result, note=note, edit=edit, percent_read=self._percent_read, finished=True, links=[])
+
+
+def _looks_like_a_change(prose: str, material: Material) -> bool:
+    """Code, a diff or most of the file again, outside any block."""
+    old = {line.strip() for line in (material.content or "").splitlines()} - {""}
+    repeated = old.intersection(line.strip() for line in prose.splitlines())
+    return bool(_CODE_OR_DIFF.search(prose)) or len(repeated) > max(len(old) / 2, 1)

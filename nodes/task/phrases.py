@@ -23,6 +23,7 @@ ENGLISH = {
     "some_refused": "Some changes were not written.",
     "proposed": "{subject}: proposed",
     "applied": "{subject}: written",
+    "unchanged": "{subject}: not changed",
     "refused": "{subject}: not written ({detail})",
     "reduced": "Results shortened to fit the synthesis: {detail}. The output holds them in full.",
     "synthesis_failed": "The results could not be combined: {detail}.",

@@ -6,6 +6,7 @@ from ...llm.prompts import fill, within, writing_instructions
 from ...runtime.settings import Settings
 from ...runtime.text import clean, estimate_tokens, one_line
 from ...tools.files import readable_diff
+from .ledger import left_unchanged
 from .merging import merge_edits
 from .state import Report
 
@@ -66,6 +67,8 @@ def _prose(report: Report) -> str:
         return "\n".join([lines[0], f"FAILED: {report['attempts'][-1]['error']}", lines[1]])
     if work["percent_read"] < 100:
         lines.append(f"The worker saw only {work['percent_read']}% of this target.")
+    if left_unchanged(report):
+        lines.append("The worker did not change this file.")
     if work["note"]:
         lines.append(f"Note: {work['note']}")
     return "\n".join([*lines, work["result"]]).rstrip()

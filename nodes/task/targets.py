@@ -5,6 +5,7 @@ import posixpath
 import re
 import unicodedata
 from fnmatch import fnmatchcase
+from pathlib import PurePath
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -18,6 +19,7 @@ from .state import Subtask
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://\S+", re.IGNORECASE)
 _PATH = re.compile(r"\S*\.[A-Za-z]\w{0,9}(?:[#:]\S*)?")
+_PART_OF_A_FILE = re.compile(r"(.+?)(?:#|:| \(| [-\u2013\u2014] ).*", re.DOTALL)
 _TYPICAL_PAGE_BYTES = 30_000
 _MOST_DOCUMENT_BYTES = 100_000
 
@@ -43,21 +45,43 @@ class Targets:
         self._workspace, self._users_words = workspace, users_words
         self._urls = {url_key(url): url for url in urls_in(users_words)}
         self.files = workspace.listing() if workspace else {}
-        self._spellings = {_usual(name): name for name in self.files} | {name: name for name in self.files}
+        self._usual_names = [(_usual(name), name) for name in self.files]
+        self._folders = {folder.as_posix() for name, _ in self._usual_names for folder in PurePath(name).parents}
+        self._spellings = dict(self._usual_names) | {name: name for name in self.files}
 
     def resolve(self, planned: PlannedSubtask) -> list[Subtask]:
         """A pattern gives a subtask for each file that it matches."""
         if names := self.matching(planned.target):
             return [self._subtask(planned, target=name, kind="file", source=name) for name in names]
+        if (part := _PART_OF_A_FILE.fullmatch(planned.target)) and (name := self._file(part[1])):
+            return [self._subtask(planned, kind="file", source=name)]
         return [self._subtask(planned, **self._other_than_a_file(planned))]
 
     def matching(self, target: str) -> list[str]:
-        if name := self._spellings.get(target) or self._spellings.get(_usual(target)):
+        """The files that a name, a folder or a pattern stands for."""
+        if name := self._file(target):
             return [name]
-        if _SCHEME.match(target) or not ("*" in target or target.endswith("/")):
+        if _SCHEME.match(target):
             return []
-        pattern = _usual(f"{target}*" if target.endswith("/") else target).replace("**/", "*").replace("[", "[[]")
-        return [name for name in self.files if fnmatchcase(_usual(name), pattern)]
+        for spelling in self._readings(target):
+            # Checked first, or each of many subjects would be compared with every file.
+            if not ("*" in spelling or spelling in self._folders):
+                continue
+            pattern = (spelling if "*" in spelling else f"{spelling}/*").removeprefix("./")
+            pattern = pattern.replace("**/", "*").replace("[", "[[]")
+            if names := [name for usual, name in self._usual_names if fnmatchcase(usual, pattern)]:
+                return names
+        return []
+
+    def _file(self, target: str) -> str | None:
+        return next(filter(None, map(self._spellings.get, [target, *self._readings(target)])), None)
+
+    def _readings(self, target: str) -> list[str]:
+        """A planner copies paths from the task, where they may be quoted, or start above the folder."""
+        name = _usual(target.strip("`'\""))
+        above = self._workspace.root.parts if self._workspace else ()
+        prefixes = (f"{PurePath(*above[start:]).as_posix()}/" for start in range(len(above)))
+        return [name, *(name.removeprefix(prefix) for prefix in prefixes if name.startswith(prefix))]
 
     def _other_than_a_file(self, planned: PlannedSubtask) -> dict[str, str]:
         target = planned.target
@@ -92,17 +116,18 @@ class Targets:
 
     def _subtask(self, planned: PlannedSubtask, **found: Any) -> Subtask:
         target = found.get("target", planned.target)
-        save_as = _usual(planned.save_as.replace("{path}", target)) if planned.save_as and self._workspace else None
+        path = found["source"] if found["kind"] == "file" else target
+        save_as = _usual(planned.save_as.replace("{path}", path)) if planned.save_as and self._workspace else None
         size = _TYPICAL_PAGE_BYTES if found["kind"] == "url" else self.files.get(found["source"], 0)
         return Subtask(
             target=target,
             instruction=planned.instruction,
             edit=planned.edit,
-            save_as=None if save_as == _usual(target) else save_as,
+            save_as=None if save_as == _usual(path) else save_as,
             kind=found["kind"],
             source=found["source"],
             # Most of a large PDF is not text.
-            size=min(size, _MOST_DOCUMENT_BYTES) if target.lower().endswith((".pdf", ".docx", ".pptx")) else size,
+            size=min(size, _MOST_DOCUMENT_BYTES) if path.lower().endswith((".pdf", ".docx", ".pptx")) else size,
         )
 
 

@@ -35,8 +35,7 @@ async def work(state: WorkerState, resources: TaskResources) -> dict[str, Any]:
         if resources.worker:
             done = await delegate(resources.worker, material, settings, resources.operator, gateway.meter)
         else:
-            last_error = earlier[-1]["error"] if earlier and earlier[-1]["reply"] else None
-            worker = ModelWorker(material, gateway, resources.prompts["worker"], last_error)
+            worker = ModelWorker(material, gateway, resources.prompts["worker"], earlier[-1] if earlier else None)
             done = await worker.work()
     except CallFailed as error:
         failure = error

@@ -205,3 +205,16 @@ def test_results_can_go_to_new_files(folder, tmp_path):
     assert contents(folder) == {**contents(copy), **new}
     git(copy, "apply", "--whitespace=nowarn", stdin=result["diff"])
     assert contents(copy) == contents(folder)
+
+
+@pytest.mark.parametrize("plain", ["```\none\ntwo\ndog\n```", "@@ -3 +3 @@\n-cat\n+dog", "one\ntwo\ndog"])
+def test_a_change_given_outside_the_blocks_is_asked_for_again(folder, plain):
+    stub = model(plan("a.txt"), [plain, replace("cat", "dog")])
+    assert "+dog" in run(stub, files=write(folder, {"a.txt": "one\ntwo\ncat\n"}))["diff"]
+
+
+def test_a_file_that_was_not_changed_is_named_whatever_the_models_say(folder):
+    stub = model(plan("a.txt"), "```\ndog\n```", "I changed it.")
+    result = run(stub, files=write(folder, {"a.txt": "cat\n"}), apply=True)
+    assert (result["failed"], result["answer"]) == ([], "I changed it.\n\n## Changes\n\n- a.txt: not changed\n")
+    assert "did not change this file" in stub.prompts("synthesis")[0]

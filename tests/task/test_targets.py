@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from fanfold.graphs import create_task_graph
+from fanfold.runtime.errors import UsageError
 from fanfold.tools.documents import Unreadable, list_files
 from fanfold.tools.files import Workspace
 from tests.support.provider import Raw
@@ -83,10 +84,12 @@ def test_a_file_that_becomes_a_link_is_not_written_through(guarded, tmp_path):
 def test_a_runs_input_and_context_cannot_choose_the_folder_or_write_to_it(folder):
     wishes = {"files": str(write(folder, {"a.txt": "the cat\n"})), "apply": True}
     stub = model(plan("a.txt"))
-    create_task_graph(stub).invoke({**TASK, **wishes}, context=wishes)
+    create_task_graph(stub).invoke({**TASK, **wishes})
+    with pytest.raises(UsageError, match="no setting 'files'"):
+        create_task_graph(stub).invoke(TASK, context=wishes)
     assert not any("the cat" in call.prompt for call in stub.calls)
     graph = create_task_graph(model(plan("a.txt"), replace("cat", "dog")), files=folder)
-    assert graph.invoke({**TASK, **wishes}, context=wishes)["diff"]
+    assert graph.invoke({**TASK, **wishes})["diff"]
     assert contents(folder) == {"a.txt": b"the cat\n"}
 
 
@@ -172,3 +175,12 @@ def test_a_worker_that_was_to_read_cannot_edit(folder):
     write(folder, {"a.txt": "the cat\n"})
     result = run(model(plan("a.txt", edit=False), replace("cat", "dog")), files=folder, apply=True)
     assert (result["diff"], contents(folder)) == ("", {"a.txt": b"the cat\n"})
+
+
+@pytest.mark.parametrize(
+    "target", ["sub", "`sub/a.md`", "files/sub/a.md", "files/sub/*.md", "{folder}/sub/a.md", "sub/a.md (the opening)"]
+)
+def test_a_file_is_found_as_planners_spell_it(folder, target):
+    write(folder, {"sub/a.md": "the cat\n", "b.md": "the cat\n"})
+    run(model(plan(target.format(folder=folder), edit=True), replace("cat", "dog")), files=folder, apply=True)
+    assert contents(folder) == {"sub/a.md": b"the dog\n", "b.md": b"the cat\n"}
