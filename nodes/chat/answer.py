@@ -1,6 +1,7 @@
 """Making the reply final. One that rests on findings goes through the same checks as a research report."""
 
 import asyncio
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,8 +10,9 @@ from langchain_core.messages import AIMessage
 from ...evidence.citing import CitedReport, cite, read_draft, reference_list
 from ...evidence.findings import Finding
 from ...evidence.markdown import escape_text, strip_links
+from ...evidence.statements import Statement
 from ...evidence.urls import url_key
-from ...evidence.verdicts import rule_on
+from ...evidence.verdicts import Judgement, rule_on
 from ...runtime.budget import Meter
 from ...runtime.events import notice
 from ..judge import judge
@@ -21,6 +23,8 @@ from .history import request_of
 from .primary import budget_of
 from .speech import CITES_A_FINDING, Speech, joined
 from .state import ChatState, Status
+
+_SPEAKS_TO_THE_USER = re.compile(r"[?!\uff1f\uff01\u061f]|\b(?:I|me|[Yy]our?)\b")
 
 
 async def answer(state: ChatState, assistant: Assistant) -> dict[str, Any]:
@@ -60,7 +64,18 @@ async def _judged(text: str, findings: Mapping[int, Finding], conversation: Conv
         judgements, failure = await judge(draft.statements, findings, gateway, template)
         if failure:
             notice(f"Citations were checked by code alone: {failure}")
-    return await asyncio.to_thread(lambda: cite(draft, rule_on(draft.statements, judgements, findings)))
+    rulings = await asyncio.to_thread(rule_on, draft.statements, judgements, findings)
+    ruled = zip(draft.statements, judgements, rulings, strict=True)
+    return await asyncio.to_thread(
+        cite, draft, [None if _is_small_talk(said, judgement) else ruling for said, judgement, ruling in ruled]
+    )
+
+
+def _is_small_talk(said: Statement, judgement: Judgement | None) -> bool:
+    """A report has no greetings or offers, so its check would mark them as unsourced."""
+    if not judgement or judgement.verdict != "no_claim" or (said.ids and not said.suggested):
+        return False
+    return bool(_SPEAKS_TO_THE_USER.search(said.text)) and not any(map(str.isdigit, said.text))
 
 
 def _checked_by_code(text: str, findings: Mapping[int, Finding], request: str) -> CitedReport:

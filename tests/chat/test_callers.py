@@ -4,7 +4,7 @@ import pytest
 
 from fanfold.graphs import Orchestrator
 from fanfold.runtime.errors import UsageError
-from tests.chat.story import Held, chat, model, says, thread, turn
+from tests.chat.story import Held, chat, model, primary, says, thread, turn
 from tests.support import story
 
 RESEARCH = f"Research: {story.QUESTION}"
@@ -56,3 +56,14 @@ async def test_a_domain_blocked_later_reaches_no_prompt_from_history_findings_or
     await turn(graph, "Plan for the ferry and its passengers", name, blocked_domains=["ferry.example"])
     assert scripted.calls
     assert not any("310 passengers" in call.prompt for call in scripted.calls)
+
+
+async def test_small_talk_in_a_cited_reply_is_not_marked_but_a_claim_is():
+    graph = chat(scripted := model())
+    await turn(graph, RESEARCH)
+    await Orchestrator(graph).collect(thread_id="talk", wait=True)
+    rest = "Enjoy the trip, Ann! You pay 12 crowns. Dogs are banned."
+    scripted.script["primary"] = lambda prompt: f"{primary(prompt)} {rest}"
+    scripted.script["citation"] = {"supported": [1], "no_claim": [2, 3, 4]}
+    response = (await turn(graph, "How many does the ferry take?"))["response"]
+    assert "[1] Enjoy the trip, Ann! You pay 12 crowns. [unsourced] Dogs are banned. [unsourced]" in response
