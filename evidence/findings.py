@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing_extensions import TypedDict
 
 from ..runtime.text import one_line
+from .markdown import without_syntax
 from .passages import Passage
 from .ranking import best_first
 from .support import Support, check_support
@@ -63,7 +64,7 @@ def quote_from(passage: Passage, statement: str) -> str:
 
 
 def verbatim(passage: Passage) -> Finding:
-    return Finding(statement=one_line(passage["text"]), quote=passage["text"], passages=[passage])
+    return Finding(statement=one_line(without_syntax(passage["text"])), quote=passage["text"], passages=[passage])
 
 
 def checked_finding(statement: str, cited: Sequence[Passage], seen: Sequence[Passage]) -> Finding | None:

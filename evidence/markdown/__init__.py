@@ -3,6 +3,7 @@
 from .citations import CitedClaim, read_citations
 from .claims import ClaimSpan, split_claims
 from .escape import escape_text
+from .fragments import without_syntax
 from .links import strip_links
 from .marks import Mark, find_marks
 from .references import without_reference_list
@@ -17,4 +18,5 @@ __all__ = [
     "split_claims",
     "strip_links",
     "without_reference_list",
+    "without_syntax",
 ]

@@ -201,3 +201,17 @@ def test_past_its_allowance_the_lead_gets_a_ranked_part_and_the_rest_by_id():
     research(model, ScriptedSource([long_page()]), context_tokens=3500, depth="deep")
     assert "more are stored" in model.prompts("lead")[1]
     assert shown(hidden[0], model.prompts("lead")[2])
+
+
+def test_raw_findings_read_without_their_markdown_and_quote_it_exactly():
+    text = "## Ferry\n\n| Boat | Seats |\n|---|---|\n| `Tern` | **310** |\n\nSee [the timetable](times.md)."
+    source = ScriptedSource([Page("https://ferry.example/", "Boats", text)])
+    result = research(story.model(lead=[plan("ferry"), "no"], subagent="no"), source, max_rounds=1)
+    assert "- Ferry: Boat · Seats. Tern · 310. See the timetable. [1]\n" in result["report"]
+    assert result["findings"][0]["quote"] == text
+
+
+def test_latex_in_a_report_inside_the_json_keeps_its_backslashes():
+    reply = r'{"done": true, "report": "Half is $\frac{1}{2} \times x$, or $\\frac{x}{2}$.\nThe end."}'
+    report = research(story.model(lead=[plan("ferry"), reply]))["report"]
+    assert r"$\frac{1}{2} \times x$, or $\frac{x}{2}$" in report
