@@ -21,6 +21,7 @@ from .prices import is_priced
 from .replies import BadReply
 
 T = TypeVar("T")
+_SENT_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,15 @@ class Gateway:
             raise
 
     async def ask(self, prompt: Prompt, schema: type[BaseModel] | None = None) -> Reply:
-        return await Call(self, await self._model(), schema).fitted(prompt, await self.context_room())
+        model, loop = await self._model(), asyncio.get_running_loop()
+        # The price list is slow to load, so that is done while the model works.
+        loading = loop.call_later(
+            _SENT_SECONDS, loop.run_in_executor, None, is_priced, model_name(model), self.operator
+        )
+        try:
+            return await Call(self, model, schema).fitted(prompt, await self.context_room())
+        finally:
+            loading.cancel()
 
     async def context_room(self) -> int:
         """The tokens that a prompt may take, leaving room for the reply and for error in the estimate."""
@@ -86,7 +95,6 @@ class Gateway:
 
     async def _model(self) -> BaseChatModel:
         name = model_name(model := await self.models.get(self.role, self.settings))
-        # The first look-up loads the price list, which must not hold up the loop.
-        if not await asyncio.to_thread(is_priced, name, self.operator) and self.settings.budget_dollars:
+        if self.settings.budget_dollars and not await asyncio.to_thread(is_priced, name, self.operator):
             raise UsageError(f"budget_dollars needs the price of {name}, which is unknown. Give it in FANFOLD_PRICES.")
         return model

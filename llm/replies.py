@@ -19,6 +19,10 @@ _REASONING_START = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
 _REASONING_END = re.compile(r"</(think|thinking|reasoning)>", re.IGNORECASE)
 _OBJECT_START = re.compile(r"""\{\s*(["'}]|\w+\s*:)""")
 _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}]', re.DOTALL)
+# JSON would read the start of these LaTeX commands as a control character.
+_LATEX = re.compile(
+    r"(?<!\\)\\(?=(?:frac|forall|beta|begin|binom|times|theta|tilde|text(?:bf|it)?|right|rho|nabla)(?![a-z]))"
+)
 _FENCE_END = re.compile(r"\s*```[ \t]*(\n|$)")
 
 
@@ -46,10 +50,11 @@ def split_json(text: str) -> Parts:
         raise BadReply("it holds no JSON object")
     start = opening.start()
     end = object_end(text, start) or len(text)
+    source = _LATEX.sub(r"\\\\", text[start:end])
     try:
-        data = json.loads(text[start:end], strict=False)
+        data = json.loads(source, strict=False)
     except (ValueError, RecursionError) as error:
-        data = _repaired(text[start:end])
+        data = _repaired(source)
         if not (isinstance(data, dict) and data):
             raise BadReply(f"it is not valid JSON: {error}") from None
     if "```" in text[:start] and (fence := _FENCE_END.match(text, end)):
