@@ -1,5 +1,7 @@
 """A misspelt ceiling would be no ceiling at all, so their names are checked against every graph's settings."""
 
+from typing import get_args
+
 from ..errors import UsageError
 from .chat import ChatSettings
 from .operator import Operator
@@ -11,7 +13,7 @@ _NUMERIC = {
     name
     for schema in (ResearchSettings, TaskSettings, ChatSettings, VerifySettings)
     for name, field in schema.model_fields.items()
-    if field.annotation in (int, float, int | None, float | None)
+    if {int, float} & {field.annotation, *get_args(field.annotation)}
 }
 
 
