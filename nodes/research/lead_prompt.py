@@ -173,7 +173,10 @@ def _wishes(settings: ResearchSettings, outlines: bool) -> str:
     if settings.outline:
         wishes.append("Use these headings, in this order: " + "; ".join(settings.outline))
     elif outlines and settings.words:
-        wishes.append(f"The whole report is to have about {settings.words} words, and no section over 600.")
+        wishes.append(
+            f"The whole report is to have about {settings.words} words, shared among the sections by their number "
+            "of findings. Plan so that none gets over 600."
+        )
     return "\n".join(wishes)
 
 
