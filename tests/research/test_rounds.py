@@ -215,3 +215,9 @@ def test_latex_in_a_report_inside_the_json_keeps_its_backslashes():
     reply = r'{"done": true, "report": "Half is $\frac{1}{2} \times x$, or $\\frac{x}{2}$.\nThe end."}'
     report = research(story.model(lead=[plan("ferry"), reply]))["report"]
     assert r"$\frac{1}{2} \times x$, or $\frac{x}{2}$" in report
+
+
+@pytest.mark.parametrize(("missing", "gaps"), [("fares", ["Not found for “ferry”: fares"]), ("None.", []), (None, [])])
+def test_what_a_subagent_did_not_find_is_a_gap(missing, gaps):
+    reply = {"findings": [f"{FACTS['ferry']} [P1]"], "missing": missing}
+    assert research(story.model(lead=[plan("ferry"), report_all], subagent=reply))["gaps"] == gaps

@@ -85,7 +85,7 @@ def _outcome(reply: SubagentReply, state: SubagentState, capped: Note | None) ->
     if reply.findings and read and not findings:
         return Outcome(findings=None, note=Note(kind="subagent_failed", detail="no statement matched a passage"))
     missing = one_line("; ".join(reply.missing), 300)
-    note = capped or (Note(kind="missing", detail=missing) if len(missing) > len("nothing.") else None)
+    note = capped or (None if _NOTHING.fullmatch(missing) else Note(kind="missing", detail=missing))
     return Outcome(findings=None if reply.findings is None else findings, note=note)
 
 
