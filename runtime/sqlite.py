@@ -11,7 +11,7 @@ from typing import Any
 import aiosqlite
 from filelock import FileLock, Timeout
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
-from langgraph.store.base import Op, Result
+from langgraph.store.base import GetOp, Op, Result
 from langgraph.store.sqlite.aio import AsyncSqliteStore
 
 from .database import SET_UP_SECONDS, CheckedSerializer, Database, Locks, reported
@@ -23,9 +23,11 @@ _REMEDY = "Check the disk, or move the file away to start a new store."
 
 class _Store(AsyncSqliteStore):
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        """One transaction each: one that reads and then writes fails at once if another command wrote between."""
+        """Only reads share a transaction: one that goes on to write fails at once if another command wrote between."""
+        ops = list(ops)
+        transactions = [ops] if all(isinstance(op, GetOp) for op in ops) else [[op] for op in ops]
         try:
-            return [(await AsyncSqliteStore.abatch(self, [op]))[0] for op in ops]
+            return [result for batch in transactions for result in await AsyncSqliteStore.abatch(self, batch)]
         except ValueError as wrapper:
             raise wrapper.__context__ or wrapper from None
 
