@@ -4,9 +4,9 @@ import asyncio
 import json
 import sqlite3
 from collections.abc import AsyncGenerator, Iterable
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import aiosqlite
 from filelock import FileLock, Timeout
@@ -30,6 +30,12 @@ class _Store(AsyncSqliteStore):
             return [result for batch in transactions for result in await AsyncSqliteStore.abatch(self, batch)]
         except ValueError as wrapper:
             raise wrapper.__context__ or wrapper from None
+
+    async def aclose(self) -> None:
+        """LangGraph leaves its batching task to the garbage collector, and asyncio then complains on stderr."""
+        if task := cast("asyncio.Task[None] | None", self._task):
+            task.cancel()
+            await asyncio.wait([task])
 
 
 class _FileLocks(Locks):
@@ -81,9 +87,9 @@ async def _connect(path: Path, locks: Locks) -> AsyncGenerator[Database]:
     async with (
         aiosqlite.connect(path, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE") as for_checkpoints,
         aiosqlite.connect(path, timeout=_BUSY_SECONDS, isolation_level=None) as for_records,
+        aclosing(_Store(for_records, deserializer=_record)) as store,
     ):
         checkpointer = AsyncSqliteSaver(for_checkpoints, serde=CheckedSerializer())
-        store = _Store(for_records, deserializer=_record)
         await checkpointer.setup()
         await store.setup()
         try:

@@ -182,3 +182,10 @@ def test_a_run_outlives_a_restart_of_its_database(postgres, provider, capsys, mo
     run_id = re.search(r"fanfold: The store in PostgreSQL .* Resume with: fanfold resume (\w+)\n$", ran.err)[1]
     assert_answered(run_command(capsys, "resume", run_id, "--json").json)
     assert len(sent(provider, "subagent")) == 1
+
+
+async def test_a_closed_store_leaves_no_task_behind():
+    before = asyncio.all_tasks()
+    async with open_storage(Operator.load()) as storage:
+        await storage.runs()
+    assert asyncio.all_tasks() == before
