@@ -29,6 +29,10 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"
 
 
+def paragraphs(*parts: str | None) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
 def describe(problem: object, secrets: Iterable[str] = ()) -> str:
     """One line about an error, without the credentials that providers like to echo."""
     text = str(problem) or type(problem).__name__

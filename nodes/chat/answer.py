@@ -15,13 +15,14 @@ from ...evidence.urls import url_key
 from ...evidence.verdicts import Judgement, rule_on
 from ...runtime.budget import Meter
 from ...runtime.events import notice
+from ...runtime.text import paragraphs
 from ..judge import judge
 from .conversation import Assistant, Conversation
 from .evidence import findings_of
 from .helpers import conversation_of
 from .history import request_of
 from .primary import budget_of
-from .speech import CITES_A_FINDING, Speech, joined
+from .speech import CITES_A_FINDING, Speech
 from .state import ChatState, Status
 
 _SPEAKS_TO_THE_USER = re.compile(r"[?!\uff1f\uff01\u061f]|\b(?:I|me|[Yy]our?)\b")
@@ -37,10 +38,10 @@ async def answer(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     else:
         reply = CitedReport(turn["reply"], [], [])
     heading = f"## {conversation.phrase('Sources', request)}"
-    text = joined(
+    text = paragraphs(
         reply.text.rstrip(),
         turn["problem"] and f"> {escape_text(turn['problem'])}",
-        joined(heading, reference_list(reply.sources)) if reply.sources else None,
+        paragraphs(heading, reference_list(reply.sources)) if reply.sources else None,
     )
     status: Status = "complete" if not turn["problem"] else "incomplete" if turn["reply"] else "failed"
     speech = Speech(state["run_id"], turn["shown"])

@@ -7,7 +7,7 @@ from ...llm import BadReply, Reply, ToolsRefused
 from ...runtime.budget import Allowance, Meter, budget_left
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import notice
-from ...runtime.text import describe, estimate_tokens
+from ...runtime.text import describe, estimate_tokens, paragraphs
 from ...runtime.usage import Charge
 from .background.tasks import describe_task, worth_listing
 from .conversation import Assistant, Conversation
@@ -16,7 +16,7 @@ from .helpers import conversation_of, history_allowance
 from .history import instructions_of, request_of, unfolded
 from .indexer import folders_of
 from .primary_prompt import Briefing
-from .speech import Speech, joined
+from .speech import Speech
 from .state import ChatState
 from .tool_calls import TOOLS, definition, json_protocol, read_calls
 
@@ -37,7 +37,7 @@ async def primary(state: ChatState, assistant: Assistant) -> dict[str, Any]:
         turn["problem"] = conversation.phrase(NO_ANSWER, briefing.request, detail=_cause(error))
     else:
         words, calls = read_calls(reply)
-        turn["reply"], turn["calls"] = joined(turn["reply"], words), calls if tools else []
+        turn["reply"], turn["calls"] = paragraphs(turn["reply"], words), calls if tools else []
         if calls and not (tools or words):
             turn["problem"] = conversation.phrase(NO_ANSWER, briefing.request, detail="the max_tool_rounds limit")
         elif reply.cut_off and calls:

@@ -11,7 +11,7 @@ from ...evidence.passages import Passage
 from ...evidence.ranking import best_first
 from ...llm.prompts import as_data, fill, within, writing_instructions
 from ...runtime.settings.chat import ChatSettings
-from ...runtime.text import estimate_tokens, one_line
+from ...runtime.text import estimate_tokens, one_line, paragraphs
 from .history import Said, clip, newest
 
 PROMPT = """
@@ -54,7 +54,7 @@ class Briefing:
     def messages(self, room: int, protocol: str) -> list[BaseMessage]:
         """The request is never cut. Each other part, most needed first, may take half of the room that is left."""
         system = fill(self.template, writing=writing_instructions(self.settings, "user's message"))
-        system = "\n\n".join(filter(None, [system.strip(), self.instructions, protocol]))
+        system = paragraphs(system.strip(), self.instructions, protocol)
         spare = room - estimate_tokens(system + _NOTES + self.request)
 
         def allowed(tokens: int) -> int:

@@ -6,6 +6,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk
 from langgraph.graph.message import push_message
 
 from ...runtime.events import Drafted, emit
+from ...runtime.text import paragraphs
 from .tool_calls import CALL_IN_TEXT
 
 CITES_A_FINDING = re.compile(r"[\[【]\s*F\d")
@@ -25,9 +26,9 @@ class Speech:
         """`text` is this call's reply so far, and `before` what the turn's earlier calls said."""
         patterns = (CALL_IN_TEXT, CITES_A_FINDING, _UNDECIDED, *([_MAY_LEAD_AWAY] if after_research else []))
         # What was shown has been searched already, unless a retry has started the text over.
-        start = max(len(self.shown) - len(before) - 2, 0) if joined(before, text).startswith(self.shown) else 0
+        start = max(len(self.shown) - len(before) - 2, 0) if paragraphs(before, text).startswith(self.shown) else 0
         end = min((held.start() for pattern in patterns if (held := pattern.search(text, start))), default=len(text))
-        if not self.shown.startswith(safe := joined(before, text[:end].strip())):
+        if not self.shown.startswith(safe := paragraphs(before, text[:end].strip())):
             self.say(safe)
 
     def say(self, text: str) -> None:
@@ -38,7 +39,3 @@ class Speech:
             push_message((AIMessageChunk if continues else AIMessage)(content=more, id=self.message_id), state_key=None)
             emit(Drafted(type="drafted", role="primary", offset=offset, text=more))
             self.shown = text
-
-
-def joined(*paragraphs: str | None) -> str:
-    return "\n\n".join(filter(None, paragraphs))

@@ -8,7 +8,7 @@ from ...evidence.markdown import escape_text
 from ...evidence.passages import locator
 from ...evidence.verdicts import Ruling
 from ...runtime.language import language_of
-from ...runtime.text import one_line
+from ...runtime.text import one_line, paragraphs
 from ...runtime.usage import summarize
 from .journal import Journal, failed, same_work
 from .phrases import say
@@ -32,7 +32,7 @@ def assemble(
         _section(say(Note(kind="sources"), language), reference_list(cited.sources)),
     ]
     return {
-        "report": "\n\n".join(section for section in sections if section) + "\n",
+        "report": paragraphs(*sections) + "\n",
         "status": status,
         "language": language,
         "claims": cited.claims,

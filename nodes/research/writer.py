@@ -15,7 +15,7 @@ from ...runtime.budget import Allowance, share
 from ...runtime.errors import CallFailed
 from ...runtime.events import step_started
 from ...runtime.settings.research import ResearchSettings
-from ...runtime.text import describe, estimate_tokens, one_line
+from ...runtime.text import describe, estimate_tokens, one_line, paragraphs
 from ..resources import Resources
 from .drafting import DraftStream
 from .journal import Journal, step_since
@@ -105,7 +105,7 @@ async def write(state: WriterInput, resources: Resources) -> dict[str, Any]:
     stream = DraftStream()
 
     def show(text: str) -> None:
-        stream.show(_joined(brief["opening"], f"## {heading}", text))
+        stream.show(paragraphs(brief["opening"], f"## {heading}", text))
 
     def parse(reply: Reply) -> tuple[str, bool]:
         if not (body := _body(reply.text, heading)):
@@ -137,16 +137,12 @@ async def join(state: ResearchState) -> dict[str, Any]:
     entries = Journal(state["journal"]).entries
     plan = next(entry for entry in entries if entry["type"] == "outline")
     written = sorted((entry for entry in entries if entry["type"] == "section"), key=lambda entry: entry["position"])
-    text = _joined(
+    text = paragraphs(
         plan["opening"], *(f"## {entry['heading']}\n\n{entry['text']}" for entry in written if entry["text"])
     )
     DraftStream().show(text)
     stops = [stop for entry in (plan, *written) for stop in entry["stops"]]
     return {"journal": [DraftEntry(type="draft", text=text, stops=stops, **step_since(time.time()))]}
-
-
-def _joined(*parts: str) -> str:
-    return "\n\n".join(part for part in parts if part)
 
 
 def _body(reply: str, heading: str) -> str:
