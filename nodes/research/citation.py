@@ -14,9 +14,10 @@ from ...runtime.events import RunFinished, emit, step_started
 from ...runtime.graph import answer_message
 from ..judge import judge
 from ..resources import Resources
-from .journal import Journal, step_since
+from ..steps import Note, step_since
+from .journal import Journal
 from .output import assemble
-from .state import CitationEntry, Note, ResearchState
+from .state import CitationEntry, ResearchState
 
 
 async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]:

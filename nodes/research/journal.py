@@ -1,22 +1,16 @@
 """Reading the journal: what the run knows, worked out from its entries."""
 
-import time
 from collections.abc import Sequence
 from functools import cached_property
 
 from ...evidence.findings import Finding, distinct
 from ...runtime.budget import Allowance, budget_left
 from ...runtime.settings.research import ResearchSettings
-from ...runtime.usage import Charge
-from .state import Entry, PlanEntry, RunEntry, Step, SubagentEntry
+from .state import Entry, PlanEntry, RunEntry, SubagentEntry
 
 # Fractions of the budget that each step leaves for those after it.
 RESERVE_AFTER_RESEARCH = 0.25
 RESERVE_AFTER_WRITING = 0.1
-
-
-def step_since(started: float, charges: Sequence[Charge] = ()) -> Step:
-    return Step(started=started, seconds=round(time.time() - started, 3), charges=list(charges))
 
 
 def same_work(objective: str) -> str:

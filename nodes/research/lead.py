@@ -11,11 +11,12 @@ from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import Planned, emit, step_started
 from ...runtime.text import describe
 from ..resources import Resources
+from ..steps import Note, Step, step_since
 from .drafting import DraftStream
-from .journal import RESERVE_AFTER_RESEARCH, Journal, same_work, step_since
+from .journal import RESERVE_AFTER_RESEARCH, Journal, same_work
 from .lead_prompt import LeadReply, build_prompt, parse_reply
 from .outline import sections_of
-from .state import DraftEntry, Entry, Note, OutlineEntry, PlanEntry, RecallEntry, ResearchState, Step, Subtask
+from .state import DraftEntry, Entry, OutlineEntry, PlanEntry, RecallEntry, ResearchState, Subtask
 
 _MOST_RECALLS = 2
 

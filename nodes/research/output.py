@@ -10,9 +10,10 @@ from ...evidence.verdicts import Ruling
 from ...runtime.language import language_of
 from ...runtime.text import one_line, paragraphs
 from ...runtime.usage import summarize
+from ..steps import Note, TimedStep
 from .journal import Journal, failed, same_work
 from .phrases import say
-from .state import DraftEntry, Entry, Note, ReportedFinding, Status, SubagentEntry, TimedStep
+from .state import DraftEntry, Entry, ReportedFinding, Status, SubagentEntry
 
 _MOST_UNREADABLE_NAMED = 20
 

@@ -2,7 +2,7 @@
 
 from ...llm.models import HOW_TO_ADD_A_MODEL
 from ...runtime.language import translate
-from .state import Note
+from ..steps import Note
 
 ENGLISH = {
     "sources": "Sources",

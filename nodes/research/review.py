@@ -6,10 +6,11 @@ from langgraph.types import interrupt
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ...runtime.text import describe
-from .journal import Journal, step_since
+from ..steps import Note, step_since
+from .journal import Journal
 from .lead import plan_entry
 from .lead_prompt import PlannedSubtask
-from .state import DraftEntry, Note, ResearchState
+from .state import DraftEntry, ResearchState
 
 
 class PlanDecision(BaseModel):

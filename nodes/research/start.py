@@ -15,7 +15,7 @@ from ...runtime.settings.research import ResearchSettings
 from ...runtime.usage import summarize
 from ..request import read_request
 from ..resources import Resources
-from .journal import step_since
+from ..steps import step_since
 from .sources import open_sources, scope_of, with_urls_of, within_scope
 from .state import ResearchState, RunEntry
 

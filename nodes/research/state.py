@@ -1,6 +1,6 @@
 """The research graph's state. Everything that a run decides or finds is one entry in its journal."""
 
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, Literal
 
 from langchain_core.messages import AnyMessage
 from langgraph.graph.message import add_messages
@@ -9,31 +9,16 @@ from typing_extensions import TypedDict
 from ...evidence.citing import Claim, Source
 from ...evidence.findings import Finding
 from ...runtime.graph import append_only
-from ...runtime.usage import Charge, Usage
+from ...runtime.usage import Usage
+from ..steps import Note, Step, TimedStep
 
 Status = Literal["complete", "incomplete", "no_evidence"]
-
-
-class Note(TypedDict):
-    """Something that the reader must be told. `kind` picks the wording, which the other fields fill."""
-
-    kind: str
-    subject: NotRequired[str]
-    detail: NotRequired[str]
 
 
 class Subtask(TypedDict):
     objective: str
     where_to_look: str
     queries: list[str]
-
-
-class Step(TypedDict):
-    """`started` is a Unix time."""
-
-    started: float
-    seconds: float
-    charges: list[Charge]
 
 
 class RunEntry(Step):
@@ -121,16 +106,6 @@ class ReportedFinding(TypedDict):
     url: str
     urls: list[str]
     quote: str
-
-
-class TimedStep(TypedDict):
-    """`start` counts seconds from the start of the run."""
-
-    step: str
-    label: str
-    round: int | None
-    start: float
-    seconds: float
 
 
 class ResearchInput(TypedDict, total=False):

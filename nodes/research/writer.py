@@ -17,11 +17,12 @@ from ...runtime.events import step_started
 from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import describe, estimate_tokens, one_line, paragraphs
 from ..resources import Resources
+from ..steps import Note, step_since
 from .drafting import DraftStream
-from .journal import Journal, step_since
+from .journal import Journal
 from .outline import heading_key, portions
 from .report_text import unwrapped
-from .state import DraftEntry, Entry, Note, OutlineEntry, ResearchState, SectionEntry
+from .state import DraftEntry, Entry, OutlineEntry, ResearchState, SectionEntry
 
 PROMPT = """
 You write one section of a report, while others write the rest. The reader has just read the opening and the sections \

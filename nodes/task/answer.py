@@ -8,7 +8,7 @@ from ...evidence.urls import url_key
 from ...runtime.text import one_line
 from ...tools.files import Change
 from ...tools.results import urls_in
-from ..research.state import Note
+from ..steps import Note
 from .ledger import left_unchanged, reports_of, settings_of
 from .phrases import say
 from .state import Conflict, Failure, Status, TaskState

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...tools.files import Edit, merge
-from ..research.state import Note
+from ..steps import Note
 from .phrases import say
 from .state import Conflict, Report
 

@@ -1,7 +1,7 @@
 """The words that code adds to an answer."""
 
 from ...runtime.language import translate
-from ..research.state import Note
+from ..steps import Note
 
 ENGLISH = {
     "incomplete": "Incomplete.",

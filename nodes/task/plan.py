@@ -17,8 +17,7 @@ from ...runtime.budget import budget_left
 from ...runtime.errors import BudgetSpent
 from ...runtime.events import Planned, emit, step_started
 from ...runtime.text import estimate_tokens
-from ..research.journal import step_since
-from ..research.state import Note
+from ..steps import Note, step_since
 from .ledger import RESERVE_FOR_THE_ANSWER, log, settings_of
 from .resources import TaskResources
 from .state import Plan, Run, Subtask, TaskState

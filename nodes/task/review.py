@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from langgraph.types import interrupt
 from pydantic import BaseModel, Field, model_validator
 
-from ..research.state import Note
+from ..steps import Note
 from .ledger import settings_of
 from .plan import announced, under_the_cap
 from .resources import TaskResources

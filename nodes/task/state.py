@@ -10,7 +10,7 @@ from ...runtime.budget import Allowance
 from ...runtime.graph import append_only
 from ...runtime.usage import Usage
 from ...tools.files import Change, Edit
-from ..research.state import Note, Step
+from ..steps import Note, Step
 
 Status = Literal["complete", "incomplete", "failed"]
 

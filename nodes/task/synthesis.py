@@ -11,8 +11,7 @@ from ...llm.replies import split_json
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import Drafted, emit, step_started
 from ...runtime.text import describe, one_line
-from ..research.journal import step_since
-from ..research.state import Note
+from ..steps import Note, step_since
 from .ledger import budget, log, reports_of, settings_of
 from .resources import TaskResources
 from .state import Conflict, Synthesis, TaskState

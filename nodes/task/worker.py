@@ -9,7 +9,7 @@ from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import WorkerFinished, WorkerStarted, emit, notice
 from ...runtime.text import describe, one_line
 from ...tools.documents import Unreadable
-from ..research.journal import step_since
+from ..steps import step_since
 from .ledger import log, seconds_of, settings_of
 from .material import gather_material
 from .model_worker import ModelWorker

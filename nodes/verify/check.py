@@ -16,8 +16,8 @@ from ...runtime.events import RunFinished, emit, step_started
 from ...runtime.graph import answer_message
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.usage import summarize
-from ..research.state import TimedStep
 from ..resources import Resources
+from ..steps import TimedStep
 from .addresses import path_of
 from .model import hear
 from .start import claims_in

@@ -11,7 +11,7 @@ from ...evidence.citing import Source
 from ...evidence.passages import Passage
 from ...runtime.graph import append_only
 from ...runtime.usage import Usage
-from ..research.state import TimedStep
+from ..steps import TimedStep
 
 
 class Target(TypedDict):

@@ -5,9 +5,10 @@ from typing import Any
 from ....evidence.findings import Finding, distinct, verbatim
 from ....evidence.ranking import bm25
 from ....runtime.events import WorkerFinished, emit
-from ..journal import failed, step_since
+from ...steps import Note, step_since
+from ..journal import failed
 from ..phrases import english
-from ..state import Note, SubagentEntry, ToolRecord
+from ..state import SubagentEntry, ToolRecord
 from .state import SubagentState, passages_read, worker_name
 
 _BEST_PASSAGES = 5

@@ -11,7 +11,8 @@ from ....runtime.budget import Allowance, minus
 from ....runtime.graph import append_only
 from ....runtime.settings.research import ResearchSettings
 from ....runtime.usage import Charge
-from ..state import Entry, Note, Subtask
+from ...steps import Note
+from ..state import Entry, Subtask
 
 
 class Assignment(TypedDict):

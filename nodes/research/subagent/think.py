@@ -18,7 +18,7 @@ from ....runtime.errors import BudgetSpent, CallFailed
 from ....runtime.text import describe, estimate_tokens, one_line
 from ....tools.configured import configured_tools
 from ...resources import Resources
-from ..state import Note
+from ...steps import Note
 from .reply import SubagentReply, finding_of, parse_reply
 from .state import Outcome, Request, SubagentState, allowance_left, passages_read, search_request, settings_of
 

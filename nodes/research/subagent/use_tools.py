@@ -17,8 +17,8 @@ from ....runtime.settings.research import Reading
 from ....runtime.text import estimate_tokens, one_line
 from ....tools.toolbox import Retrieved
 from ...resources import Resources
+from ...steps import Note
 from ..sources import toolbox_of
-from ..state import Note
 from .state import (
     Outcome,
     Request,
