@@ -2,11 +2,9 @@
 
 import asyncio
 import time
-from typing import Any, Literal, Self
+from typing import Any
 
-from langgraph.types import interrupt
-from pydantic import BaseModel, Field, model_validator
-
+from ..review import PlanDecision, ask_for_review
 from ..steps import Note
 from .ledger import settings_of
 from .plan import announced, under_the_cap
@@ -15,22 +13,10 @@ from .state import TaskState
 from .targets import PlannedSubtask, Targets
 
 
-class TaskPlanDecision(BaseModel):
-    action: Literal["approve", "edit", "reject"]
-    subtasks: list[PlannedSubtask] = Field([], description="For edit: the subtasks to run in place of the plan's.")
-
-    @model_validator(mode="after")
-    def _edit_has_subtasks(self) -> Self:
-        if self.action == "edit" and not self.subtasks:
-            raise ValueError("edit needs at least one subtask")
-        return self
-
-
 async def review(state: TaskState, resources: TaskResources) -> dict[str, Any]:
     run, plan = state["run"], state["plan"].copy()
     shown = [{name: subtask.get(name) for name in PlannedSubtask.model_fields} for subtask in plan["subtasks"]]
-    request = {"type": "plan_review", "task": run["task"], "subtasks": shown, "left_out": plan["left_out"]}
-    decision = interrupt(request, response_schema=TaskPlanDecision)
+    decision = ask_for_review(PlanDecision[PlannedSubtask], task=run["task"], subtasks=shown, left_out=plan["left_out"])
     plan["waited"] = time.time() - plan["started"] - plan["seconds"]
     if decision.action == "approve":
         return {"plan": plan}

@@ -156,7 +156,7 @@ def test_a_second_task_on_a_thread_starts_fresh():
         ({"action": "approve"}, ["a", "b"], "complete"),
         ({"action": "edit", **plan("c\0")}, ["c"], "complete"),
         ({"action": "edit", **plan("c", "d", "e")}, ["c", "d"], "incomplete"),
-        ({"action": "reject"}, [], "failed"),
+        ("reject", [], "failed"),
     ],
 )
 def test_the_plan_can_be_reviewed_before_any_worker_starts(decision, targets, status):
@@ -166,6 +166,17 @@ def test_the_plan_can_be_reviewed_before_any_worker_starts(decision, targets, st
     assert ([subtask["target"] for subtask in pause.value["subtasks"]], len(stub.calls)) == (["a", "b"], 1)
     result = graph.invoke(Command(resume=decision), THREAD)
     assert (list(result["results"]), result["status"], len(stub.prompts("planner"))) == (targets, status, 1)
+
+
+def test_an_invalid_review_is_asked_again_and_starts_no_worker():
+    stub = model(plan("a", "b"))
+    graph = create_task_graph(stub, checkpointer=InMemorySaver())
+    graph.invoke(TASK, THREAD, context={"review_plan": True})
+    for reply in ["yes", {"action": "edit"}, {"action": "approve", **plan("c")}]:
+        (pause,) = graph.invoke(Command(resume=reply), THREAD)["__interrupt__"]
+        assert pause.value["error"]
+    assert len(stub.calls) == 1
+    assert list(graph.invoke(Command(resume="approve"), THREAD)["results"]) == ["a", "b"]
 
 
 @pytest.mark.parametrize(
