@@ -59,7 +59,9 @@ async def run_to_the_end(record: RunRecord, storage: Storage, args: argparse.Nam
     return command(record["graph"]).deliver(output, args)
 
 
-def output_of(graph: Graph, state: dict[str, Any]) -> dict[str, Any]:
+def output_of(record: RunRecord, graph: Graph, state: dict[str, Any]) -> dict[str, Any]:
+    if not state.get("status"):
+        raise UsageError(f"That run has no answer yet. Finish it with: fanfold resume {record['run_id']}")
     return {key: state[key] for key in graph.output_channels if key in state}
 
 
@@ -77,7 +79,10 @@ async def _finish(record: RunRecord, storage: Storage) -> dict[str, Any]:
         await _stream(graph, record["input"], record, storage)
         while (state := await graph.aget_state(config_of(record))).interrupts:
             await _mark(record, "paused", storage)
-            if (answer := module.answer(state.interrupts[0].value)) is None:
+            request = state.interrupts[0].value
+            if "error" in request:
+                print(f"That cannot be run: {request['error']}.", file=sys.stderr)
+            if (answer := module.answer(request)) is None:
                 raise FatalError("The run is waiting for your review.")
             await _stream(graph, Command(resume=answer), record, storage)
     except (Exception, asyncio.CancelledError, KeyboardInterrupt) as error:
@@ -93,7 +98,7 @@ async def _finish(record: RunRecord, storage: Storage) -> dict[str, Any]:
             with suppress(Exception):
                 await _mark(record, "interrupted" if stopped else "failed", storage)
         raise
-    output = output_of(graph, state.values)
+    output = output_of(record, graph, state.values)
     await _mark(record, output["status"], storage)
     return output
 

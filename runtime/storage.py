@@ -49,8 +49,11 @@ class Storage:
         runs = [await self._as_it_stands(cast("RunRecord", item.value)) for item in items]
         return sorted(runs, key=lambda run: run["created"], reverse=True)
 
-    async def find(self, run_id: str) -> RunRecord:
-        return await self._as_it_stands(await self._stored(run_id))
+    async def find(self, run_id: str, graph: str | None = None) -> RunRecord:
+        run = await self._stored(run_id)
+        if graph and run["graph"] != graph:
+            raise UsageError(f"{run_id} is a {run['graph']} run, not a {graph} run. `fanfold runs` lists them.")
+        return await self._as_it_stands(run)
 
     @asynccontextmanager
     async def claim(self, run_id: str) -> AsyncGenerator[None]:

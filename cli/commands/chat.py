@@ -78,9 +78,7 @@ def describe(state: dict[str, Any]) -> Iterator[str]:
 
 async def _earlier(run_id: str, user: str, storage: "Storage") -> "RunRecord":
     if run_id:
-        if (record := await storage.find(run_id))["graph"] != "chat":
-            raise UsageError(f"{run_id} is not a conversation. `fanfold runs` lists them.")
-        return record
+        return await storage.find(run_id, "chat")
     for record in await storage.runs():
         if record["graph"] == "chat" and record["settings"].get("user_id") == user:
             return record

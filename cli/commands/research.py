@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ...runtime.errors import UsageError
 from ...runtime.settings import Operator
 from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import one_line
@@ -47,7 +46,7 @@ async def run(args: argparse.Namespace) -> int:
     record = new_record("research", one_line(text, 200), question, given(args, _SETTINGS), source_options(args))
     async with open_storage(Operator.load()) as storage:
         if args.earlier_run:
-            await _carry_over(await storage.find(args.earlier_run), record, storage, args)
+            await _carry_over(await storage.find(args.earlier_run, "research"), record, storage, args)
         return await run_to_the_end(record, storage, args)
 
 
@@ -80,8 +79,6 @@ def describe(state: dict[str, Any]) -> Iterator[str]:
 
 def answer(request: dict[str, Any]) -> dict[str, Any] | None:
     """The user's review of a plan, or None if nobody is there to give one."""
-    if "error" in request:
-        print(f"That cannot be run: {request['error']}.", file=sys.stderr)
     planned = {str(number): subtask for number, subtask in enumerate(request["subtasks"], 1)}
     lines = [f"{number}. {subtask['objective']}" for number, subtask in planned.items()]
     decision = review_plan(lines, "A new subtask, or the numbers of those to keep")
@@ -97,8 +94,6 @@ async def _carry_over(earlier: "RunRecord", record: "RunRecord", storage: "Stora
     """Each run has a thread of its own, so a follow-up starts from a copy of the earlier journal."""
     from ..session import config_of
 
-    if earlier["graph"] != "research":
-        raise UsageError(f"{earlier['run_id']} is not a research run. `fanfold runs` lists them.")
     inherited = {name: value for name, value in earlier["settings"].items() if name not in _NOT_INHERITED}
     record["settings"] = {**inherited, **record["settings"], "follow_up": True}
     record["options"] = earlier["options"] | {name: record["options"][name] for name in given(args, SOURCE_OPTIONS)}

@@ -3,7 +3,6 @@
 import argparse
 from collections import Counter
 
-from ...runtime.errors import UsageError
 from ...runtime.settings import Operator
 from ..exports import add_output_flag, check_destination
 from ..flags import add_json_flag
@@ -29,9 +28,7 @@ async def run(args: argparse.Namespace) -> int:
         snapshot = await graph.aget_state(config_of(record))
     state = snapshot.values
     if args.json or args.output:
-        if not state.get("status"):
-            raise UsageError(f"That run has no answer yet. Finish it with: fanfold resume {args.run_id}")
-        module.deliver(output_of(graph, state), args)
+        module.deliver(output_of(record, graph, state), args)
         return 0
     print(f"{record['graph']} {record['run_id']} ({record['status']}): {record['title']}")
     print(*module.describe(state), sep="\n")

@@ -51,7 +51,7 @@ async def run(args: argparse.Namespace) -> int:
 
     async with open_storage(Operator.load()) as storage:
         if args.run:
-            return await _take_changes(await storage.find(args.run), storage, args)
+            return await _take_changes(await storage.find(args.run, "task"), storage, args)
         options = {"files": _folder(args), "apply": args.apply, "operator": given(args, _OPTIONS)}
         task = {"task": args.task.encode(errors="replace").decode()}
         return await run_to_the_end(
@@ -116,14 +116,11 @@ def answer(request: dict[str, Any]) -> dict[str, Any] | None:
 async def _take_changes(record: "RunRecord", storage: "Storage", args: argparse.Namespace) -> int:
     from ..session import config_of, output_of, run_to_the_end
 
-    if record["graph"] != "task":
-        raise UsageError(f"{args.run} is not a task run. `fanfold runs` lists them.")
     graph, config = build(record, storage), config_of(record)
     state = (await graph.aget_state(config)).values
-    if not state.get("status"):
-        raise UsageError(f"That run has no answer yet. Finish it with: fanfold resume {args.run}")
-    if not (args.apply and state["changes"]):
-        return deliver(output_of(graph, state), args)
+    output = output_of(record, graph, state)
+    if not (args.apply and output["changes"]):
+        return deliver(output, args)
     # Back to just after the synthesis, so that only the last node, which calls no model, runs again.
     record["options"]["apply"] = True
     await graph.aupdate_state(config, {"synthesis": state["synthesis"]}, "synthesis")
