@@ -30,6 +30,8 @@ def command(name: str) -> ModuleType:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # At the default of 700, a quarter of the start-up goes on looking for garbage among modules being imported.
+    gc.set_threshold(500_000)
     words = sys.argv[1:] if argv is None else list(argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -48,8 +50,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(args: argparse.Namespace) -> int:
     import asyncio
 
-    # At the default of 700, a quarter of the start-up goes on looking for garbage among modules being imported.
-    gc.set_threshold(200_000)
     try:
         code = asyncio.run(command(args.command).run(args))
         sys.stdout.flush()

@@ -18,7 +18,7 @@ from ..runtime.settings.chat import EmbeddingOptions
 from ..runtime.text import describe, estimate_tokens, most_tokens
 from ..runtime.usage import Charge
 from .faults import classify
-from .models import endpoint
+from .models import connections, endpoint
 from .prices import cost, price
 
 OPENAI_EMBEDDINGS = "text-embedding-3-small"
@@ -138,8 +138,10 @@ async def configured_embeddings(options: EmbeddingOptions, *, chats_with_openai:
             base_url=url,
             max_retries=0,
             check_embedding_ctx_length=False,
+            **clients,
         )
 
+    clients = await connections()
     return await shared(("embeddings", name, key, url), build)
 
 

@@ -12,6 +12,7 @@ from ..runtime.errors import CallFailed, UsageError
 from ..runtime.loop import shared
 from ..runtime.settings import Settings
 from ..runtime.settings.common import DEFAULT_MODEL
+from ..runtime.tls import tls
 
 ModelChoice = str | BaseChatModel
 HOW_TO_ADD_A_MODEL = "Set OPENAI_API_KEY, or OPENAI_BASE_URL and FANFOLD_MODEL for any compatible endpoint."
@@ -74,12 +75,23 @@ def context_tokens(model: BaseChatModel, settings: Settings) -> int:
     return settings.context_tokens or (model.profile or {}).get("max_input_tokens") or _UNKNOWN_CONTEXT_TOKENS
 
 
+async def connections() -> dict[str, Any]:
+    """Options for langchain-openai's classes, each of which would otherwise load the certificates for itself."""
+
+    def connect() -> dict[str, Any]:
+        from openai import DefaultAsyncHttpxClient, DefaultHttpxClient
+
+        options: dict[str, Any] = {"verify": tls(), "proxy": os.environ.get("OPENAI_PROXY") or None}
+        return {
+            "http_client": DefaultHttpxClient(**options),  # never used, but always built
+            "http_async_client": DefaultAsyncHttpxClient(**options),
+            "openai_proxy": None,  # refused beside a client
+        }
+
+    return await shared("model connections", connect, lambda options: options["http_async_client"].aclose())
+
+
 async def _openai_model(name: str, key: str | None, url: str | None) -> BaseChatModel:
-    def connect():  # noqa: ANN202 (its type is openai's, which is slow to import)
-        from openai import DefaultAsyncHttpxClient
-
-        return DefaultAsyncHttpxClient()
-
     def build() -> BaseChatModel:
         from langchain_openai import ChatOpenAI
         from pydantic import SecretStr
@@ -88,14 +100,14 @@ async def _openai_model(name: str, key: str | None, url: str | None) -> BaseChat
             model=name,
             api_key=SecretStr(key or "unused"),  # the client insists on one; local servers do not
             base_url=url,
-            http_async_client=connections,
             http_socket_options=(),  # they are for its own client, and it warns of them wherever a proxy is set
             max_retries=0,
             timeout=(_CONNECT_SECONDS, None, None, None),
             stream_usage=True,
             stream_chunk_timeout=None,
             use_responses_api=False if url else None,
+            **options,
         )
 
-    connections = await shared("model connections", connect, lambda client: client.aclose())
+    options = await connections()
     return await shared(("model", name, key, url), build)

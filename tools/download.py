@@ -8,8 +8,9 @@ import httpx
 
 from ..runtime.errors import CallFailed
 from ..runtime.settings import Operator
+from ..runtime.tls import tls
 from .addresses import Refused, checked_address, web_url
-from .http import network_faults, status_fault, tls
+from .http import network_faults, status_fault
 from .source import Scope
 
 MOST_BYTES = 50_000_000

@@ -1,21 +1,13 @@
 """What HTTP failures mean for a run, whichever service they come from."""
 
-import ssl
 from collections.abc import Generator
 from contextlib import contextmanager
-from functools import cache
 
 import httpx
 
 from ..runtime.errors import CallFailed, PassingFault
 from ..runtime.retry import retry_after
 from ..runtime.text import describe
-
-
-@cache
-def tls() -> ssl.SSLContext:
-    """Loaded once, because that takes longer than a request. It honours SSL_CERT_FILE."""
-    return httpx.create_ssl_context()
 
 
 def status_fault(service: str, response: httpx.Response, detail: str = "") -> CallFailed:

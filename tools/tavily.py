@@ -13,7 +13,8 @@ from ..runtime.errors import FatalError, PassingFault, UsageError
 from ..runtime.loop import shared
 from ..runtime.settings import Operator
 from ..runtime.text import describe
-from .http import network_faults, status_fault, tls
+from ..runtime.tls import tls
+from .http import network_faults, status_fault
 from .results import is_web_url, parse_date
 from .source import Coverage, Scope, Source
 

@@ -76,3 +76,10 @@ def test_with_a_folder_the_question_stays_off_the_web(provider, tmp_path, monkey
 def test_the_library_refuses_to_run_with_no_model():
     with pytest.raises(UsageError, match="OPENAI_API_KEY"):
         create_research_graph(sources=[story.source()]).invoke({"question": QUESTION})
+
+
+def test_the_model_is_reached_through_openai_proxy(provider, monkeypatch):
+    monkeypatch.setenv("OPENAI_PROXY", provider.url)
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
+    provider.routes["http://127.0.0.1:9/v1/chat/completions"] = provider.routes.pop("/v1/chat/completions")
+    assert asyncio.run(create_research_graph().ainvoke({"question": QUESTION}))["status"] == "complete"
