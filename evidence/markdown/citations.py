@@ -55,7 +55,12 @@ def _last_to_first(
 
 def _resolved(claim: MarkedClaim, references: References) -> CitedClaim:
     span = claim.span
-    cited = [(label, mark.url or references.url(label, span.start)) for mark in claim.marks for label in mark.labels]
+    cited = [
+        (label, url)
+        for mark in claim.marks
+        for label in mark.labels
+        for url in ([mark.url] if mark.url else references.urls(label, span.start) or [""])
+    ]
     urls = [url for _, url in cited if url] + [url for url in claim.link_urls if url and not url.startswith("#")]
     unresolved = [label for label, url in cited if not url]
     return CitedClaim(

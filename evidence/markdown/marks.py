@@ -13,8 +13,9 @@ _MAX_RANGE = 50
 # Three digits at most and never zero, which leaves out years and intervals such as [2024] and [0, 1].
 _ID = r"(?:[Ff]\d{1,5}|(?!0+(?!\d))\d{1,3})"
 _IDS = rf"{_ID}(?:(?: ?[-–—~,;，、；] ?| and | (?=[Ff])){_ID})*"
+_PAGES = r"[,:] ?(?:pp?\.|pages?|slides?|S\.) ?\d{1,4}(?: ?[-–,] ?\d{1,4}){0,5}"
 MARK = re.compile(
-    rf"[\[【［] ?\^?(?P<ids>{_IDS})(?:(?::\d+)?†[^\[\]【】\n]{{0,80}})? ?[\]】］]"
+    rf"[\[【［] ?\^?(?P<ids>{_IDS})(?:(?::\d+)?†[^\[\]【】\n]{{0,80}}|{_PAGES})? ?[\]】］]"
     r"|\[\^(?P<note>[^\s\[\]]{1,80})\]"
     r"|\[(?P<flag>unsourced|unreachable|derived|weak)(?::(?:[^\[\]]|\[[^\[\]]*\])*)?\]"
 )
@@ -44,16 +45,18 @@ def block_marks(block: Block, notation: Notation) -> list[Mark]:
     if block.kind in ("code", "html", "definition"):
         return []
     marks = [_mark(match) for match in MARK.finditer(block.masked) if not notation.is_text(match)]
-    return sorted([*marks, *_linked_marks(block)], key=lambda mark: mark.start)
+    return sorted([*marks, *_linked_marks(block, notation)], key=lambda mark: mark.start)
 
 
-def _linked_marks(block: Block) -> Iterator[Mark]:
+def _linked_marks(block: Block, notation: Notation) -> Iterator[Mark]:
     text = block.text
     for link in block.links:
         label = MARK.fullmatch(text, link.start, link.label_end + 1)
         if second := MARK.fullmatch(text, link.label_end + 1, link.end):
             # Once `[2]` is defined, Markdown reads `[1][2]` as one link. The writer meant two marks.
             yield from (_mark(match) for match in (label, second) if match)
+        elif label and text.startswith("(", label.end()) and notation.is_linked_figure(label):
+            continue
         elif label := label or MARK.fullmatch(text, link.start + 1, link.label_end) or _escaped_label(block, link):
             leads_to_a_source = link.end > link.label_end + 1 and not link.url.startswith("#")
             url = link.url if leads_to_a_source else None

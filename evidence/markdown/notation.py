@@ -8,7 +8,10 @@ _ENDS_A_SENTENCE = re.compile(r"(?:\[\d+\])*+(?:\.(?!\w)|[。；，、]|\s*\Z)")
 _AFTER_A_STOP = re.compile(r"[.!?。！？\]]\W{0,3}\Z")
 _ON_A_WORD = re.compile(r"\w\[\d")
 _SET_APART = re.compile(r"[^\w\n\]]\[\d")
+_NUMBER_IN_BRACKETS = re.compile(r"\[(\d{1,3})\]")
+_IN_MID_SENTENCE = re.compile(r"(?:\w |[$€£¥])\Z")
 _LOOK_BACK = 60
+_SKIPPED_NUMBERS = 3
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,18 @@ class Notation:
     draft: bool = False
     """It is a writer's draft. Its marks get deleted, so what is in doubt stays as text."""
     by_finding: bool = False
+    numbers: frozenset[int] = frozenset()
+    """Those that stand alone in brackets anywhere."""
+
+    def is_linked_figure(self, label: re.Match[str]) -> bool:
+        """`carries [350](url) people` states a figure, unless the document numbers its sources about that far."""
+        if not (
+            _NUMBER_IN_BRACKETS.fullmatch(label[0])
+            and _IN_MID_SENTENCE.search(label.string, max(label.start() - 2, 0), label.start())
+        ):
+            return False
+        number = int(label["ids"])
+        return number > 1 and not any(0 < abs(number - other) <= _SKIPPED_NUMBERS for other in self.numbers)
 
     def is_text(self, mark: re.Match[str]) -> bool:
         if mark["note"]:
@@ -34,4 +49,5 @@ class Notation:
 
 def notation_of(markdown: str, draft: bool) -> Notation:
     on_words = len(_ON_A_WORD.findall(markdown)) > len(_SET_APART.findall(markdown))
-    return Notation(on_words, draft, by_finding=draft and re.search(r"\[F\d", markdown) is not None)
+    by_finding = draft and re.search(r"\[F\d", markdown) is not None
+    return Notation(on_words, draft, by_finding, frozenset(map(int, _NUMBER_IN_BRACKETS.findall(markdown))))

@@ -22,6 +22,7 @@ _CITATIONS = re.compile(
 _LINE_BREAK_TAG = re.compile(r"<(?:br|/?(?:p|li|tr|div|summary|h\d))\b", re.IGNORECASE)
 _CELL_TAG = re.compile(r"</?t[dh]\b", re.IGNORECASE)
 _TASK_BOX = re.compile(r"\[[ xX]\] ")
+_CALLOUT = re.compile(r"\[![A-Za-z]+\][-+]?\s*")
 _SPACE_BEFORE_PUNCTUATION = re.compile(r"(?<=\S) (?=[.,;:!?](?:\s|$)|[。，、；：！？])")
 
 
@@ -42,7 +43,7 @@ class Prose:
         for piece in block.pieces:
             self._show(piece)
         self._hide_citations()
-        if block.item is not None and (box := _TASK_BOX.match(block.text)):
+        if box := (block.item is not None and _TASK_BOX.match(block.text)) or _CALLOUT.match(block.text):
             self._replace(*box.span())
 
     def words(self, start: int = 0, end: int | None = None) -> str:

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from .factual import has_verb
+from .file_names import file_names
 from .marks import MARK, Mark
 from .prose import Prose
 
 _LINE = re.compile(r".+")
 _LABEL_WITHOUT_BRACKETS = re.compile(r"(?:\*\*)?(?:(F\d{1,5})\b|[(（]?(\d{1,3})(?:[)）、]|\.(?!\d)|(?:\*\*)?$))")
 _LOWER_CASE_WORD = re.compile(r"(?<![\w./-])[a-z]+\b(?![./]\w)|[\u3040-\u30ff\u3400-\u9fff]{2}")
-_FILE = re.compile(
-    r"(?<![^\s(<])(?:file://[^\s<>]+|[\w./~-]{1,300}\.(?:md|markdown|txt|rst|html?|pdf|docx|pptx|xlsx|[ct]sv)\b)"
-)
 _ENDS_LIKE_A_SENTENCE = re.compile(r"[.!。！][\"”)）]?$")
 
 
@@ -63,12 +62,9 @@ def _block_lines(prose: Prose) -> Iterator[Line]:
         yield Line(*span, "", urls, labels, marked=is_mark, definition=True, statement=not is_mark)
     else:
         for match in _LINE.finditer(block.text):
-            line = _line(prose, *match.span())
+            line = _line(prose, *match.span(), item=block.item if match.start() == 0 else None)
             line.heading = block.level
             line.continues = match.start() > 0 or (block.list_depth > 0 and block.item is None) or block.list_depth > 1
-            if match.start() == 0 and block.item is not None:
-                line.listed = True
-                line.labels = line.labels or ([block.item] if block.item else [])
             yield line
 
 
@@ -81,14 +77,14 @@ def _row(first: Prose, rest: list[Prose]) -> Line:
     row = _line(first, 0, len(first.block.text))
     for cell in (_line(prose, 0, len(prose.block.text)) for prose in rest):
         row.end, row.words = cell.end, f"{row.words} {cell.words}"
-        row.urls += cell.urls
+        row.urls += cell.urls or (file_names(cell.words, anywhere=False) if row.labels else [])
         row.cites += cell.labels + cell.cites if cell.marked else cell.cites
         row.statement |= cell.statement
     row.listed = first.block.kind != "header_cell"
     return row
 
 
-def _line(prose: Prose, start: int, end: int) -> Line:
+def _line(prose: Prose, start: int, end: int, item: str | None = None) -> Line:
     text, marks = prose.block.text, prose.marks_in(start, end)
     urls = [mark.url for mark in marks if mark.url] + prose.urls(start, end)
     line = Line(*prose.block.locate(start, end), prose.words(start, end), urls)
@@ -98,8 +94,10 @@ def _line(prose: Prose, start: int, end: int) -> Line:
         marks = marks[1:]
     elif label := _LABEL_WITHOUT_BRACKETS.match(text, start, end):
         line.labels, line.marked, line.listed = [label[1] or label[2]], bool(label[1]), True
-    if line.labels and not urls and (file := _FILE.search(line.words)) and file.end() >= len(line.words) - 2:
-        line.urls = [file[0]]
+    if item is not None:
+        line.labels, line.listed = line.labels or ([item] if item else []), True
+    if line.labels and not urls and (line.marked or not has_verb(line.words)):
+        line.urls = file_names(line.words, anywhere=line.footnote)
     line.cites = [label for mark in marks for label in mark.labels]
     line.statement = _reads_as_statement(line, prose, start, end)
     return line

@@ -53,12 +53,14 @@ class References:
         """Whether this stretch of the document begins or ends inside a reference list."""
         return any(self._holds(offset) for offset in (start, end - 1))
 
-    def url(self, label: str, cited_at: int) -> str | None:
+    def urls(self, label: str, cited_at: int) -> list[str]:
         """Where sections number their own lists, the nearest entry after the citation is the one meant."""
         if not (entries := self._entries.get(label.casefold())):
-            return None
+            return []
         following = bisect_left(entries, cited_at, key=lambda line: line.start)
-        return next(iter(entries[min(following, len(entries) - 1)].urls), None)
+        entry = entries[min(following, len(entries) - 1)]
+        # A footnote may name several sources. An entry's later links are copies of its first.
+        return entry.urls if entry.footnote else entry.urls[:1]
 
     def _holds(self, offset: int) -> bool:
         index = bisect_right(self.lines, offset, key=lambda line: line.start) - 1

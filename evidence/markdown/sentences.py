@@ -1,20 +1,13 @@
 """Cut a paragraph into sentences, each with the closing syntax and the citations that trail it."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import TypedDict, cast
+from collections.abc import Iterator
 
-from sentencex import get_sentence_boundaries  # pyright: ignore[reportUnknownVariableType, reportAttributeAccessIssue]
-
+from ..support.languages import detect_languages
+from ..support.sentence_ends import sentence_ends
 from .bare_urls import bare_urls
 from .prose import Prose
 
-
-class _Boundary(TypedDict):
-    end_index: int
-
-
-_find_boundaries = cast(Callable[[str, str], list[_Boundary]], get_sentence_boundaries)
 # sentencex takes quadratic time on text that is not ASCII, so a long paragraph goes to it in windows.
 _WINDOW = 4000
 _STOPS = ".!?。！？"
@@ -75,8 +68,7 @@ def _library_ends(plain: str) -> Iterator[int]:
     start = 0
     while start < len(plain):
         window = plain[start : start + _WINDOW]
-        # The English rules know the full stops of other scripts too.
-        ends = [boundary["end_index"] for boundary in _find_boundaries("en", window)][:-1]
+        ends = sentence_ends(window, detect_languages(window)[0])
         for end in ends:
             while end > 1 and window[end - 1].isspace():
                 end -= 1

@@ -12,6 +12,7 @@ from .dates import Date
 from .facts import Fact
 from .figures import Figure
 from .names import Name
+from .rows import Cell
 from .text import Span, within
 
 _MARGIN = 0.15
@@ -29,9 +30,35 @@ def fact_mismatches(facts: list[Fact], alignment: Alignment, *, same_language: b
         subject = f"the {fact.kind} {claim.written(fact.span)}"
         if fact.firm and not fact.mentions:
             yield f"{subject} is not in the source"
-        elif same_language and (rival := _displacing_rival(fact, facts, alignment)):
+        elif same_language and (
+            rival := _better_cell(fact, facts, alignment) or _displacing_rival(fact, facts, alignment)
+        ):
             problem = "is about something else in the source" if fact.mentions else "is not in the source"
             yield f"{subject} {problem}, which here has {source.written(rival)}"
+
+
+def _better_cell(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
+    """For a figure found only in tables: a cell whose row and column the claim names more fully."""
+    if not (isinstance(figure := fact.span, Figure) and fact.mentions and (cells := alignment.source.cells)):
+        return None
+    source = alignment.source
+    at = {source.places_in(cell.figure): cell for cell in cells}
+    if any(mention not in at for mention in fact.mentions):
+        return None
+
+    def named(cell: Cell) -> set[str]:
+        terms = (source.terms[place] for label in cell.labels for place in source.places_in(label))
+        return {term for term in terms if term in alignment.claim.places}
+
+    own = [named(at[mention]) for mention in fact.mentions]
+    stated = {mention for other in facts for mention in other.mentions}
+    rivals = [cell for places, cell in at.items() if places not in stated and cell.figure.ordinal == figure.ordinal]
+    best = max(
+        (cell for cell in rivals if all(one < named(cell) for one in own)),
+        key=lambda cell: len(named(cell)),
+        default=None,
+    )
+    return best and best.figure
 
 
 def _displacing_rival(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:

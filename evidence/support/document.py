@@ -9,6 +9,7 @@ from .dates import find_dates
 from .figures import Figure, find_figures
 from .languages import FUNCTION_WORDS, detect_languages
 from .names import Name, find_names
+from .rows import Cell, find_cells
 from .text import Span, plain, split_sentences
 from .words import ROOT_LENGTH, find_terms, same_root, stem
 
@@ -24,7 +25,7 @@ class Document:
         self.lower = self.plain.lower()
         self.languages = detect_languages(self.plain)
         self.language = self.languages[0]
-        self.sentences = split_sentences(text) or [Span(0, len(text))]
+        self.sentences = split_sentences(text, self.language) or [Span(0, len(text))]
         self.terms, self.offsets = find_terms(self.plain, self.language)
         self.places: dict[str, list[int]] = {}
         for place, term in enumerate(self.terms):
@@ -84,6 +85,10 @@ class Document:
     @cached_property
     def figures(self) -> list[Figure]:
         return self.figures_in(Span(0, len(self.text)))
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return list(find_cells(self.plain, self.figures))
 
     @cached_property
     def initials(self) -> str:

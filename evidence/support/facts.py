@@ -24,6 +24,7 @@ def figure_facts(claim: Document, source: Document) -> list[Fact]:
         return []
     # A number such as 1500 reads as a year, but may be a count.
     stated = source.figures + [_as_figure(date) for date in source.dates if _is_bare_year(date)]
+    stated += [cell.scaled for cell in source.cells if cell.scaled]
     facts: list[Fact] = []
     for figure in claim.figures:
         mentions: list[Span] = [other for other in stated if figure.is_stated_by(other)]

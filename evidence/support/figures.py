@@ -61,6 +61,10 @@ _LOSS = re.compile(r"f[ae]ll|drop|de[cf]|down|los[st]|low|less|cut|reduc|shr|con
 _AFTERNOON = re.compile(r"(?::\d\d)? ?p\.?m\b")
 _RANGE_LINK = re.compile(r" ?(?:-|~|—|to|and|or|至|到|から) ?")
 _NOUN_AFTER = re.compile(r" (?!(?:in|for|of|to|and|or|on|at|from|by|per)\b)[a-z]")
+_PERIOD_AFTER = re.compile(
+    r"(?: [a-z]+)??(?: (?:per|an?|each|every) |/)(second|minute|hour|day|week|month|year)\b"
+    r"(?! (?:ago|earlier|later|before|after))"
+)
 _CJK_COUNTER = re.compile("[个個名人家次项项種种倍座位条件所台辆岁歳届国]")
 _HEDGE_BEFORE = re.compile(
     r"""(?:(?P<above>\b(?:over|above|(?:more|greater|higher)\ than|at\ least|exceed\w*|surpass\w*|upwards\ of
@@ -87,12 +91,16 @@ class Figure(Span):
     negative: bool = False
     may_be_negative: bool = False
     """By its sign or by the words around it: "fell 5%"."""
+    per: str | None = None
+    """The period of a rate: "day" in "420 litres a day"."""
     counts_a_noun: bool = False
     firm: bool = True
     """False where the word may be no figure at all: "one of them", "the two", "both", the 2 of CO2."""
 
     def is_stated_by(self, other: "Figure") -> bool:
-        if {self.hedge, other.hedge} == {"above", "below"} or (self.negative and not other.may_be_negative):
+        if {self.hedge, other.hedge} == {"above", "below"} or (self.per and other.per and self.per != other.per):
+            return False
+        if (self.negative and not other.may_be_negative) or (other.negative and not self.may_be_negative):
             return False
         if self.unit and other.unit:
             if self.unit.dimension != other.unit.dimension:
@@ -221,6 +229,7 @@ def _in_context(text: str, figure: Figure) -> Figure:
         ordinal=figure.ordinal,
         negative=negative,
         may_be_negative=negative or bool(_LOSS.search(text, max(start - 40, 0), end + 20)),
+        per=rate[1] if (rate := _PERIOD_AFTER.match(text, end)) else None,
         counts_a_noun=bool(_NOUN_AFTER.match(text, end)),
         firm=figure.firm or (unit is not None and figure.unit is None and text[figure.start].isascii()),
     )

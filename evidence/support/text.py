@@ -3,19 +3,19 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeVar, cast
+from itertools import pairwise
+from typing import TypeVar
 
-import sentencex
+from .sentence_ends import sentence_ends
 
 HAN = "\u3400-\u9fff"
 KATAKANA = "\u30a1-\u30fa\u30fc"
 SUPERSCRIPTS = "¹²³⁴⁵⁶⁷⁸⁹⁰"
 CJK = HAN + "\u3041-\u30fa\u30fc"
 
-_segment = cast(Callable[[str, str], list[str]], sentencex.segment)  # pyright: ignore[reportAttributeAccessIssue]
 
 NON_LATIN = re.compile("[\u0370-\u1dff\u2c00-\ud7ff]")
 
@@ -30,6 +30,7 @@ _PLAIN_FORMS = {
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _MARKUP = re.compile(
     r"\]\([^\s)]{1,2000}\)|https?://[!-~]+|\[\^?\d{1,3}(?:[,-] ?\d{1,3})*\]|【\d{1,3}】|\[unsourced\]|[*`_\[\]]"
+    r"|~~(?![\s~])[^~\n]{1,500}(?<!\s)~~"
 )
 # A line that starts in lower case continues the one before it, as in text from a PDF.
 _BLOCK = re.compile(r"\S[^\n]*(?:\n(?=[a-z])[^\n]*)*")
@@ -62,22 +63,22 @@ def _plain_form(character: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Text of the same length, without accents, wide forms, curly quotes, Markdown marks, URLs or citation marks."""
+    """Text of the same length, without accents, wide forms, curly quotes, Markdown, URLs, marks or struck words."""
     folded = _NON_ASCII.sub(lambda match: _plain_form(match[0]), text)
     return _MARKUP.sub(lambda match: " " * len(match[0]), folded)
 
 
-def split_sentences(text: str) -> list[Span]:
+def split_sentences(text: str, language: str) -> list[Span]:
     spans: list[Span] = []
     for block in _BLOCK.finditer(text):
         for piece in _bounded(text, block.start(), block.end()):
             # The splitter takes only valid Unicode.
             line = text[piece.start : piece.end].encode(errors="replace").decode()
-            cursor = 0
-            for sentence in map(str.strip, _segment("en", line) if _SENTENCE_END.search(line) else [line]):
-                if sentence and (start := line.find(sentence, cursor)) >= 0:
-                    cursor = start + len(sentence)
-                    spans += _bounded(text, piece.start + start, piece.start + cursor, _LONGEST_SENTENCE)
+            ends = sentence_ends(line, language) if _SENTENCE_END.search(line) else []
+            for start, end in pairwise([0, *ends, len(line)]):
+                if sentence := line[start:end].strip():
+                    start = piece.start + line.index(sentence, start)
+                    spans += _bounded(text, start, start + len(sentence), _LONGEST_SENTENCE)
     return spans
 
 

@@ -99,3 +99,29 @@ def test_marks_alone_cover_their_section():
 def test_sections_may_number_their_own_lists():
     markdown = f"## Tea\nUp [1].\n### Sources\n1. {A}\n## Rice\nDown [1].\n### Sources\n1. {B}"
     assert cited(markdown) == [([A], False), ([B], False)]
+
+
+@pytest.mark.parametrize(
+    ("entry", "name"),
+    [
+        ("1. ferry.md", "ferry.md"),
+        ("1. ./notes/ferry.v2.md", "./notes/ferry.v2.md"),
+        ("1. `ferry.md`", "ferry.md"),
+        ("1. Ferry review (ferry.md)", "ferry.md"),
+        ("[1] Ferry review, ferry.pdf, p. 2", "ferry.pdf"),
+        ("[1] Quay Report (final).md", "Quay Report (final).md"),
+        ("[1] Quay - Terms and conditions.docx", "Terms and conditions.docx"),
+        ("1) ../ferry.md", "../ferry.md"),
+        ("| # | File |\n|---|---|\n| 1 | ferry.md |", "ferry.md"),
+    ],
+)
+def test_an_entry_may_name_a_file(entry, name):
+    assert cited(f"It sails [1].\n\n## Sources\n\n{entry}\n") == [([name], False)]
+
+
+def test_a_footnote_cites_every_file_that_it_names():
+    assert cited("It sails.[^a]\n\n[^a]: See ferry.md and fares.csv for more.") == [(["ferry.md", "fares.csv"], False)]
+
+
+def test_a_numbered_step_that_mentions_a_file_is_a_claim():
+    assert cited("It sails [1].\n\n1. The port is set in config.md") == [([], False), ([], False)]

@@ -16,6 +16,9 @@ def texts(markdown):
     [
         ["Dr. Okoye paid $3.50, e.g. for tea.", "It was cold."],
         ["Sales rose [F3].", "Costs fell. [F4, F12]", "Tax held.[F1][F2]", "Rent grew. [unsourced]"],
+        ["Der Hafen wurde am 3. Mai 2021 eröffnet.", "Er ist der 2. Hafen und hat 1,25 Mio. Euro gekostet."],
+        ["Порт открыт в 2021 г. по плану.", "Он большой."],
+        ["Havnen åpnet 3. mai 2021.", "Den kostet mye."],
         ["It is made in the U.S. [1]", "Sales rose."],
         ["Ito et al. [1] found no effect.", "Others did."],
         ["Sales rose.<sup>[1]</sup>", "Costs fell. **[2]**", "Tax held."],
@@ -151,3 +154,19 @@ def test_not_marks(markdown):
 def test_adjacent_marks_stay_apart_when_they_are_defined():
     markdown = "It rose [1][2][3].\n\n[1]: https://a.test\n[2]: https://b.test\n[3]: https://c.test"
     assert [mark.labels for mark in find_marks(markdown)] == [["1"], ["2"], ["3"]]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "text"),
+    [
+        ("It carries [350](a.md) people.", "It carries 350 people."),
+        ("It costs $[45](a.md).", "It costs $45."),
+        ("Ito [1](a.md) found it.", "Ito found it."),
+        ("Ito [44](a.md) found it [45](b.md).", "Ito found it."),
+        ("It sails.[350](a.md)", "It sails."),
+        ("It sails [1, p. 2] daily [2, pp. 3-5].", "It sails daily."),
+        ("> [!NOTE]\n> It sails. [1]", "It sails."),
+    ],
+)
+def test_a_claim_keeps_its_figures_and_loses_its_marks(markdown, text):
+    assert texts(markdown) == [text]

@@ -1,0 +1,50 @@
+"""A figure in a table means only what its row, its column and the table's unit say."""
+
+import pytest
+
+from fanfold.evidence.support import check_support
+
+LABELLED = "Ticket: Adult; Price 2022: 12.50; Price 2023: 14.00\nTicket: Child; Price 2022: 6.00; Price 2023: 6.50"
+BARRED = "| Ticket | Price 2022 | Price 2023 |\n|---|---|---|\n| Adult | 12.50 | 14.00 |\n| Child | 6.00 | 6.50 |"
+
+
+@pytest.mark.parametrize("table", [LABELLED, BARRED])
+@pytest.mark.parametrize(
+    ("claim", "instead"),
+    [
+        ("The child ticket price was 6.50 in 2023.", None),
+        ("The adult price rose from 12.50 to 14.00 in 2023.", None),
+        ("In 2023 an adult paid 14.00, more than a child.", None),
+        ("The child ticket price was 14.00 in 2023.", "6.50"),
+        ("The adult price was 12.50 in 2023.", "14.00"),
+    ],
+)
+def test_a_figure_from_another_row_or_column_is_a_mismatch(table, claim, instead):
+    figures = [found for found in check_support(claim, table).mismatches if found.startswith("the figure")]
+    assert [found.rpartition(" ")[2] for found in figures] == ([instead] if instead else [])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Item: Wages; 2023: 910 (£ thousands)",
+        "Item: Wages; 2023 (£000): 910",
+        "Costs (in thousands)\n\n| Item | 2023 |\n|---|---|\n| Wages | 910 |",
+    ],
+)
+def test_a_table_may_give_its_scale_once(table):
+    assert not check_support("Wages were £910,000 in 2023.", table).mismatches
+    assert check_support("Wages were £910 million in 2023.", table).mismatches
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("Item: Net result; 2022: -40", "The net result was a loss of 40 in 2022.", "The net result was 40 in 2022."),
+        ("It burns 420 litres per day.", "It burns 420 litres a day.", "It burns 420 litres per week."),
+        ("A pass costs ~~£400~~ £320.", "A pass costs £320.", "A pass costs £400."),
+    ],
+)
+def test_a_sign_a_period_and_a_deletion_count(source, right, wrong):
+    assert not check_support(right, source).mismatches
+    assert check_support(wrong, source).mismatches
