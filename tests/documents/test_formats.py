@@ -4,8 +4,11 @@ import io
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from pathlib import Path
 
+import docx
+import openpyxl
 import pytest
 
 from fanfold.tools.documents import Unreadable, parse_document
@@ -81,7 +84,7 @@ def test_spreadsheet_rows_stand_alone(name):
 
 
 def test_only_visible_sheets_are_read():
-    assert read("traffic.xlsx").text.endswith("Sheet: Vessels\n\n船: 极光; Капитан: Ирина")
+    assert read("traffic.xlsx").text.endswith("Sheet: Vessels\n\n船: Капитан\n极光: Ирина")
 
 
 @pytest.mark.parametrize("name", ["scanned.pdf", "encrypted.pdf", "encrypted.docx"])
@@ -132,3 +135,20 @@ def test_the_media_type_outranks_the_suffix():
 def test_pdfs_can_be_read_from_many_threads():
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(read, ["report.pdf"] * 40)) == {read("report.pdf")}
+
+
+def test_struck_words_in_a_docx_are_left_out():
+    document, file = docx.Document(), io.BytesIO()
+    paragraph = document.add_paragraph("The grant is £")
+    paragraph.add_run("500").font.strike = True
+    paragraph.add_run("750").font.strike = False
+    document.save(file)
+    assert parse_document(file.getvalue(), "grant.docx").text == "The grant is £750"
+
+
+def test_a_sheet_gives_long_durations_in_hours_and_no_struck_cell():
+    workbook, file = openpyxl.Workbook(), io.BytesIO()
+    workbook.active.append([timedelta(hours=37, minutes=30), "old", "new"])
+    workbook.active["B1"].font = openpyxl.styles.Font(strike=True)
+    workbook.save(file)
+    assert parse_document(file.getvalue(), "hours.xlsx").text.endswith("37:30:00; new")

@@ -12,6 +12,7 @@ from .reflow import Line, reflow
 
 # PDFium may not be entered by two threads, even for different documents.
 _PDFIUM_LOCK = threading.Lock()
+_PLACEHOLDER_TITLE = re.compile(r"untitled.{0,12}|\(anonymous\)|PowerPoint Presentation", re.IGNORECASE)
 _LINE_END = "\r\n"
 _ATTACHED_DIGITS = re.compile(r"(?<=\S)[-−]?\d+")
 
@@ -54,9 +55,10 @@ def read_pdf(data: bytes) -> Document:
 
 def _title(pdf: Any) -> str:
     try:
-        return pdf.get_metadata_value("Title")
+        title: str = pdf.get_metadata_value("Title")
     except UnicodeDecodeError:
         return ""
+    return "" if _PLACEHOLDER_TITLE.fullmatch(title) else title
 
 
 def _pages(pdf: Any) -> Iterator[str]:

@@ -16,7 +16,7 @@ from .document import Document
 from .words import prepared, terms
 
 # Raise it when a reader, the terms or the schema change: older indexes are then rebuilt.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 TOKENIZER = "words"
 PART_CHARACTERS = 2000
 MAX_NAME_TERMS = 8

@@ -41,5 +41,7 @@ def _text(shape: Element) -> str:
 def _run(run: Element) -> str:
     text = "\n" if run.tag == "br" else run.findtext("t", "")
     style = run.find("rPr")
+    if style is not None and style.get("strike", "noStrike") != "noStrike":
+        return ""
     is_raised = style is not None and not style.get("baseline", "0").startswith(("0", "-"))
     return raised(text) if is_raised else text

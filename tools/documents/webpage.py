@@ -8,7 +8,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from .document import Document, from_pages, one_line, raised
 from .tables import table_text
 
-_NEVER_TEXT = "script, style, noscript, template, svg, canvas, iframe, select, textarea, del, annotation, rt, rp"
+_NEVER_TEXT = (
+    "script, style, noscript, template, svg, canvas, iframe, select, textarea, annotation, rt, rp, "
+    "del, s, strike, [style*=line-through i]"
+)
 _FURNITURE = (
     "nav, dialog, button, [hidden]:not([hidden=until-found]), [aria-hidden=true], "
     "[style*='display:none' i], [style*='display: none' i], "
@@ -114,7 +117,7 @@ def _table(table: LexborNode) -> str:
     if pairs and all([cell.tag for cell in row] == ["th", "td"] for row in pairs):
         lines = (": ".join(one_line(_text(cell, tables=False)).rstrip(":") for cell in row) for row in rows)
         return caption + "\n".join(lines)
-    return caption + table_text(_grid(rows))
+    return caption + table_text(_grid(rows), headed=table.css_first("thead, th + th") is not None)
 
 
 def _grid(rows: list[list[LexborNode]]) -> Iterator[list[str]]:

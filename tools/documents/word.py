@@ -20,7 +20,7 @@ def read_docx(data: bytes) -> Document:
 
 def _text(container: Element) -> str:
     return "\n\n".join(
-        _paragraph(block) if block.tag == "p" else table_text(_rows(block))
+        _paragraph(block) if block.tag == "p" else table_text(_rows(block), headed=_is_on(block, "tr/trPr/tblHeader"))
         for block in outermost(container, "p", "tbl")
     )
 
@@ -30,7 +30,14 @@ def _paragraph(paragraph: Element) -> str:
     return "\n\n".join([runs, *map(_text, outermost(paragraph, "txbxContent"))])
 
 
+def _is_on(element: Element, switch: str) -> bool:
+    found = element.find(switch)
+    return found is not None and attribute(found, "val") not in ("0", "false", "off")
+
+
 def _run(run: Element) -> str:
+    if _is_on(run, "rPr/strike") or _is_on(run, "rPr/dstrike"):
+        return ""
     text = "".join((child.text or "") if child.tag == "t" else _CHARACTERS.get(child.tag, "") for child in run)
     return raised(text) if attribute(run.find("rPr/vertAlign"), "val") == "superscript" else text
 

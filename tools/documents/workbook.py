@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from .document import Document, MissingExtra, Unreadable, from_pages
@@ -36,7 +36,7 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
         cells += len(row)
         if cells > MAX_CELLS:
             raise Unreadable(f"too large: a sheet is over the limit of {MAX_CELLS:,} cells")
-        yield ["" if cell.value is None else _shown(cell.value, cell.number_format) for cell in row]
+        yield ["" if cell.value is None or cell.font.strike else _shown(cell.value, cell.number_format) for cell in row]
 
 
 def _shown(value: object, number_format: str) -> str:
@@ -46,6 +46,9 @@ def _shown(value: object, number_format: str) -> str:
         return _number(value, number_format)
     if isinstance(value, datetime) and value.time() == time.min:
         return value.date().isoformat()
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(value)
 
 
