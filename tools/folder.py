@@ -39,6 +39,11 @@ class Folder(Source):
         document = await asyncio.to_thread(lambda: self._index().get(Path(url2pathname(urlsplit(url).path))))
         return document and Page(url, document.title, document.text)
 
+    async def covers(self, url: str) -> bool:
+        """Whether the address lies in this folder, with or without a file there."""
+        root = await asyncio.to_thread(lambda: self.path.expanduser().resolve())
+        return url.startswith(root.as_uri().removesuffix("/") + "/")
+
     def _refresh(self) -> Coverage:
         index = self._index()
         unreadable = [f"{path}: {cause}" for path, cause in index.refresh()]

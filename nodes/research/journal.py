@@ -45,7 +45,8 @@ class Journal:
     @cached_property
     def finished(self) -> set[str]:
         """The objectives that need no second try."""
-        return {same_work(entry["subtask"]["objective"]) for entry in self.all_subagents if not failed(entry)}
+        whole = (entry for entry in self.all_subagents if not (failed(entry) or entry.get("partial")))
+        return {same_work(entry["subtask"]["objective"]) for entry in whole}
 
     @cached_property
     def never_run(self) -> list[str]:

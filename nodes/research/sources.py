@@ -1,7 +1,5 @@
 """The sources and tools of one run: the operator's, narrowed and added to by the run's settings."""
 
-from collections.abc import Sequence
-
 from ...runtime.budget import Meter
 from ...runtime.errors import CallFailed, UsageError
 from ...runtime.loop import gather
@@ -17,7 +15,6 @@ from ...tools.recent import RecentPages
 from ...tools.results import urls_in
 from ...tools.toolbox import Toolbox
 from ..resources import Resources
-from .state import Entry
 
 _MOST_URLS = 100
 
@@ -51,22 +48,6 @@ async def open_sources(run_id: str, settings: ResearchSettings, resources: Resou
     if all(part.empty for part in coverage):
         raise UsageError(f"There is nothing to search: {coverage[0].unreadable[0]}. Give another folder.")
     return coverage
-
-
-def within_scope(journal: Sequence[Entry], scope: Scope) -> list[Entry]:
-    """Earlier runs' entries without what they found on domains that this run may not read."""
-    kept: list[Entry] = []
-    for entry in journal:
-        if entry["type"] != "subagent":
-            kept.append(entry)
-            continue
-        findings = [f for f in entry["findings"] if all(scope.admits_url(passage["url"]) for passage in f["passages"])]
-        if findings == entry["findings"]:
-            kept.append(entry)
-        elif findings:
-            # Its queries and its note may repeat what it read there.
-            kept.append({**entry, "findings": findings, "calls": [], "note": None})
-    return kept
 
 
 def _sources_of(run_id: str, settings: ResearchSettings, resources: Resources) -> list[Source]:

@@ -16,7 +16,8 @@ from ...runtime.usage import summarize
 from ..request import read_request
 from ..resources import Resources
 from ..steps import step_since
-from .sources import open_sources, scope_of, with_urls_of, within_scope
+from .follow_up import still_valid
+from .sources import open_sources, scope_of, with_urls_of
 from .state import ResearchState, RunEntry
 
 ROLES = ("lead", "subagent", "citation")
@@ -49,6 +50,6 @@ async def start(state: ResearchState, resources: Resources) -> dict[str, Any]:
     # A thread keeps its state, so the last question and its answer are cleared.
     cleared = {key: list[Any]() for key in ("claims", "findings", "sources", "gaps", "timeline")}
     cleared |= {"question": None, "report": "", "status": None, "usage": summarize([])}
-    earlier = within_scope(state["journal"], scope_of(settings)) if settings.follow_up else []
+    earlier = await still_valid(state["journal"], scope_of(settings), resources.sources) if settings.follow_up else []
     journal = [entry] if earlier and earlier == state["journal"] else Overwrite([*earlier, entry])
     return {**cleared, "run_id": run_id, "journal": journal}

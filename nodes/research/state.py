@@ -1,6 +1,6 @@
 """The research graph's state. Everything that a run decides or finds is one entry in its journal."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.graph.message import add_messages
@@ -61,6 +61,8 @@ class SubagentEntry(Step):
     calls: list[ToolRecord]
     findings: list[Finding]
     note: Note | None
+    partial: NotRequired[bool]
+    """A follow-up has dropped some of its findings, so its objective may be researched again."""
 
 
 class Section(TypedDict):

@@ -2,10 +2,12 @@
 
 import json
 
+import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
 from fanfold.cli.main import main
 from fanfold.graphs import create_research_graph
+from fanfold.tools import Folder
 from tests.sources.site import cited, one_round, play
 from tests.support import story
 from tests.support.story import FACTS, QUESTION
@@ -67,3 +69,18 @@ def test_the_command_keeps_the_earlier_run_and_its_limits(provider, tmp_path, ca
     assert "the user's documents" in provider.prompts[-2]
     assert run("show", first["run_id"])["report"] == first["report"]
     assert main(["research", "And?", "--follow-up", "nothing"]) == 2
+
+
+@pytest.mark.parametrize("edited", ["The ferry fare is £18.", None])
+def test_words_that_have_left_a_file_are_not_cited_again(tmp_path, edited):
+    (folder := tmp_path / "docs").mkdir()
+    (folder / "fare.md").write_text("The ferry fare is £14.")
+    (folder / "seats.md").write_text("The ferry has 310 seats.")
+    graph = create_research_graph(sources=[Folder(folder)], checkpointer=InMemorySaver(), require_model=False)
+    assert "£14" in graph.invoke({"question": "ferry"}, THREAD)["report"]
+    if edited:
+        (folder / "fare.md").write_text(edited)
+    else:
+        (folder / "fare.md").unlink()
+    findings = graph.invoke({"question": "ferry"}, THREAD, context={"follow_up": True})["findings"]
+    assert {finding["quote"] for finding in findings} == {"The ferry has 310 seats.", edited} - {None}
