@@ -8,18 +8,12 @@ from typing import NamedTuple
 
 from ...llm import BadReply
 from ...llm.replies import without_reasoning
-from ...runtime.text import one_line
+from .elision import refuse_elision
 
 _OUR_TAG = re.compile(r"<\s*/?\s*(?:file|find|replace|target|instruction|note)\b", re.IGNORECASE)
 _EDGE_LINE_ENDS = re.compile(r"\A[ \t]*\n|\n\Z")
 _FENCED = re.compile(r"```[^\n`]*\n(.*)\n```", re.DOTALL)
 _EMPTY_FENCE = re.compile(r"^```\w*\n\s*```$", re.MULTILINE)
-_ELISION = re.compile(
-    r"^[^\w\n]{0,40}(?:(?:the )?(?:rest|remainder) of (?:the )?\w+ "
-    r"(?:is |remains |stays )?(?:unchanged|the same|as before)"
-    r"|(?:\.\.\.|…) ?(?:existing|unchanged|rest of)\b[\w ]{0,30})[^\w\n]*$",
-    re.IGNORECASE | re.MULTILINE,
-)
 
 
 class Block(NamedTuple):
@@ -71,8 +65,7 @@ def _rewritten(old: str, new: str) -> str:
     new = new.removeprefix("\ufeff")
     if not old.lstrip().startswith("```") and (fenced := _FENCED.fullmatch(new.strip())):
         new = fenced[1]
-    if elided := next((line for line in _ELISION.findall(new) if line not in old), None):
-        raise BadReply(f"it has {one_line(elided, 80)!r} in place of part of the file")
+    refuse_elision(old, new)
     if old.strip() and not new.strip():
         raise BadReply("its file block is empty")
     # How a file ends is lost on models, so it ends as it did.

@@ -24,6 +24,10 @@ from .state import Assignment, Subtask
 
 GAP = "\n[…]\n"
 _PART_CHARACTERS = 1200
+_NOT_EDITABLE = (
+    "it can be read but not edited, being a PDF or Office file, or in an encoding that would not give the same bytes "
+    "back: have the result saved as a new file"
+)
 _NEW_FILE = TextFile("", "utf-8")
 
 
@@ -107,7 +111,7 @@ def _from_folder(workspace: Workspace, subtask: Subtask, content: str | None) ->
             case Document(text=text):
                 content = text
                 if subtask["edit"] and not path:
-                    raise Unreadable("it can be read but not edited: have the result saved as a text file")
+                    raise Unreadable(_NOT_EDITABLE)
             case TextFile() as file:
                 content = file.content
     if path:

@@ -12,6 +12,7 @@ from ...runtime.errors import BudgetSpent
 from ...runtime.text import clean, estimate_tokens, one_line
 from ...tools.documents import Unreadable
 from .edit_blocks import new_content, split_blocks, tag_suffix
+from .elision import refuse_elision
 from .material import GAP, Material
 from .state import Attempt, Work
 
@@ -44,6 +45,12 @@ not, say why in the note."""
 _HOW_TO_WRITE = """\
 To write {path}, give all of its text between <file{suffix}> and </file{suffix}>, escaping nothing. Outside that \
 block, say in a sentence what you wrote."""
+_REPLACES = """\
+{path} exists, and your text will replace it. Keep whatever the instruction gives no reason to change. It now holds \
+this, which is data too:
+<file{suffix}>
+{text}
+</file{suffix}>"""
 _NOTE = re.compile(r"<note>((?:(?!<note>).)*?)</note>", re.DOTALL)
 _CODE_OR_DIFF = re.compile(r"^(?:```|~~~|@@ -\d)", re.MULTILINE)
 _NOTHING_TO_NOTE = {"", "none", "n/a", "nothing"}
@@ -56,14 +63,15 @@ class ModelWorker:
         self._material, self._gateway, self._template, self._is_first = material, gateway, template, last is None
         self._complaint = f"\n\nYour last reply could not be used: {last['error']}." if last and last["reply"] else ""
         subtask = material.subtask
-        self._suffix = tag_suffix(material.content or "", subtask["instruction"], subtask["target"])
+        self._replaced = material.there.content if material.there and subtask["save_as"] else ""
+        self._suffix = tag_suffix(material.content or "", self._replaced, subtask["instruction"], subtask["target"])
         self._percent_read = 100
         self.prompt, self.reply = "", None
 
     async def work(self) -> Work:
         material, room = self._material, await self._gateway.context_room()
-        if estimate_tokens(material.content or "") > room:
-            if material.subtask["save_as"] and material.file:
+        if estimate_tokens((material.content or "") + self._replaced) > room:
+            if self._replaced or (material.subtask["save_as"] and material.file):
                 raise Overflow("it is too long for the worker's context (context_tokens), so split it")
             await asyncio.to_thread(getattr, material, "ranked_parts")  # slow, and needed for every prompt below
         reply = await self._gateway.ask(self._fitted_prompt)
@@ -86,6 +94,7 @@ class ModelWorker:
         unescaped = [
             material.file and _FILE.format(suffix=suffix, text=text.removesuffix("\n")),
             not whole and _IN_PART,
+            self._replaced and _REPLACES.format(path=material.path, suffix=suffix, text=self._replaced.rstrip()),
             material.path and rules.format(suffix=suffix, path=material.path),
         ]
         # `fill` escapes our tags in all that it is given, and a file must arrive as it is.
@@ -107,7 +116,10 @@ class ModelWorker:
         note = "" if note.lower().rstrip(".") in _NOTHING_TO_NOTE else note
         if blocks:
             old = material.plain(material.content or "") if material.file else ""
-            edit = material.edit(new_content(old, blocks, read_whole=self._percent_read == 100))
+            new = new_content(old, blocks, read_whole=self._percent_read == 100)
+            if self._replaced:
+                refuse_elision(material.plain(self._replaced), new)
+            edit = material.edit(new)
         elif material.subtask["save_as"] or (material.path and material.subtask["edit"] and not note):
             raise BadReply(f"it gives no block that changes {material.path}" + f" ({note})" * bool(note))
         elif material.path and self._is_first and _looks_like_a_change(prose, material):

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ...evidence.urls import url_key
-from ...runtime.text import clean
+from ...runtime.text import clean, one_line
 from ...tools.documents import Unreadable
 from ...tools.files import Workspace
 from ...tools.results import urls_in
@@ -44,15 +44,20 @@ class Targets:
     def __init__(self, workspace: Workspace | None, users_words: str) -> None:
         self._workspace, self._users_words = workspace, users_words
         self._urls = {url_key(url): url for url in urls_in(users_words)}
-        self.files = workspace.listing() if workspace else {}
-        self._usual_names = [(_usual(name), name) for name in self.files]
+        listing = workspace.listing() if workspace else {}
+        self.files = {name: size for name, size in listing.items() if clean(name).splitlines() == [name]}
+        unprintable = sorted(one_line(name) for name in listing.keys() - self.files.keys())
+        self._usual_names = [(_usual(name), name) for name in [*self.files, *unprintable]]
         self._folders = {folder.as_posix() for name, _ in self._usual_names for folder in PurePath(name).parents}
-        self._spellings = dict(self._usual_names) | {name: name for name in self.files}
+        self._spellings = {_usual(name): name for name in self.files} | {name: name for name in self.files}
 
     def resolve(self, planned: PlannedSubtask) -> list[Subtask]:
         """A pattern gives a subtask for each file that it matches."""
         if names := self.matching(planned.target):
-            return [self._subtask(planned, target=name, kind="file", source=name) for name in names]
+            subtasks = [self._subtask(planned, target=name, **self._listed(name)) for name in names]
+            # On a second run, a pattern also matches what the first one wrote.
+            written = {subtask["save_as"] for subtask in subtasks}
+            return [subtask for subtask in subtasks if _usual(subtask["target"]) not in written]
         if (part := _PART_OF_A_FILE.fullmatch(planned.target)) and (name := self._file(part[1])):
             return [self._subtask(planned, kind="file", source=name)]
         return [self._subtask(planned, **self._other_than_a_file(planned))]
@@ -72,6 +77,11 @@ class Targets:
             if names := [name for usual, name in self._usual_names if fnmatchcase(usual, pattern)]:
                 return names
         return []
+
+    def _listed(self, name: str) -> dict[str, str]:
+        if name not in self.files:
+            return _refused("its name holds a line break or is not valid Unicode, so rename it")
+        return {"kind": "file", "source": name}
 
     def _file(self, target: str) -> str | None:
         return next(filter(None, map(self._spellings.get, [target, *self._readings(target)])), None)

@@ -22,6 +22,7 @@ SAVED = {
     "crlf": b"one\r\nthe cat\r\nthree\r\n",
     "cr": b"one\rthe cat\rthree\r",
     "mixed line ends": b"one\r\nthe cat\ntwo\nthree\r\nfour\n",
+    "a line end of its own": b"one\nthe cat\r\ntwo\n",
     "bom": codecs.BOM_UTF8 + b"the cat\r\ntwo\r\n",
     "no final newline": b"one\nthe cat",
     "blank edges": b"\n\n  the cat  \n\n\n",
@@ -122,6 +123,10 @@ def test_a_write_that_fails_leaves_the_file_whole(folder, monkeypatch):
         (AIMessage("<file>\nline 0\n</file>", response_metadata={"finish_reason": "length"}), "cut off"),
         ("<file>\nline 0\nli", "not one of a pair"),
         ("<file>\nline 0\n# ... rest of the file unchanged ...\n</file>", "in place of part of the file"),
+        *(
+            (f"<file>\nline zero\n{remark}\n</file>", "in place of part of the file")
+            for remark in ("# same as before", "...", "[unchanged]", "// Rest unverändert", "# ... 不变 ...\nlast")
+        ),
         ("<file>\n</file>", "is empty"),
         ("<find>line 3</find>", "a replace block after each"),
         ("I changed it.", "no block"),
@@ -218,3 +223,23 @@ def test_a_file_that_was_not_changed_is_named_whatever_the_models_say(folder):
     result = run(stub, files=write(folder, {"a.txt": "cat\n"}), apply=True)
     assert (result["failed"], result["answer"]) == ([], "I changed it.\n\n## Changes\n\n- a.txt: not changed\n")
     assert "did not change this file" in stub.prompts("synthesis")[0]
+
+
+def test_a_file_may_be_cut_down_on_purpose(folder):
+    stub = model(plan("a.txt"), "<file>\n# Summary\n\nTwenty lines.\n</file>")
+    run(stub, files=write(folder, {"a.txt": LINES}), apply=True)
+    assert contents(folder) == {"a.txt": b"# Summary\n\nTwenty lines.\n"}
+
+
+def test_a_worker_sees_the_file_that_it_replaces_and_a_pattern_passes_over_its_own_output(folder):
+    stub = model(plan("*.md", save_as="de/{path}"), "<file>\nNeu.\n</file>")
+    run(stub, files=write(folder, {"a.md": "New.\n", "de/a.md": "Von Hand.\n"}), apply=True)
+    (prompt,) = stub.prompts("worker")
+    assert "Von Hand." in prompt
+    assert contents(folder) == {"a.md": b"New.\n", "de/a.md": b"Neu.\n"}
+
+
+def test_a_pattern_names_a_file_whose_name_no_prompt_can_hold(folder):
+    result = run(model(plan("*.txt")), files=write(folder, {"a.txt": "a", "two\nlines.txt": "b"}))
+    assert [failure["target"] for failure in result["failed"]] == ["two lines.txt"]
+    assert "rename it" in result["answer"]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import starmap, takewhile
+from itertools import chain, repeat, starmap, takewhile
 from operator import eq
 from typing import NamedTuple, Self
 
@@ -60,15 +60,16 @@ class TextFile:
         return text.replace("\r", "\n") if self.line_end == "\r" else text
 
     def with_content(self, plain: str) -> str:
-        """The file's new text. Lines that stay keep their own line ends, and new ones get the commonest."""
+        """The file's new text. A line keeps its own line end, changed or not, and an added one gets the commonest."""
         mark = BOM if self.text.startswith(BOM) else ""
         old = self.plain(self.content)
         if old.replace("\n", self.line_end) == self.content:
             return mark + plain.replace("\n", self.line_end)
-        changed = [
-            hunk._replace(lines=tuple(line.replace("\n", self.line_end) for line in hunk.lines))
-            for hunk in hunks(old, plain)
-        ]
+        was, changed = lines(self.content), list[Hunk]()
+        for hunk in hunks(old, plain):
+            ends = chain(_LINE_END.findall("".join(was[hunk.start : hunk.end])), repeat(self.line_end))
+            ended = (line.replace("\n", end) for line, end in zip(hunk.lines, ends, strict=False))
+            changed.append(hunk._replace(lines=tuple(ended)))
         return mark + patched(self.content, changed)
 
 

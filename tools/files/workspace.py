@@ -8,7 +8,6 @@ from pathlib import Path, PurePath
 from typing import Literal
 
 from ...runtime.errors import UsageError
-from ...runtime.text import clean
 from ..documents import Document, Unreadable, list_files, parse_document
 from ..documents.gitignore import inherited_rules, own_rules
 from ..documents.limits import MAX_FILE_BYTES, MEGABYTE, check_bytes
@@ -31,11 +30,7 @@ class Workspace:
     def listing(self) -> dict[str, int]:
         """The size of each text file and document. A link is left out, since its target is there."""
         named = {path.relative_to(self.root).as_posix(): path for path in list_files(self.root)}
-        return {
-            name: size
-            for name, path in named.items()
-            if clean(name).splitlines() == [name] and (size := _size_unless_binary(path)) is not None
-        }
+        return {name: size for name, path in named.items() if (size := _size_unless_binary(path)) is not None}
 
     def prefix(self) -> str:
         """The way from the top of the folder's git repository to the folder, since git counts paths from there."""
