@@ -2,10 +2,10 @@
 
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import aclosing
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.embeddings import Embeddings
-from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables import RunnableConfig, ensure_config
 from langchain_core.tools import BaseTool
 from langgraph.graph import END, START, StateGraph
 from langgraph.store.base import BaseStore
@@ -49,15 +49,22 @@ class ChatGraph(Graph):
         self.assistant = assistant
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
-        with traced_turn(config) as traced:
+        with traced_turn(_with_user(input, config)) as traced:
             yield from super().stream(input, traced, **kwargs)
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
-        with traced_turn(config) as traced:
+        with traced_turn(_with_user(input, config)) as traced:
             parts: Any = super().astream(input, traced, **kwargs)
             async with aclosing(parts):
                 async for part in parts:
                     yield part
+
+
+def _with_user(input: object, config: RunnableConfig | None) -> RunnableConfig | None:
+    """A parent graph may keep `user_id` in its state. Were that dropped, all of its users would share one memory."""
+    if not (user := isinstance(input, dict) and cast("dict[str, object]", input).get("user_id")):
+        return config
+    return {**(config or {}), "configurable": {"user_id": user, **ensure_config(config).get("configurable", {})}}
 
 
 def create_chat_graph(

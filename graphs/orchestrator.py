@@ -145,7 +145,7 @@ class Orchestrator:
     def conversation(self, thread_id: str | None = None, context: Context = None) -> Conversation:
         """With no `thread_id`, each user has one conversation."""
         assistant = self.graph.assistant
-        settings = ChatSettings.resolve(context, assistant.resources.defaults, assistant.resources.operator)
+        settings = assistant.resources.settings(ChatSettings, context)
         user = settings.user_id or DEFAULT_USER
         return Conversation(assistant, settings, user, thread_id or f"chat-{user}", self.graph.store, self._saver)
 

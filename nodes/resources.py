@@ -43,7 +43,13 @@ class Resources:
         refuse_unknown_settings(self.defaults, schema.model_fields)
         refuse_unknown_roles(self.models.by_role, schema.model_fields)
         runtime: Runtime[Any] = get_runtime()
-        return schema.resolve(runtime.context, self.defaults, self.operator)
+        return self.settings(schema, runtime.context)
+
+    def settings(self, schema: type[S], context: object) -> S:
+        """A model given to the factory outranks a name in the environment, which may stand for another endpoint."""
+        of_roles = [f"{role}_model" for role in self.models.by_role]
+        given = [name for name in schema.model_fields if name.endswith("model")] if self.models.default else of_roles
+        return schema.resolve(context, {**dict.fromkeys(given), **self.defaults}, self.operator)
 
     def gateway(self, role: str, settings: Settings, allowance: Allowance = UNLIMITED, **options: Any) -> Gateway:
         return Gateway(role, self.models, settings, self.operator, Meter(allowance), **options)

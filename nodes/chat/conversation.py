@@ -90,7 +90,7 @@ class Conversation:
         return Scope(self.settings.allowed_domains, self.settings.blocked_domains)
 
     def with_settings(self, chosen: Mapping[str, Any]) -> Self:
-        return replace(self, settings=ChatSettings.resolve(chosen, self.resources.defaults, self.resources.operator))
+        return replace(self, settings=self.resources.settings(ChatSettings, chosen))
 
     def gateway(self, role: str, meter: Meter, **options: Any) -> Gateway:
         return Gateway(role, self.resources.models, self.settings, self.resources.operator, meter, **options)

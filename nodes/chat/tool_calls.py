@@ -24,7 +24,7 @@ class StartResearch(_Arguments):
 
     question: str = Field(min_length=1, description="Complete in itself: the researchers see nothing else.")
     topic: str | None = Field(None, description="A few words. Reuse an earlier task's topic to go deeper on it.")
-    insist: bool = Field(False, description="True only if the user asks to repeat research that was already done.")
+    insist: bool = Field(False, description="True only if the user wants a repeat, or after a wrong refusal.")
 
 
 class CheckResearch(_Arguments):

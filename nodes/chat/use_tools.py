@@ -85,7 +85,8 @@ class _Tools:
                 wanted.question, wanted.topic, insist=wanted.insist, correlation_id=self._state["run_id"], check=prepare
             )
         except Duplicate as duplicate:
-            return f"{duplicate} {self._report(duplicate.earlier)} If the user wants it done again even so, insist."
+            unless = "wants it done again even so" + ", or asks what that task does not" * (not duplicate.exact)
+            return f"{duplicate} {self._report(duplicate.earlier)} If the user {unless}, insist."
         return f"Accepted; tell the user, and do not wait for it. {describe_task(task)}"
 
     async def _unknown_urls(self, question: str) -> list[str]:

@@ -1,8 +1,13 @@
 """What an application sends: its own history and instructions, several users, and settings that change."""
 
-import pytest
+import asyncio
 
-from fanfold.graphs import Orchestrator
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import MessagesState, StateGraph
+from langgraph.store.memory import InMemoryStore
+
+from fanfold.graphs import Orchestrator, create_chat_graph
 from fanfold.runtime.errors import UsageError
 from tests.chat.story import Held, chat, model, primary, says, thread, turn
 from tests.support import story
@@ -67,3 +72,29 @@ async def test_small_talk_in_a_cited_reply_is_not_marked_but_a_claim_is():
     scripted.script["citation"] = {"supported": [1], "no_claim": [2, 3, 4]}
     response = (await turn(graph, "How many does the ferry take?"))["response"]
     assert "[1] Enjoy the trip, Ann! You pay 12 crowns. [unsourced] Dogs are banned. [unsourced]" in response
+
+
+async def test_a_model_given_in_code_outranks_one_named_in_the_environment(provider, monkeypatch):
+    for name in ("FANFOLD_MODEL", "FANFOLD_PRIMARY_MODEL", "FANFOLD_LEAD_MODEL"):
+        monkeypatch.setenv(name, "elsewhere")
+    orchestrator = Orchestrator(chat(scripted := model()))
+    await orchestrator.orchestrate(RESEARCH)
+    assert await orchestrator.collect(wait=True)
+    assert scripted.prompts("lead")
+    assert provider.prompts == []
+
+
+@pytest.mark.parametrize("sync", [False, True])
+async def test_a_parent_may_keep_the_user_in_its_state(sync):
+    class State(MessagesState):
+        user_id: str
+
+    builder = StateGraph(State).add_node("chat", create_chat_graph(scripted := model())).set_entry_point("chat")
+    parent, recalled = builder.compile(InMemorySaver(), store=InMemoryStore()), []
+    for number, (user, words) in enumerate(
+        [("ann", "My puppy is Biscuit."), ("bob", "My puppy?"), ("ann", "My puppy?")]
+    ):
+        given = {"messages": [("user", words)], "user_id": user}, {"configurable": {"thread_id": str(number)}}
+        await (asyncio.to_thread(parent.invoke, *given) if sync else parent.ainvoke(*given))
+        recalled.append("Biscuit" in scripted.prompts("primary")[-1])
+    assert recalled[1:] == [False, True]
