@@ -31,6 +31,7 @@ class ChatSession:
         self._terminal = Terminal(self._status)
         self._unfinished: dict[str, str] = {}
         self._charges: list[Charge] = []
+        self._left_unanswered = False
         self._news = asyncio.Event()
         self._speaking = asyncio.Lock()
 
@@ -46,7 +47,7 @@ class ChatSession:
             messenger.cancel()
             await asyncio.wait([messenger])
             await self._close()
-        return 0
+        return int(self._left_unanswered and not self._terminal.is_interactive)
 
     async def _open(self) -> None:
         """Refuses a model or embeddings that cannot work before the user has typed anything."""
@@ -117,6 +118,8 @@ class ChatSession:
                 self._terminal.aside(f"The {event['worker_type']} failed: {event['error']}")
             case "charged":
                 self._charges.append(event["charge"])
+            case "run_finished" if event["status"] == "failed":
+                self._left_unanswered = True
             case _:
                 pass
 

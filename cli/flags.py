@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
@@ -33,6 +34,13 @@ def add_flags(parser: argparse.ArgumentParser, title: str, schema: type[BaseMode
 
 def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="Print JSON, and nothing else, on stdout.")
+
+
+def folder(name: str) -> Path:
+    """An empty name, as an unset shell variable leaves, would mean the whole working folder."""
+    if not name:
+        raise argparse.ArgumentTypeError("the folder's name is empty (the working folder is '.')")
+    return Path(name)
 
 
 def as_json(value: object) -> str:

@@ -24,6 +24,14 @@ COMMANDS = {
 }
 
 
+class _Version(argparse.Action):
+    """Looked up only when asked for, since importlib.metadata is slow to import."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print("fanfold", import_module("importlib.metadata").version("fanfold"))
+        parser.exit()
+
+
 def command(name: str) -> ModuleType:
     """A command's module has `add_arguments(parser)` and `async def run(args)`, which returns the exit code."""
     return import_module(f".commands.{name}", __package__)
@@ -39,6 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="fanfold", description="Fan work out to parallel workers and fold it into one answer that can be checked."
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
@@ -59,7 +68,9 @@ def _run(args: argparse.Namespace) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits.
         return 141
     except (UsageError, FatalError, CallFailed, OSError) as error:
-        print(f"fanfold: {error}", *getattr(error, "__notes__", ()), file=sys.stderr)
+        # LangGraph notes which of its tasks raised, which tells a user nothing.
+        notes = [note for note in getattr(error, "__notes__", ()) if not note.startswith("During task")]
+        print(f"fanfold: {error}", *notes, file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130

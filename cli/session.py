@@ -87,8 +87,6 @@ async def _finish(record: RunRecord, storage: Storage) -> dict[str, Any]:
             await _stream(graph, Command(resume=answer), record, storage)
     except (Exception, asyncio.CancelledError, KeyboardInterrupt) as error:
         stopped = not isinstance(error, Exception)
-        # LangGraph notes which of its tasks raised, which tells a user nothing.
-        error.__notes__ = []
         if record["status"] != "new":
             error.add_note(how_to_resume)
             if stopped:

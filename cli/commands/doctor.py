@@ -4,8 +4,11 @@ import argparse
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from ...runtime.settings import Operator
+from ...runtime.settings import Operator, Settings
+from ...runtime.settings.chat import ChatSettings, EmbeddingOptions
+from ...runtime.settings.fields import load
 from ...runtime.settings.research import ResearchSettings
+from ...runtime.settings.task import TaskSettings
 from ..flags import SOURCE_OPTIONS, add_flags, add_json_flag, given, print_json
 
 if TYPE_CHECKING:
@@ -23,7 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     from ...llm import Gateway, Models
-    from ...nodes.research.start import ROLES
     from ...runtime.loop import gather
     from ...tools.configured import configured_sources
     from ...tools.preflight import check, preflight
@@ -31,11 +33,17 @@ async def run(args: argparse.Namespace) -> int:
     operator = Operator.load(**given(args, SOURCE_OPTIONS))
     settings = ResearchSettings.resolve({**given(args, _SETTINGS), "max_retries": 0}, {}, operator)
     # Roles that share a model and an effort need only one call between them.
-    roles = {(settings.for_role(role, "model"), settings.for_role(role, "effort")): role for role in reversed(ROLES)}
+    gateways: dict[tuple[str | None, str | None], Gateway] = {}
+    for schema in (ResearchSettings, TaskSettings, ChatSettings):
+        own = schema.resolve(settings, {}, operator)
+        for role in (name.removesuffix("_effort") for name in schema.model_fields if name.endswith("_effort")):
+            choice = own.for_role(role, "model"), own.for_role(role, "effort")
+            gateways.setdefault(choice, Gateway(role, Models(), own, operator))
+    embeddings = load(EmbeddingOptions, {})
+    named = embeddings.local_embeddings or embeddings.embedding_model
     checks = [
-        *await gather(
-            *(check("model", _greet(Gateway(role, Models(), settings, operator))) for role in roles.values())
-        ),
+        *await gather(*(check("model", _greet(gateway)) for gateway in gateways.values())),
+        *([await check("memory", _embed(embeddings, settings, operator))] if named else []),
         *await preflight(configured_sources(operator), operator=operator, probe=settings),
         await check("storage", _try_storage(operator)),
     ]
@@ -53,6 +61,16 @@ async def _greet(gateway: "Gateway") -> str:
     await gateway.check()
     await gateway.ask(lambda _: "Reply with the word OK.")
     return f"{model_name(await gateway.models.get(gateway.role, gateway.settings))} answers"
+
+
+async def _embed(options: EmbeddingOptions, settings: Settings, operator: Operator) -> str:
+    from ...llm.embeddings import Embedder, configured_embeddings
+    from ...runtime.budget import Meter
+
+    model = await configured_embeddings(options, chats_with_openai=False)
+    assert model, "one was named"
+    embedder = Embedder(model, settings, operator, Meter())
+    return f"{embedder.name} gives vectors of {len(await embedder.query('weather'))} numbers"
 
 
 async def _try_storage(operator: Operator) -> str:

@@ -4,15 +4,15 @@ import argparse
 import os
 import sys
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from ...runtime.errors import UsageError
 from ...runtime.settings import Operator
 from ...runtime.settings.chat import ChatSettings, EmbeddingOptions
 from ...runtime.settings.fields import load
 from ...runtime.text import one_line
-from ..flags import add_flags, add_json_flag, given, print_json
+from ..flags import add_flags, add_json_flag, folder, given, print_json
 
 if TYPE_CHECKING:
     from ...tools.memory import Memory
@@ -28,10 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument("ids", nargs="*", default=[], metavar="ID")
     which.add_argument("--all", action="store_true", help="Everything that is remembered for this user.")
     add = actions.add_parser("add", help="Remember a folder of documents, or catch up with its changes.")
-    add.add_argument("folder", type=Path, metavar="DIR")
+    add.add_argument("folder", type=folder, metavar="DIR")
     add_flags(add, "embeddings", EmbeddingOptions, EmbeddingOptions.model_fields)
     for group in (listing, which):
-        group.add_argument("--matching", metavar="TEXT", help="Whatever contains this text, in any case.")
+        group.add_argument("--matching", metavar="TEXT", help="Text in any case, or the start of a source's URL.")
     add_json_flag(parser)
     listing.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="Print JSON.")
     for each in (parser, listing, forget, add):
@@ -85,7 +85,11 @@ async def _forget(memory: "Memory", args: argparse.Namespace) -> None:
 
 
 def _matching(items: list["Item"], text: str | None) -> list["Item"]:
-    return [item for item in items if not text or text.casefold() in f"{item['title']}\n{_text(item)}".casefold()]
+    def matches(item: "Item", text: str) -> bool:
+        is_under = "://" in text and any(unquote(passage["url"]).startswith(text) for passage in item["passages"])
+        return is_under or text.casefold() in f"{item['title']}\n{_text(item)}".casefold()
+
+    return [item for item in items if not text or matches(item, text)]
 
 
 def _text(item: "Item") -> str:

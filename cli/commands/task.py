@@ -15,7 +15,7 @@ from ...runtime.settings.fields import variable
 from ...runtime.settings.task import TaskSettings
 from ...runtime.text import clean, one_line
 from ..exports import export
-from ..flags import add_flags, add_json_flag, given, print_json
+from ..flags import add_flags, add_json_flag, folder, given, print_json
 from ..review import review_plan
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group(required=True)
     which.add_argument("task", metavar="TASK", nargs="?")
     which.add_argument("--run", metavar="RUN", help="Take a finished run's changes, with no further model call.")
-    parser.add_argument("--files", type=Path, metavar="DIR", help="The folder to work on. Also FANFOLD_FILES.")
+    parser.add_argument("--files", type=folder, metavar="DIR", help="The folder to work on. Also FANFOLD_FILES.")
     parser.add_argument("--apply", action="store_true", help="Write the changes to the folder.")
     parser.add_argument("--diff", action="store_true", help="Print the diff, and nothing else, on stdout.")
     add_json_flag(parser)
@@ -129,8 +129,8 @@ async def _take_changes(record: "RunRecord", storage: "Storage", args: argparse.
 
 def _folder(args: argparse.Namespace) -> str | None:
     """Absolute, so that a resume from anywhere works on the same one."""
-    folder = args.files or os.environ.get(variable("files"))
-    return str(Path(folder).expanduser().absolute()) if folder else None
+    name = args.files or os.environ.get(variable("files"))
+    return str(Path(name).expanduser().absolute()) if name else None
 
 
 def _print_exactly(text: str) -> None:

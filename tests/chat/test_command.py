@@ -11,6 +11,7 @@ import pytest
 
 from fanfold.cli.main import main
 from tests.support.command import FANFOLD, start_fanfold, wait_until
+from tests.support.provider import error
 from tests.support.story import FACTS, QUESTION
 
 
@@ -153,3 +154,18 @@ def test_in_a_terminal_research_arrives_above_a_half_typed_line(released, tmp_pa
         wait_for("Resume with: fanfold resume")
     finally:
         tmux("kill-server")
+
+
+@pytest.mark.parametrize("status", [400, 401])
+def test_a_script_that_gets_no_answer_fails(run, provider, status):
+    provider.chat = lambda _: error(status, "No.")
+    assert "During task" not in run("chat", typed=["Hello"], code=1).err
+
+
+def test_a_folder_that_has_moved_can_be_forgotten(run, tmp_path):
+    (folder := tmp_path / "my notes").mkdir()
+    (folder / "ferry.md").write_text("The ferry is green.")
+    run("memory", "add", folder)
+    folder.rename(tmp_path / "moved")
+    remedy = run("memory", "add", folder, code=2).err.partition("To forget them: fanfold ")[2]
+    assert run(*shlex.split(remedy)).out == "Forgot 1.\n"

@@ -1,7 +1,9 @@
 """The checks before a run, and the command that shows them."""
 
 import json
+from importlib.metadata import version
 
+import pytest
 from langchain_core.tools import tool
 
 from fanfold.cli.main import main
@@ -50,3 +52,20 @@ def test_with_nothing_set_up(capsys):
     assert model.startswith("FAILED  model      No model is configured. Set OPENAI_API_KEY")
     assert sources.startswith("FAILED  sources    There is nothing to search. Give a folder")
     assert storage.startswith("ok      storage")
+
+
+def test_the_models_of_task_and_chat_and_the_embeddings_are_tried(provider, monkeypatch, capsys):
+    provider.chat = lambda _: "OK"
+    for name in ("worker_model", "primary_model", "embedding_model"):
+        monkeypatch.setenv(f"FANFOLD_{name.upper()}", name)
+    code, checks = doctor(capsys)
+    assert {"worker_model", "primary_model", "embedding_model"} <= {
+        sent.body.get("model") for sent in provider.requests
+    }
+    assert (code, [check.name for check in checks if not check.ok]) == (1, ["memory"])
+
+
+def test_the_version_is_printed(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"fanfold {version('fanfold')}\n"

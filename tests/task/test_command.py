@@ -8,6 +8,7 @@ from itertools import count
 
 import pytest
 
+from fanfold.cli.main import main
 from tests.faults.scenes import run_command
 from tests.support.command import start_fanfold, wait_until
 from tests.support.provider import error
@@ -142,3 +143,10 @@ def test_a_wrong_call_gets_one_clear_line(fanfold, provider, arguments, expected
 def test_json_is_all_that_is_printed(fanfold, job):
     output = json.loads(fanfold(*job, "--json").out)
     assert {"answer", "status", "results", "failed", "conflicts", "usage", "run_id", "messages", "diff"} <= set(output)
+
+
+@pytest.mark.parametrize("command", [["task", "Do it.", "--apply", "--files"], ["memory", "add"]])
+def test_an_empty_name_is_not_the_working_folder(command, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main([*command, ""])
+    assert "name is empty" in capsys.readouterr().err
