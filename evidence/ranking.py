@@ -5,6 +5,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -16,6 +17,8 @@ from .passages import Passage
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
 _PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
+# The same words as _WORD finds, several times as fast: lower case, with a space for everything else.
+_ASCII_WORDS = re.sub(rb"[\W_]", b" ", bytes(range(256)).lower())
 _OBJECTIVE_WEIGHT = 0.15
 _NEIGHBOUR_WEIGHT = 0.25
 _OPENING_WEIGHT = 0.7
@@ -26,15 +29,21 @@ class _Stemmers(threading.local):
     """A stemmer keeps state, so each thread has its own."""
 
     def __init__(self) -> None:
-        self.english: Any = Stemmer.Stemmer("english")
+        self.english: Any = Stemmer.Stemmer("english", 0)  # its own cache is slower than none
 
 
 _stemmers = _Stemmers()
 
 
+@lru_cache(maxsize=32_768)
+def _stem(word: str) -> str:
+    return _stemmers.english.stemWord(word)
+
+
 def terms(text: str) -> list[str]:
-    words: list[str] = _stemmers.english.stemWords(_WORD.findall(text.casefold()))
-    return words if text.isascii() else words + _PAIR.findall(text)
+    if text.isascii():
+        return list(map(_stem, text.encode().translate(_ASCII_WORDS).decode().split()))
+    return [*map(_stem, _WORD.findall(text.casefold())), *_PAIR.findall(text)]
 
 
 def bm25(query: str, texts: Sequence[str]) -> list[float]:
