@@ -70,7 +70,7 @@ def _block_lines(prose: Prose) -> Iterator[Line]:
 
 def _destination(definition: str) -> str:
     """`[^1]: [Title](url)` parses as a definition whose URL is a whole link."""
-    return link[1] if (link := re.fullmatch(r"\[[^\]]*\]\((.+)\)\.?", definition)) else definition
+    return link[1] if (link := re.fullmatch(r"\[[^\]]*\]\((.+)\)\.?", definition)) else definition.strip("`*")
 
 
 def _row(first: Prose, rest: list[Prose]) -> Line:

@@ -39,7 +39,7 @@ def fact_mismatches(facts: list[Fact], alignment: Alignment, *, same_language: b
 
 def _better_cell(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
     """For a figure found only in tables: a cell whose row and column the claim names more fully."""
-    if not (isinstance(figure := fact.span, Figure) and fact.mentions and (cells := alignment.source.cells)):
+    if not (fact.kind == "figure" and fact.mentions and (cells := alignment.source.cells)):
         return None
     source = alignment.source
     at = {source.places_in(cell.figure): cell for cell in cells}
@@ -51,13 +51,11 @@ def _better_cell(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | 
         return {term for term in terms if term in alignment.claim.places}
 
     own = [named(at[mention]) for mention in fact.mentions]
-    stated = {mention for other in facts for mention in other.mentions}
-    rivals = [cell for places, cell in at.items() if places not in stated and cell.figure.ordinal == figure.ordinal]
-    best = max(
-        (cell for cell in rivals if all(one < named(cell) for one in own)),
-        key=lambda cell: len(named(cell)),
-        default=None,
-    )
+    # What the claim says of one figure that it states is no evidence about another.
+    stated = [named(at[mention]) for other in facts for mention in other.mentions if mention in at]
+    rivals = (cell for cell in cells if all(one < named(cell) for one in own))
+    unstated = (cell for cell in rivals if not any(named(cell) <= one for one in stated))
+    best = max(unstated, key=lambda cell: len(named(cell)), default=None)
     return best and best.figure
 
 

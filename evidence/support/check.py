@@ -59,7 +59,9 @@ def check_support(claim: str, source: str) -> Support:
 
 def compare(claim_text: str, source_text: str) -> Comparison:
     claim, source = read(_LIST_NUMBER.sub(r"\1", claim_text)), read(source_text)
-    same_language = _share_a_language(claim, source)
+    same_language = claim.language in source.languages or not source.terms or _shares_vocabulary(claim, source)
+    if not same_language and _shares_vocabulary(reread := Document(claim.text, source.language), source):
+        claim, same_language = reread, True
     facts = figure_facts(claim, source) + date_facts(claim, source)
     if same_language:
         facts += name_facts(claim, source)
@@ -72,10 +74,8 @@ def compare(claim_text: str, source_text: str) -> Comparison:
     return Comparison(alignment, facts, list(dict.fromkeys(mismatches)), same_language)
 
 
-def _share_a_language(claim: Document, source: Document) -> bool:
-    if claim.language in source.languages or not source.terms:
-        return True
-    # A short text is easily mistaken for another language, and a page may have only a few lines in the claim's.
+def _shares_vocabulary(claim: Document, source: Document) -> bool:
+    """A short text is easily mistaken for another language, and a page may have only a few lines in the claim's."""
     return sum(term in source.places for term in claim.terms) >= _SHARED_VOCABULARY * len(claim.terms)
 
 

@@ -19,11 +19,11 @@ _SHORT_TEXT = 2000
 class Document:
     """A *place* is an index into `terms`, the text's content words."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, language: str | None = None) -> None:
         self.text = text
         self.plain = plain(text)
         self.lower = self.plain.lower()
-        self.languages = detect_languages(self.plain)
+        self.languages = [language] if language else detect_languages(self.plain)
         self.language = self.languages[0]
         self.sentences = split_sentences(text, self.language) or [Span(0, len(text))]
         self.terms, self.offsets = find_terms(self.plain, self.language)

@@ -57,13 +57,31 @@ _SHORT_SCALES = {"m": 1e6, "b": 1e9, "t": 1e12}
 _UNIT_AFTER = re.compile(rf"\+?\s{{0,3}}[-多余]?({any_of(UNITS)})(?!(?<=[a-z])[a-z])")
 _SIGN_BEFORE = re.compile(rf"((?<![a-z]){any_of(CURRENCY_SIGNS)}|[$€£¥])\s{{0,3}}$")
 _MINUS_BEFORE = re.compile(r"(?:(?:^|[\s(])-|minus |负)$")
-_LOSS = re.compile(r"f[ae]ll|drop|de[cf]|down|los[st]|low|less|cut|reduc|shr|contract|neg|sl[iu]|[-(降跌减減亏]")
+_BULLET_BEFORE = re.compile(r"^[ \t]*-\Z", re.MULTILINE)
+# Accounts put a negative amount in brackets.
+_BRACKETED_CELL = re.compile(r"(?<=[:|] \()[^()]{1,20}\)(?: ?[;|(]|$)", re.MULTILINE)
+_LOSS = re.compile(
+    r"f[ae]ll|outflow|\b(?:drop|de[cf]|down|los[st]|(?:be)?low|less|cut|reduc|shr|contract|neg|sl[iu])|[-(降跌减減亏]"
+)
 _AFTERNOON = re.compile(r"(?::\d\d)? ?p\.?m\b")
 _RANGE_LINK = re.compile(r" ?(?:-|~|—|to|and|or|至|到|から) ?")
 _NOUN_AFTER = re.compile(r" (?!(?:in|for|of|to|and|or|on|at|from|by|per)\b)[a-z]")
+_PERIODS = {
+    spelling: spellings.split()[0]
+    for spellings in (
+        "second",
+        "minute",
+        "hour hr hourly",
+        "day daily",
+        "week wk weekly",
+        "month mo monthly",
+        "year yr annum yearly annually",
+    )
+    for spelling in spellings.split()
+}
 _PERIOD_AFTER = re.compile(
-    r"(?: [a-z]+)??(?: (?:per|an?|each|every) |/)(second|minute|hour|day|week|month|year)\b"
-    r"(?! (?:ago|earlier|later|before|after))"
+    rf"(?: per [a-z]+|/[a-z]+| [a-z]+)??(?:(?: (?:per|an?|each|every) |/)({any_of(_PERIODS)})\b"
+    rf"(?! (?:ago|earlier|later|before|after))| ((?=[a-z]+ly){any_of(_PERIODS)})\b(?! [a-z]))"
 )
 _CJK_COUNTER = re.compile("[个個名人家次项项種种倍座位条件所台辆岁歳届国]")
 _HEDGE_BEFORE = re.compile(
@@ -217,7 +235,8 @@ def _in_context(text: str, figure: Figure) -> Figure:
     if not figure.ordinal and (suffix := _UNIT_AFTER.match(text, end)):
         end, unit = suffix.end(), unit or UNITS[suffix[1]]
     before = max(start - 18, 0)
-    negative = bool(_MINUS_BEFORE.search(text, before, start))
+    minus = _MINUS_BEFORE.search(text, before, start) and not _BULLET_BEFORE.search(text, before, start)
+    negative = bool(minus or (text.startswith(")", end) and _BRACKETED_CELL.match(text, start)))
     hedge = _HEDGE_BEFORE.search(text, before, start) or _HEDGE_AFTER.match(text, end)
     return Figure(
         start,
@@ -229,7 +248,7 @@ def _in_context(text: str, figure: Figure) -> Figure:
         ordinal=figure.ordinal,
         negative=negative,
         may_be_negative=negative or bool(_LOSS.search(text, max(start - 40, 0), end + 20)),
-        per=rate[1] if (rate := _PERIOD_AFTER.match(text, end)) else None,
+        per=_PERIODS[rate[1] or rate[2]] if (rate := _PERIOD_AFTER.match(text, end)) else None,
         counts_a_noun=bool(_NOUN_AFTER.match(text, end)),
         firm=figure.firm or (unit is not None and figure.unit is None and text[figure.start].isascii()),
     )

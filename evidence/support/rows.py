@@ -16,9 +16,13 @@ SCALE_NOTE = re.compile(
 )
 _SCALES = {"thousand": 1e3, "000": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "billion": 1e9, "bn": 1e9}
 _LINE = re.compile(r".+")
-_LABELLED_ROW = re.compile(r"(?:[^:;]{1,100}; )?(?:[^:;]{1,100}: [^;]{1,500}(?:; |$)){2,}+")
+_LABELLED_ROW = re.compile(
+    r"(?:[^:;]{1,100}; )?(?:[^:;]{1,100}: [^;]{1,500}(?:; |$)){2,}+|[^:;]{1,60}: [-($€£¥]*\d[^:;]{0,30}"
+)
 _LABELLED_CELL = re.compile(r"(?:([^:;]+): )?([^;]+)")
 _BARRED_CELL = re.compile(r"\|([^|]*)(?=\|)")
+# "Q2" and "Boeing 737" name a row.
+_OPENS_WITH_A_FIGURE = re.compile(r"[^\w;|]*(?:(?:US|USD|EUR|GBP|about|over) ?\W?)?\d")
 _RULE = re.compile(r"\|[-:| ]+")
 
 
@@ -26,7 +30,7 @@ _RULE = re.compile(r"\|[-:| ]+")
 class Cell:
     figure: Figure
     labels: Sequence[Span]
-    """Its column's name, and the cells of its row that hold no figure."""
+    """Its column's name, and the cells of its row that are words."""
     scaled: Figure | None
     """What it stands for under a note such as "(£ thousands)"."""
 
@@ -53,10 +57,11 @@ def find_cells(text: str, figures: Sequence[Figure]) -> Iterator[Cell]:
 def _cells(
     text: str, row: Sequence[tuple[Span | None, Span]], figures: Sequence[Figure], caption: re.Match[str] | None
 ) -> Iterator[Cell]:
-    labels = [value for _, value in row if not within(figures, value)]
-    for name, value in row:
+    values = [within(figures, value) if _OPENS_WITH_A_FIGURE.match(text, value.start) else () for _, value in row]
+    labels = [value for (_, value), found in zip(row, values, strict=True) if not found]
+    for (name, _), found in zip(row, values, strict=True):
         note = (name and SCALE_NOTE.search(text, name.start, name.end)) or caption
-        for figure in within(figures, value):
+        for figure in found:
             yield Cell(figure, [*labels, name] if name else labels, _scaled(figure, note) if note else None)
 
 

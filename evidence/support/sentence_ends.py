@@ -16,7 +16,8 @@ _find_boundaries = cast(Callable[[str, str], list[_Boundary]], get_sentence_boun
 _CODES = {"german": "de", "french": "fr", "spanish": "es", "portuguese": "pt", "italian": "it", "russian": "ru"}
 # Much of Europe writes "3rd" as "3.".
 _ORDINAL = re.compile(
-    r"\b(?:\d\d?\. (?=[a-zà-ÿ]+\b)|(?:[AaIi]m|[Dd](?:e[mnrs]|ie|as)|[Zz]u[mr]|[Vv]om) \d{1,3}\. )(?=\w)"
+    r"\b\d\d?\. (?=[a-zà-ÿčřśšž][^\WA-Z]*\b)"
+    r"|\b(?i:[ai]m|de[mnrs]|die|das|zu[mr]|vom|(?:sein|ihr)e[mnrs]) \d{1,3}\. (?=\w)"
 )
 
 

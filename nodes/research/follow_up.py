@@ -1,8 +1,8 @@
 """What a follow-up may take over from the runs before it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from ...evidence.passages import Passage
+from ...evidence.findings import Finding
 from ...runtime.events import notice
 from ...runtime.text import clean
 from ...tools import Folder, Scope, Source
@@ -11,19 +11,17 @@ from .state import Entry
 
 async def still_valid(journal: Sequence[Entry], scope: Scope, sources: Sequence[Source]) -> list[Entry]:
     """Without the findings from a domain that this run may not read, or from words that have left the user's files."""
-    subagents = [entry for entry in journal if entry["type"] == "subagent"]
-    passages = [passage for entry in subagents for finding in entry["findings"] for passage in finding["passages"]]
-    gone = await _gone(passages, [source for source in sources if isinstance(source, Folder)])
-
-    def holds(passage: Passage) -> bool:
-        return scope.admits_url(passage["url"]) and (passage["url"], passage["text"]) not in gone
-
+    earlier = (finding for entry in journal if entry["type"] == "subagent" for finding in entry["findings"])
+    urls = {passage["url"] for finding in earlier for passage in finding["passages"]}
+    files = await _files_now(urls, [source for source in sources if isinstance(source, Folder)])
     kept: list[Entry] = []
     for entry in journal:
-        if (
-            entry["type"] != "subagent"
-            or (findings := [f for f in entry["findings"] if all(map(holds, f["passages"]))]) == entry["findings"]
-        ):
+        if entry["type"] != "subagent":
+            kept.append(entry)
+            continue
+        admitted = (one for one in entry["findings"] if all(scope.admits_url(p["url"]) for p in one["passages"]))
+        findings = [finding for one in admitted if (finding := _as_it_stands(one, files))]
+        if findings == entry["findings"]:
             kept.append(entry)
         elif findings:
             # Its queries and its note may repeat what it read there.
@@ -31,13 +29,21 @@ async def still_valid(journal: Sequence[Entry], scope: Scope, sources: Sequence[
     return kept
 
 
-async def _gone(passages: Sequence[Passage], folders: Sequence[Folder]) -> set[tuple[str, str]]:
-    now: dict[str, str] = {}
-    for url in dict.fromkeys(passage["url"] for passage in passages):
+async def _files_now(urls: Iterable[str], folders: Sequence[Folder]) -> dict[str, str]:
+    """The text at each address that lies in one of the folders; empty if the file has gone."""
+    files: dict[str, str] = {}
+    for url in urls:
         for folder in folders:
-            if not now.get(url) and await folder.covers(url):
-                now[url] = clean(page.text) if (page := await folder.read(url)) else ""
-    gone = [passage for passage in passages if passage["text"] not in now.get(passage["url"], passage["text"])]
-    for title in dict.fromkeys(passage["title"] for passage in gone):
-        notice(f"{title} has changed or gone, so the earlier findings that it no longer backs are dropped")
-    return {(passage["url"], passage["text"]) for passage in gone}
+            if not files.get(url) and await folder.covers(url):
+                files[url] = clean(page.text) if (page := await folder.read(url)) else ""
+    return files
+
+
+def _as_it_stands(finding: Finding, files: Mapping[str, str]) -> Finding | None:
+    changed = [one for one in finding["passages"] if one["text"] not in files.get(one["url"], one["text"])]
+    if not changed:
+        return finding
+    if finding["passages"] == changed[:1] and finding["quote"] in files[changed[0]["url"]]:
+        return {**finding, "passages": [{**changed[0], "text": finding["quote"]}]}
+    notice(f"{changed[0]['title']} has changed or gone, so an earlier finding from it is dropped")
+    return None

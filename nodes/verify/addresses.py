@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from ...evidence.markdown.file_names import readings
 from ...tools.documents import list_files
 from ...tools.folder import no_folder
 
@@ -31,7 +32,7 @@ class LocalFiles:
 
     def find(self, url: str) -> str | None:
         try:
-            candidates = [Path(realpath(base / path_of(url))) for base in self._bases]
+            candidates = [Path(realpath(base / path_of(name))) for name in readings(url) for base in self._bases]
         except ValueError:
             return None
         return next((path.as_uri() for path in candidates if path in self._files), None)

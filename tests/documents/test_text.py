@@ -107,6 +107,12 @@ def test_markdown_titles(source, title):
         ),
         ("A,B,C\nd,e,f\n\ng,h,i\nj,k,l", ["A: d; B: e; C: f", "A: g; B: h; C: i", "A: j; B: k; C: l"]),
         ("Costs (£ thousands)\n\nItem,2023\nPay,9", ["Costs (£ thousands)", "Item: Pay; 2023: 9 (£ thousands)"]),
+        ("A,B,C\nd,e,f\n\ng,h,\nj,k,", ["A: d; B: e; C: f", "A: g; B: h", "A: j; B: k"]),
+        (
+            "Name,Hours\nBo,38\n\nAl,on leave\nJo,3",
+            ["Name: Bo; Hours: 38", "Name: Al; Hours: on leave", "Name: Jo; Hours: 3"],
+        ),
+        ("People,Land\n5.5 million,Norway", ["People: 5.5 million; Land: Norway"]),
         ("Ports\nOslo\nBergen", ["Ports", "Oslo", "Bergen"]),
     ],
 )

@@ -18,6 +18,7 @@ def texts(markdown):
         ["Sales rose [F3].", "Costs fell. [F4, F12]", "Tax held.[F1][F2]", "Rent grew. [unsourced]"],
         ["Der Hafen wurde am 3. Mai 2021 eröffnet.", "Er ist der 2. Hafen und hat 1,25 Mio. Euro gekostet."],
         ["Порт открыт в 2021 г. по плану.", "Он большой."],
+        ["Er feierte seinen 80. Geburtstag.", "Otevřeli jej 3. května 2021."],
         ["Havnen åpnet 3. mai 2021.", "Den kostet mye."],
         ["It is made in the U.S. [1]", "Sales rose."],
         ["Ito et al. [1] found no effect.", "Others did."],

@@ -81,3 +81,9 @@ def test_an_endless_source_gives_short_quotes(unit):
     result = check_support(claim, unit * (100_000 // len(unit)) + " Okafor sold vans.")
     assert not result.supported
     assert 0 < max(map(len, result.quotes)) <= 1000
+
+
+def test_a_short_sentence_is_in_the_language_of_the_page_that_has_its_words():
+    source = "La ligne a ouvert en 2021 et elle est dans le port. Elle coûte environ 5 millions."
+    assert not check_support("Elle coûte environ 5 millions.", source).abstained
+    assert check_support("It costs about 5 million.", source).abstained

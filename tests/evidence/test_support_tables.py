@@ -5,6 +5,8 @@ import pytest
 from fanfold.evidence.support import check_support
 
 LABELLED = "Ticket: Adult; Price 2022: 12.50; Price 2023: 14.00\nTicket: Child; Price 2022: 6.00; Price 2023: 6.50"
+QUARTERS = "Quarter: Q1 2024; Revenue: 4200\nQuarter: Q2 2024; Revenue: 5100"
+REGIONS = "Region: North; 2023: 410; 2024: 455\nRegion: North East; 2023: 120; 2024: 135"
 BARRED = "| Ticket | Price 2022 | Price 2023 |\n|---|---|---|\n| Adult | 12.50 | 14.00 |\n| Child | 6.00 | 6.50 |"
 
 
@@ -42,9 +44,17 @@ def test_a_table_may_give_its_scale_once(table):
     [
         ("Item: Net result; 2022: -40", "The net result was a loss of 40 in 2022.", "The net result was 40 in 2022."),
         ("It burns 420 litres per day.", "It burns 420 litres a day.", "It burns 420 litres per week."),
+        ("Item: Profit; 2023: 310; 2024: (120)", "It made a loss of 120 in 2024.", "Profit was 120 in 2024."),
+        ("Cash flow was -$5 million.", "Cash flow was -$5 million.", "Cash flow was $5 million."),
+        ("The fees are:\n-$20 for adults", "The fee is $20 for adults.", "The fee is $25 for adults."),
+        ("It costs $25 per user per month.", "It costs $25 monthly.", "It costs $25 per user per year."),
+        ("It costs $25/mo.", "It costs $25 a month.", "It costs $25 per annum."),
+        ("Norway: 5.5 million\nSweden: 10.5 million", "Norway has 5.5 million.", "Norway has 10.5 million."),
+        (QUARTERS, "Revenue in Q2 2024 was 5100.", "Revenue in Q2 2024 was 4200."),
+        (REGIONS, "North was 455 in 2024, up from 410.", "North was 410 in 2024."),
         ("A pass costs ~~£400~~ £320.", "A pass costs £320.", "A pass costs £400."),
     ],
 )
-def test_a_sign_a_period_and_a_deletion_count(source, right, wrong):
+def test_a_figure_keeps_its_sign_period_and_place(source, right, wrong):
     assert not check_support(right, source).mismatches
     assert check_support(wrong, source).mismatches

@@ -7,7 +7,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from fanfold.cli.main import main
 from fanfold.graphs import create_research_graph
-from fanfold.tools import Folder
+from fanfold.nodes.research.follow_up import still_valid
+from fanfold.tools import Folder, Scope
 from tests.sources.site import cited, one_round, play
 from tests.support import story
 from tests.support.story import FACTS, QUESTION
@@ -84,3 +85,12 @@ def test_words_that_have_left_a_file_are_not_cited_again(tmp_path, edited):
         (folder / "fare.md").unlink()
     findings = graph.invoke({"question": "ferry"}, THREAD, context={"follow_up": True})["findings"]
     assert {finding["quote"] for finding in findings} == {"The ferry has 310 seats.", edited} - {None}
+
+
+async def test_an_edit_beside_a_quote_keeps_its_finding(tmp_path):
+    (folder := tmp_path / "docs").mkdir()
+    (file := folder / "ferry.md").write_text("It has 310 seats. The cafe opens at ten.")
+    passage = {"url": file.as_uri(), "title": "ferry", "text": "It has 310 seats. The cafe opens at nine."}
+    findings = [{"quote": quote, "passages": [passage]} for quote in ("It has 310 seats.", "The cafe opens at nine.")]
+    (entry,) = await still_valid([{"type": "subagent", "findings": findings}], Scope(), [Folder(folder)])
+    assert [finding["passages"][0]["text"] for finding in entry["findings"]] == ["It has 310 seats."]

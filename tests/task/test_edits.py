@@ -127,6 +127,7 @@ def test_a_write_that_fails_leaves_the_file_whole(folder, monkeypatch):
             (f"<file>\nline zero\n{remark}\n</file>", "in place of part of the file")
             for remark in ("# same as before", "...", "[unchanged]", "// Rest unverändert", "# ... 不变 ...\nlast")
         ),
+        (rewrite(lambda text: text.replace("line 3\nline 4\nline 5\nline 6", "# 3 to 6 unchanged")), "in place of"),
         ("<file>\n</file>", "is empty"),
         ("<find>line 3</find>", "a replace block after each"),
         ("I changed it.", "no block"),
@@ -225,10 +226,10 @@ def test_a_file_that_was_not_changed_is_named_whatever_the_models_say(folder):
     assert "did not change this file" in stub.prompts("synthesis")[0]
 
 
-def test_a_file_may_be_cut_down_on_purpose(folder):
-    stub = model(plan("a.txt"), "<file>\n# Summary\n\nTwenty lines.\n</file>")
-    run(stub, files=write(folder, {"a.txt": LINES}), apply=True)
-    assert contents(folder) == {"a.txt": b"# Summary\n\nTwenty lines.\n"}
+@pytest.mark.parametrize("left", ["# Summary\n\nTwenty lines.", "# Changelog\n\n## Unreleased", "See [it](b.md)"])
+def test_a_file_may_be_cut_down_on_purpose(folder, left):
+    run(model(plan("a.txt"), f"<file>\n{left}\n</file>"), files=write(folder, {"a.txt": LINES}), apply=True)
+    assert contents(folder) == {"a.txt": f"{left}\n".encode()}
 
 
 def test_a_worker_sees_the_file_that_it_replaces_and_a_pattern_passes_over_its_own_output(folder):

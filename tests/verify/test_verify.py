@@ -7,6 +7,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from fanfold.cli.main import main
 from fanfold.graphs import create_research_graph, create_verify_graph
+from fanfold.nodes.verify.addresses import LocalFiles
 from fanfold.runtime.errors import UsageError
 from fanfold.runtime.settings import Operator
 from fanfold.testing import ScriptedModel
@@ -241,3 +242,9 @@ def test_our_own_report_holds_up(docs, language):
     assert written["gaps"]
     result = create_verify_graph(operator=Operator.load(docs=[docs])).invoke({"report": written["report"]})
     assert verdicts(result) == ["supported", "supported"]
+
+
+@pytest.mark.parametrize("name", ["Fares - May.md", "May.md"])
+def test_the_folder_settles_where_a_name_starts(tmp_path, name):
+    (tmp_path / name).touch()
+    assert LocalFiles([tmp_path], None).find("Fares - May.md") == (tmp_path / name).as_uri()

@@ -43,14 +43,19 @@ def _tables(rows: Iterable[Sequence[str]]) -> Iterator[Rows]:
 
 def _opens_another(table: Rows, block: Rows) -> bool:
     above = [row for row in table[-_HEADER_SEARCH_ROWS:] if sum(map(bool, row)) > 1]
-    if len(above) < 2 or (at := _first_row_of_names(block)) is None or any(map(_NO_VALUE.fullmatch, block[at])):
+    if len(above) < 2 or (at := _first_row_of_names(block)) is None:
         return False
-    stands_among_figures = any(
-        _FIGURE.fullmatch(cell) and name and not (_YEAR.fullmatch(name) and _YEAR.fullmatch(cell))
-        for row in (above[-1], block[at + 1])
-        for name, cell in zip(block[at], row, strict=False)
+    names, below = block[at], block[at + 1 : _HEADER_SEARCH_ROWS]
+    # A row of data has remarks such as "on leave", or values that its column repeats.
+    if any(_NO_VALUE.fullmatch(name) or name[:1].islower() > names[0][:1].islower() for name in names):
+        return False
+    if any(name and name == cell for row in [*above[1:], *below] for name, cell in zip(names, row, strict=False)):
+        return False
+    return _extent([names]) > _extent(above) or any(
+        name and _FIGURE.fullmatch(cell) and not (_YEAR.fullmatch(name) and _YEAR.fullmatch(cell))
+        for row in (above[-1], below[0])
+        for name, cell in zip(names, row, strict=False)
     )
-    return stands_among_figures or _extent(block) != _extent(above)
 
 
 def _extent(rows: Rows) -> int:
@@ -73,9 +78,11 @@ def _lines(table: Rows, headed: bool) -> Iterator[str]:
 
 
 def _may_be_pairs(table: Rows) -> bool:
-    """A short table of two columns often names a fact in each row. Figures all the way down show a header."""
-    values = (row[1] for row in table[1:] if len(row) > 1 and row[1] and not _NO_VALUE.fullmatch(row[1]))
-    return len(table) <= _MOST_PAIRS and _extent(table) == 2 and not all(map(_FIGURE.fullmatch, values))
+    """A short table of two columns often names a fact in each row. A column of figures shows a header."""
+    if len(table) > _MOST_PAIRS or _extent(table) != 2:
+        return False
+    columns = ([cell for cell in column if cell] for column in zip_longest(*table[1:], fillvalue=""))
+    return not any(sum(bool(_FIGURE.match(cell)) for cell in column) > len(column) / 2 for column in columns)
 
 
 def _labelled(names: Sequence[str], row: Sequence[str]) -> str:
