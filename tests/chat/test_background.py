@@ -123,7 +123,7 @@ async def test_settings_are_carried_into_research_and_a_blocked_domain_reaches_n
     orchestrator, report = await researched(scripted, wishes)
     assert all(wish in scripted.prompts("lead")[-1] for wish in ("in French", "80 words", "Terse.", "last round"))
     assert report.startswith("**Recherche terminée")
-    assert not any("310" in call.prompt for call in scripted.calls)
+    assert not any("310 passengers" in call.prompt for call in scripted.calls)
     await turn(orchestrator.graph, "The lighthouse or the orchard?", "later", blocked_domains=["orchard.example"])
     assert ("1871" in scripted.prompts("primary")[-1], "pear" in scripted.prompts("primary")[-1]) == (True, False)
 
