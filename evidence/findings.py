@@ -25,9 +25,13 @@ class Finding(TypedDict):
 
 
 def evidence_text(passages: Iterable[Passage]) -> str:
-    """Titles and sites count, because a passage often leaves its subject to the one and its author to the other."""
-    parts = (part for one in passages for part in (f"# {one['title']}\n# {_site(one['url'])}", one["text"]))
-    return "\n\n".join(dict.fromkeys(parts))
+    """Title, site and date count, because a passage often leaves its subject, author and time to them."""
+    return "\n\n".join(dict.fromkeys(part for one in passages for part in (_heading(one), one["text"])))
+
+
+def _heading(passage: Passage) -> str:
+    dateline = f"\n# {passage['published']}" if "published" in passage else ""
+    return f"# {passage['title']}\n# {_site(passage['url'])}{dateline}"
 
 
 def _site(url: str) -> str:

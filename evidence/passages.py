@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -42,6 +43,7 @@ class Passage(TypedDict):
     index: int
     page: int | None
     retrieved: str
+    published: NotRequired[str]
 
 
 def cut(page: Page) -> list[Passage]:
@@ -50,12 +52,18 @@ def cut(page: Page) -> list[Passage]:
     # The title travels with every passage, so a heading that repeats it would only clutter the first quote.
     sheets = clean(page.text).removeprefix(f"# {title}\n").split("\f")
     texts = [(number, text) for number, sheet in enumerate(sheets, 1) for text in _runs_of_sentences(sheet)]
-    return [
+    passages = [
         Passage(
             url=page.url, title=title, text=text, index=index, page=number if sheets[1:] else None, retrieved=retrieved
         )
         for index, (number, text) in enumerate(texts)
     ]
+    return [{**one, "published": page.published.isoformat()} for one in passages] if page.published else passages
+
+
+def dated_title(passage: Passage, limit: int) -> str:
+    """Its date lets a model tell which of two sources is current."""
+    return ", ".join(filter(None, (one_line(passage["title"], limit), passage.get("published"))))
 
 
 def locator(passage: Passage) -> str:

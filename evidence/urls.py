@@ -33,7 +33,9 @@ def url_key(url: str) -> str:
     origin = f"{scheme}://{host}" if host or scheme == "file" else f"{scheme}:"
     path = _canonical_encoding(parts.path).rstrip("/")
     query = _query(parts.query)
-    return f"{origin}{path}?{query}" if query else f"{origin}{path}"
+    # In a single-page application, such a fragment names another page.
+    route = f"#{parts.fragment}".rstrip("/") if re.match(r"!?/.", parts.fragment) else ""
+    return f"{origin}{path}?{query}{route}" if query else f"{origin}{path}{route}"
 
 
 def markdown_url(url: str) -> str:

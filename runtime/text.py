@@ -11,6 +11,7 @@ _URL_PASSWORD = re.compile(r"(?<=://)[^/\s]+@")
 _KEY = re.compile(
     r"\b(?:sk|tvly)-[\w*-]{8,}|(?<=Bearer )[\w.~+/-]{16,}|(?i:(?<=key=)|(?<=token=)|(?<=password=))[^\s&]+"
 )
+_RAISED_FIGURES = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _CHAT_TEMPLATE_TOKENS = 50
 
 
@@ -33,6 +34,15 @@ def paragraphs(*parts: str | None) -> str:
     return "\n\n".join(filter(None, parts))
 
 
+def raised(text: str) -> str:
+    """Superscript text, in a form that keeps 10⁶ from reading as 106."""
+    return text.translate(_RAISED_FIGURES) if re.fullmatch(r"[-+−]?\d+", text) else text
+
+
+def without_credentials(text: str) -> str:
+    return _URL_PASSWORD.sub("", text)
+
+
 def describe(problem: object, secrets: Iterable[str] = ()) -> str:
     """One line about an error, without the credentials that providers like to echo."""
     text = str(problem) or type(problem).__name__
@@ -41,7 +51,7 @@ def describe(problem: object, secrets: Iterable[str] = ()) -> str:
     for secret, stand_in in hidden.items():
         if len(secret := secret.strip()) >= 8:
             text = text.replace(secret, stand_in)
-    return one_line(_KEY.sub("(hidden)", _URL_PASSWORD.sub("", text)), 500)
+    return one_line(_KEY.sub("(hidden)", without_credentials(text)), 500)
 
 
 def estimate_tokens(text: str) -> int:

@@ -144,11 +144,32 @@ def _page(url: str, about: Mapping[str, object], text: str) -> Page:
 
 
 def _lines(value: object, label: str = "") -> Iterator[str]:
+    """A record in a list is one line, as a table's row is, so that its values stay together."""
     if isinstance(value, dict):
-        for key, item in cast("dict[str, object]", value).items():
+        for key, item in _with_named_rows(cast("dict[str, object]", value)).items():
             yield from _lines(item, f"{label}{key}: ")
     elif isinstance(value, list):
         for item in cast("list[object]", value):
-            yield from _lines(item, label)
+            if not _is_flat(item):
+                yield from _lines(item, label)
+            elif isinstance(item, list):
+                yield label + " | ".join("" if cell is None else str(cell) for cell in cast("list[object]", item))
+            elif row := "; ".join(_lines(item)):
+                yield label + row
     elif value is not None and value != "":
         yield f"{label}{value}"
+
+
+def _is_flat(value: Any) -> bool:
+    parts: Any = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []  # pyright: ignore[reportUnknownVariableType]
+    return bool(parts) and not any(isinstance(part, dict | list) for part in parts)
+
+
+def _with_named_rows(fields: dict[str, Any]) -> dict[str, Any]:
+    """Databases and data frames give the columns' names once, and then rows of values."""
+    names, key = fields.get("columns"), next((key for key in ("rows", "data") if key in fields), "")
+    with suppress(TypeError, ValueError):
+        if _is_flat(names) and all(isinstance(row, list) for row in fields.get(key) or [None]):
+            rows = [dict(zip(fields["columns"], row, strict=True)) for row in fields[key]]
+            return {name: value for name, value in fields.items() if name != "columns"} | {key: rows}
+    return fields

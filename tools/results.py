@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 from ..evidence.markdown.bare_urls import URL_START
 from ..evidence.passages import Page
+from ..evidence.support.dates import find_dates
 from ..runtime.errors import CallFailed
 from ..runtime.text import clean
 from .addresses import Refused, web_url
@@ -19,6 +20,7 @@ from .source import Scope
 
 MOST_CHARACTERS = 10_000_000
 _LONGEST_URL = 8000
+_CREDENTIALS = re.compile(r"^(\w+://)[^/?#\\]*@")
 _URL_REST = re.compile(r"""(?:[^\s<>"`\\()\[\]“”‘’«»…\u3001-\u303f\uff01-\uff1f]|\([^\s()]*\)|\[[\w:.]*\])+""")
 
 
@@ -57,9 +59,14 @@ def urls_in(text: str) -> list[str]:
 
 
 def parse_date(value: object) -> date | None:
+    """A year or a month counts from its first day."""
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         with suppress(ValueError, OverflowError):
             return parse(str(value)).date()
+    text = str(value or "")[:100]
+    for year, month, day in (found.readings[0] for found in find_dates(text, text.lower())[:1]):
+        with suppress(ValueError):
+            return date(year, month or 1, day or 1)
     return None
 
 
@@ -69,7 +76,9 @@ def _tidied(page: Page) -> Page:
 
 
 def _citable(name: str, page: Page) -> Page:
-    if is_web_url(page.url) or page.url.startswith("file:///"):
+    if page.url.startswith("file:///"):
         return page
+    if is_web_url(page.url):
+        return replace(page, url=_CREDENTIALS.sub(r"\1", page.url))
     digest = hashlib.sha256(f"{page.url}\n{page.text}".encode(errors="replace")).hexdigest()[:8]
     return replace(page, url=f"tool:{quote(name, safe='')}/{digest}", title=page.title or page.url or name)

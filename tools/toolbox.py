@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,7 @@ from ..runtime.budget import Meter
 from ..runtime.errors import BudgetSpent, CallFailed
 from ..runtime.loop import gather
 from ..runtime.settings import Operator, Settings
-from ..runtime.text import describe
+from ..runtime.text import describe, paragraphs
 from .calls import as_failed_call, call_tool
 from .configured import configured_tools
 from .download import OutOfScope
@@ -32,6 +33,9 @@ T = TypeVar("T")
 
 # A search waits this long for a result's page, then makes do with its snippet.
 _RESULT_SECONDS, _RESULT_SECONDS_IN_BROWSER = 10, 45
+# What a site shows in place of its page. The snippet is then all that there is.
+_NOTICE = re.compile(r"javascript|cookie|captcha|redirect", re.IGNORECASE)
+_NOTICE_CHARACTERS = 500
 
 
 class _Search(BaseModel):
@@ -127,7 +131,9 @@ class Toolbox:
                 page = await PageReader(self.scope, self.recent, hurried, self.operator).read(result.url)
             except OutOfScope:
                 return None
-            return replace(result, title=result.title or page.title, text=page.text, partial=False)
+            is_notice = len(page.text) < _NOTICE_CHARACTERS and _NOTICE.search(page.text)
+            text = paragraphs(result.text, page.text) if is_notice else page.text
+            return replace(result, title=result.title or page.title, text=text, partial=False)
         return result
 
     async def _read(self, url: str, source: int | None) -> Retrieved:

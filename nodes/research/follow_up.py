@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...evidence.findings import Finding
+from ...evidence.passages import Page, Passage
 from ...runtime.events import notice
 from ...runtime.text import clean
 from ...tools import Folder, Scope, Source
+from ...tools.results import parse_date
 from .state import Entry
 
 
 async def still_valid(journal: Sequence[Entry], scope: Scope, sources: Sequence[Source]) -> list[Entry]:
-    """Without the findings from a domain that this run may not read, or from words that have left the user's files."""
+    """Without the findings outside this run's domains and dates, or from words that have left the user's files."""
     earlier = (finding for entry in journal if entry["type"] == "subagent" for finding in entry["findings"])
     urls = {passage["url"] for finding in earlier for passage in finding["passages"]}
     files = await _files_now(urls, [source for source in sources if isinstance(source, Folder)])
@@ -19,7 +21,7 @@ async def still_valid(journal: Sequence[Entry], scope: Scope, sources: Sequence[
         if entry["type"] != "subagent":
             kept.append(entry)
             continue
-        admitted = (one for one in entry["findings"] if all(scope.admits_url(p["url"]) for p in one["passages"]))
+        admitted = (one for one in entry["findings"] if all(_in_scope(passage, scope) for passage in one["passages"]))
         findings = [finding for one in admitted if (finding := _as_it_stands(one, files))]
         if findings == entry["findings"]:
             kept.append(entry)
@@ -27,6 +29,10 @@ async def still_valid(journal: Sequence[Entry], scope: Scope, sources: Sequence[
             # Its queries and its note may repeat what it read there.
             kept.append({**entry, "findings": findings, "calls": [], "note": None, "partial": True})
     return kept
+
+
+def _in_scope(passage: Passage, scope: Scope) -> bool:
+    return scope.admits(Page(passage["url"], "", "", parse_date(passage.get("published"))))
 
 
 async def _files_now(urls: Iterable[str], folders: Sequence[Folder]) -> dict[str, str]:

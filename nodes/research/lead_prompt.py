@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
 
 from ...evidence.findings import Finding
+from ...evidence.passages import dated_title
 from ...evidence.ranking import best_first
 from ...llm import BadReply, Reply
 from ...llm.prompts import as_data, fill, within, writing_instructions
@@ -222,7 +223,7 @@ def _list_findings(journal: Journal, shown: Collection[int], quoted: Collection[
 
 
 def _describe(finding: Finding, *, with_quote: bool = True) -> str:
-    title = one_line(finding["passages"][0]["title"], 60 if with_quote else 30)
+    title = dated_title(finding["passages"][0], 60 if with_quote else 30)
     quote = one_line(finding["quote"])
     return as_data(
         f"{finding['statement']} ({title}" + (f': "{quote}")' if with_quote and quote != finding["statement"] else ")")

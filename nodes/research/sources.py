@@ -1,10 +1,12 @@
 """The sources and tools of one run: the operator's, narrowed and added to by the run's settings."""
 
+import re
+
 from ...runtime.budget import Meter
 from ...runtime.errors import CallFailed, UsageError
 from ...runtime.loop import gather
 from ...runtime.settings.research import ResearchSettings
-from ...runtime.text import describe
+from ...runtime.text import describe, without_credentials
 from ...tools import Coverage, Scope, Source
 from ...tools.browser import find_browser
 from ...tools.calls import prepare
@@ -32,6 +34,11 @@ def with_urls_of(question: str, settings: ResearchSettings) -> ResearchSettings:
     """An address in the question is a starting page like any other."""
     given = (url if "://" in url else f"https://{url}" for url in map(str.strip, settings.urls) if url)
     urls = list(dict.fromkeys([*given, *urls_in(question)]))
+    if secret := next((url for url in urls if re.match(r"\w+://[^/?#]*@", url)), None):
+        raise UsageError(
+            f"{without_credentials(secret)} is given with a user or password, which the report would print. "
+            "Leave it out, or save the page in a --docs folder."
+        )
     if len(urls) > _MOST_URLS:
         raise UsageError(f"The question and `urls` name {len(urls)} pages. Keep to the limit of {_MOST_URLS}.")
     return settings.model_copy(update={"urls": urls}) if urls else settings

@@ -65,3 +65,9 @@ def test_a_printed_url_is_one_link_to_the_same_page(path):
 
 def test_a_line_break_cannot_end_the_link():
     assert markdown_url("https://site.test/a\r\n\n# b") == "https://site.test/a%0D%0A%0A#%20b"
+
+
+def test_the_routes_of_a_single_page_application_are_different_pages():
+    keys = [url_key(f"https://a.test/app{fragment}") for fragment in ("", "#top", "#/", "#/one", "#/two")]
+    assert keys[0] == keys[1] == keys[2]
+    assert len(set(keys)) == 3

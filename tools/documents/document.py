@@ -13,7 +13,6 @@ _LINE_END = re.compile("\r\r?\n|[\r\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _BLANK_LINES = re.compile(r"\n{3,}")
-_RAISED_FIGURES = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
 @dataclass(frozen=True)
@@ -44,11 +43,6 @@ def tidy(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def raised(text: str) -> str:
-    """Superscript text, in a form that keeps 10⁶ from reading as 106."""
-    return text.translate(_RAISED_FIGURES) if re.fullmatch(r"[-+−]?\d+", text) else text
 
 
 def from_pages(title: str, pages: Iterable[str]) -> Document:

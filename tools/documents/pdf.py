@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from .document import Document, MissingExtra, Unreadable, from_pages, raised
+from ...runtime.text import raised
+from .document import Document, MissingExtra, Unreadable, from_pages
 from .limits import MAX_PAGES, check_characters
 from .reflow import Line, reflow
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from .document import Document, from_pages, one_line, raised
+from ...runtime.text import raised
+from .document import Document, from_pages, one_line
 from .tables import table_text
 
 _NEVER_TEXT = (

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from .document import Document, from_pages, raised
+from ...runtime.text import raised
+from .document import Document, from_pages
 from .office import attribute, open_package, outermost
 from .tables import table_text
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_function
 
-from ....evidence.passages import Passage
+from ....evidence.passages import Passage, dated_title
 from ....llm import BadReply, Reply
 from ....llm.models import NoModel
 from ....llm.prompts import as_data, fill, within
@@ -154,7 +154,7 @@ def _list_results(state: SubagentState, shown: Collection[str]) -> str:
                 continue
             if source != (source := sources[passage["url"]]):
                 excerpt = " (excerpt)" if passage["url"] in result["excerpted"] else ""
-                lines.append(f"[S{source}] {as_data(one_line(passage['title'], 80))}{_site(passage['url'])}{excerpt}")
+                lines.append(f"[S{source}] {as_data(dated_title(passage, 80))}{_site(passage['url'])}{excerpt}")
             lines.append(f"[P{number}] {as_data(passage['text'])}")
     return "\n".join(lines)
 
