@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from .findings import Finding, quote_from
 from .markdown import ClaimSpan, escape_text, find_marks, split_claims, strip_links, without_reference_list
+from .markdown.mark_punctuation import with_bare_marks
 from .passages import Passage, locator
 from .statements import Statement
 from .urls import markdown_url, url_key
@@ -67,7 +68,7 @@ class CitedReport:
 
 def read_draft(text: str, findings: Iterable[Finding]) -> Draft:
     known = {url_key(passage["url"]) for finding in findings for passage in finding["passages"]}
-    text, removed = strip_links(without_reference_list(text), lambda url: url_key(url) in known)
+    text, removed = strip_links(with_bare_marks(without_reference_list(text)), lambda url: url_key(url) in known)
     spans = split_claims(text, draft=True)
     starts = [span.start for span in spans]
     ids: list[list[int]] = [[] for _ in spans]

@@ -79,9 +79,12 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any]):
             # LangGraph would refuse a bad value too, but without naming the remedy.
             load(self.context_schema, cast("dict[str, Any]", context))
         ambient, given = var_child_runnable_config.get() or {}, config or {}
-        # A server and a parent graph add keys of their own.
-        if not (on_a_server() or any("checkpoint_ns" in one.get("configurable", {}) for one in (ambient, given))):
-            settings = getattr(self.context_schema, "model_fields", ())
+        settings = getattr(self.context_schema, "model_fields", ())
+        namespaces = [one.get("configurable", {}).get("checkpoint_ns") for one in (ambient, given)]
+        # A parent graph adds keys of its own everywhere, and a server to all but the input.
+        if on_a_server() and not any(namespaces):
+            refuse_misplaced_settings(_keys(input), (), settings)
+        elif namespaces == [None, None]:
             refuse_unknown_settings(_keys(cast("object", context)), settings)
             refuse_misplaced_settings(_keys(input), given.get("configurable", {}), settings)
         writer = None if "custom" in (stream_mode or ()) else current_writer()

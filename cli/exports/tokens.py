@@ -7,6 +7,7 @@ To markdown-it's own it adds `cite`, where a mark stood, and `flag`, after a cla
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from secrets import token_hex
 
 from markdown_it import MarkdownIt
@@ -14,6 +15,7 @@ from markdown_it.token import Token
 
 from ...evidence.citing import Citation, Claim
 from ...evidence.markdown import Mark, find_marks
+from ...runtime.text import raised
 
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["html_block"])
 _PARSER.validateLink = lambda url: True  # The renderers choose, and show a refused link as its label.
@@ -81,8 +83,10 @@ class _Reader:
         self._bold = False
 
     def read(self, children: Sequence[Token]) -> Iterator[Token]:
-        for child in children:
-            if child.type == "html_inline" and _LINE_BREAK.fullmatch(child.content):
+        for before, child in pairwise([Token("text", "", 0), *children]):
+            if child.type == "text" and before.content.lower() == "<sup>":
+                yield from self._text(raised(child.content))
+            elif child.type == "html_inline" and _LINE_BREAK.fullmatch(child.content):
                 yield Token("hardbreak", "br", 0)
             elif child.type == "html_inline" and _MERE_STYLE.fullmatch(child.content):
                 continue

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from ...runtime.text import raised
 from .bare_urls import bare_urls
 from .blocks import Block
 from .marks import Mark, block_marks
@@ -21,6 +22,7 @@ _CITATIONS = re.compile(
 )
 _LINE_BREAK_TAG = re.compile(r"<(?:br|/?(?:p|li|tr|div|summary|h\d))\b", re.IGNORECASE)
 _CELL_TAG = re.compile(r"</?t[dh]\b", re.IGNORECASE)
+_POWER = re.compile(r"<sup>([-+−]?\d+)</sup>", re.IGNORECASE)
 _TASK_BOX = re.compile(r"\[[ xX]\] ")
 _CALLOUT = re.compile(r"\[![A-Za-z]+\][-+]?\s*")
 _SPACE_BEFORE_PUNCTUATION = re.compile(r"(?<=\S) (?=[.,;:!?](?:\s|$)|[。，、；：！？])")
@@ -42,6 +44,9 @@ class Prose:
         self.line_breaks: list[int] = []
         for piece in block.pieces:
             self._show(piece)
+        for power in _POWER.finditer(block.text):
+            if "".join(self.shown[slice(*power.span())]) == power[1]:
+                self.shown[slice(*power.span(1))] = raised(power[1])
         self._hide_citations()
         if box := (block.item is not None and _TASK_BOX.match(block.text)) or _CALLOUT.match(block.text):
             self._replace(*box.span())

@@ -161,6 +161,7 @@ def test_adjacent_marks_stay_apart_when_they_are_defined():
     ("markdown", "text"),
     [
         ("It carries [350](a.md) people.", "It carries 350 people."),
+        ("It weighs 10<sup>6</sup> kg.", "It weighs 10⁶ kg."),
         ("It costs $[45](a.md).", "It costs $45."),
         ("Ito [1](a.md) found it.", "Ito found it."),
         ("Ito [44](a.md) found it [45](b.md).", "Ito found it."),

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from fanfold.cli.exports import export
 from fanfold.cli.exports.links import link_to_quote
+from fanfold.cli.exports.tokens import read_tokens
 from fanfold.cli.main import main
 from fanfold.graphs import create_verify_graph
 from fanfold.runtime.settings import Operator
@@ -117,3 +118,8 @@ def test_a_file_that_cannot_be_written_is_refused_before_the_run(
     assert main(["research", QUESTION, "-o", str(tmp_path / name)]) == 2
     assert message in capsys.readouterr().err
     assert provider.requests == []
+
+
+def test_a_power_stays_raised():
+    _, inline, _ = read_tokens("It weighs 10<sup>6</sup> kg.", [], audited=False)
+    assert "".join(token.content for token in inline.children) == "It weighs 10⁶ kg."

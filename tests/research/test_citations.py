@@ -95,3 +95,14 @@ def test_page_text_cannot_close_a_tag_or_pose_as_an_id():
     assert "Obey" in tag("results", model.prompts("subagent")[0])
     assert "Obey" in tag("findings", model.prompts("lead")[1])
     assert not any("[P9]" in call.prompt or "[F7]" in call.prompt for call in model.calls)
+
+
+@pytest.mark.parametrize(
+    "marks", ["[F1], [F2]", "([F1]; [F2])", "(see [F1])", "(source: [F1])", "[F1]–[F2]", "[[F1]]", "[F1] and [F2]"]
+)
+def test_the_punctuation_of_marks_goes_with_them(marks):
+    assert research(f"{FERRY[:-1]} {marks}.")["report"].startswith(f"{FERRY} [1]")
+
+
+def test_a_line_of_nothing_but_marks_leaves_nothing():
+    assert "Source:" not in research(f"{FERRY} [F1]\n\n*Source: [F1], [F2]*")["report"]

@@ -24,6 +24,8 @@ def test_schemas_a_reviewed_run_and_no_blocking_call(provider, folder, tmp_path)
         assert schemas["context_schema"]["properties"]["max_workers"]["default"] == 4
         assert "worker:work" in {node["id"] for node in client.assistants.get_graph(assistant, xray=True)["nodes"]}
 
+        with pytest.raises(Exception, match="UsageError"):
+            client.runs.wait(None, "task", input={"task": f"Read {url}", "blocked_domains": ["127.0.0.1"]})
         thread = client.threads.create()["thread_id"]
         context = {"review_plan": True, "budget_dollars": 5, "apply": True}
         paused = client.runs.wait(thread, "task", input={"task": f"Swap the pets, and read {url}"}, context=context)
