@@ -34,7 +34,7 @@ from fanfold.testing import ScriptedModel
 from fanfold.tools import Page, Scope, Source
 
 CROWD = 50
-REPEATS = 9
+REPEATS = 25
 
 
 def megabytes(folder: Path) -> float:
@@ -140,6 +140,7 @@ async def startup(data: Path, scratch: Path) -> None:
     turns = [[measure() for measure in measures.values()] for _ in range(REPEATS)]
     for name, times in zip(measures, zip(*turns, strict=True), strict=True):
         print(f"{name}: {median(times):.2f} s")
+    print(f"Beyond the imports, turn by turn: {median(ours - theirs for _, theirs, ours in turns):.2f} s")
 
 
 def install(scratch: Path) -> None:
