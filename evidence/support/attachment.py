@@ -12,7 +12,7 @@ from .dates import Date
 from .facts import Fact
 from .figures import Figure
 from .names import Name
-from .rows import Cell
+from .rows import Cell, is_row
 from .text import Span, within
 
 _MARGIN = 0.15
@@ -30,18 +30,39 @@ def fact_mismatches(facts: list[Fact], alignment: Alignment, *, same_language: b
         subject = f"the {fact.kind} {claim.written(fact.span)}"
         if fact.firm and not fact.mentions:
             yield f"{subject} is not in the source"
-        elif same_language and (
-            rival := _better_cell(fact, facts, alignment) or _displacing_rival(fact, facts, alignment)
-        ):
+        elif same_language and (rival := _rival(fact, facts, alignment)):
             problem = "is about something else in the source" if fact.mentions else "is not in the source"
             yield f"{subject} {problem}, which here has {source.written(rival)}"
 
 
+def _rival(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
+    in_a_table = _better_cell if fact.kind == "figure" else _better_row
+    return (in_a_table(fact, facts, alignment) if fact.mentions else None) or _displacing_rival(fact, facts, alignment)
+
+
+def _better_row(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
+    """For a name or date found only in rows: its like in a row that has all that those have of the claim, and more."""
+    source, places = alignment.source, alignment.claim.places_in(fact.span)
+    own = {source.sentence_of(mention.start) for mention in fact.mentions}
+    if not all(is_row(source.plain, source.sentences[index]) for index in own):
+        return None
+
+    def named(index: int) -> set[int]:
+        return {cue.place for cue in alignment.cues if index in cue.sentences and cue.place not in places}
+
+    # A row that the claim names for another of its names or dates is accounted for.
+    taken = {source.sentence_of(at.start) for other in facts if other.kind == fact.kind for at in other.mentions}
+    for rival in _rivals(fact, alignment):
+        index = source.sentence_of(source.place_at(rival.start))
+        is_value = is_row(source.plain, source.sentences[index]) and not source.plain.startswith(":", rival.end)
+        if is_value and index not in taken and all(named(one) < named(index) for one in own):
+            return rival
+    return None
+
+
 def _better_cell(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
     """For a figure found only in tables: a cell whose row and column the claim names more fully."""
-    if not (fact.kind == "figure" and fact.mentions and (cells := alignment.source.cells)):
-        return None
-    source = alignment.source
+    source, cells = alignment.source, alignment.source.cells
     at = {source.places_in(cell.figure): cell for cell in cells}
     if any(mention not in at for mention in fact.mentions):
         return None

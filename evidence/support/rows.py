@@ -19,6 +19,7 @@ _LINE = re.compile(r".+")
 _LABELLED_ROW = re.compile(
     r"(?:[^:;]{1,100}; )?(?:[^:;]{1,100}: [^;]{1,500}(?:; |$)){2,}+|[^:;]{1,60}: [-($€£¥]*\d[^:;]{0,30}"
 )
+_PAIR = re.compile(r"[^:;]{1,40}: [^:;]{0,40}\w")
 _LABELLED_CELL = re.compile(r"(?:([^:;]+): )?([^;]+)")
 _BARRED_CELL = re.compile(r"\|([^|]*)(?=\|)")
 # "Q2" and "Boeing 737" name a row.
@@ -33,6 +34,13 @@ class Cell:
     """Its column's name, and the cells of its row that are words."""
     scaled: Figure | None
     """What it stands for under a note such as "(£ thousands)"."""
+
+
+def is_row(text: str, sentence: Span) -> bool:
+    """Whether the sentence is a whole line of cells, or one short pair such as `Chair: Berg`."""
+    line = text[sentence.start : sentence.end]
+    opens_a_line = text[sentence.start - 1 : sentence.start] in ("", "\n")
+    return opens_a_line and bool(line.startswith("|") or _PAIR.fullmatch(line) or _LABELLED_ROW.fullmatch(line))
 
 
 def find_cells(text: str, figures: Sequence[Figure]) -> Iterator[Cell]:

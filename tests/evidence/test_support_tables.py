@@ -58,3 +58,24 @@ def test_a_table_may_give_its_scale_once(table):
 def test_a_figure_keeps_its_sign_period_and_place(source, right, wrong):
     assert not check_support(right, source).mismatches
     assert check_support(wrong, source).mismatches
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Chair: Anna Berg\nSecretary: Tom Lind\nTreasurer: Eva Holm",
+        "Role: Chair; Name: Anna Berg\nRole: Secretary; Name: Tom Lind",
+        "| Role | Name |\n|---|---|\n| Chair | Anna Berg |\n| Secretary | Tom Lind |",
+    ],
+)
+def test_a_name_belongs_to_its_row(table):
+    for true in ("The chair is Anna Berg.", "Tom Lind is the secretary.", "The chair, Anna Berg, sits with Tom Lind."):
+        assert not check_support(true, table).mismatches
+    for false in ("The chair is Tom Lind.", "Anna Berg is the secretary."):
+        assert check_support(false, table).mismatches
+
+
+def test_a_date_belongs_to_its_row():
+    table = "Work: quay; Opened: 2021-05-04\nWork: bridge; Opened: 2019-06-17"
+    assert not check_support("In 2019 the bridge opened.", table).mismatches
+    assert check_support("In 2021 the bridge opened.", table).mismatches
