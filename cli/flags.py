@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from ..runtime.settings import Operator
 from ..runtime.settings.fields import flag
+from ..runtime.settings.operator import EMPTY_FOLDER_NAME
 
 SOURCE_OPTIONS = ("docs", "web", "browser", "mcp_config", "mcp_tools")
 
@@ -37,9 +38,8 @@ def add_json_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def folder(name: str) -> Path:
-    """An empty name, as an unset shell variable leaves, would mean the whole working folder."""
     if not name:
-        raise argparse.ArgumentTypeError("the folder's name is empty (the working folder is '.')")
+        raise argparse.ArgumentTypeError(EMPTY_FOLDER_NAME)
     return Path(name)
 
 

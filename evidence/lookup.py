@@ -14,11 +14,15 @@ _SMALLEST_GAIN = 0.15
 _EMPTY_WORDS = frozenset(terms(" ".join(FUNCTION_WORDS["english"])))
 
 
+def content_terms(text: str) -> frozenset[str]:
+    return frozenset(terms(text)) - _EMPTY_WORDS
+
+
 class Lookup:
     """Answers with places in the list of texts that it was given."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._terms = [set(terms(text)) - _EMPTY_WORDS for text in texts]
+        self._terms = [content_terms(text) for text in texts]
         self._holders: defaultdict[str, list[int]] = defaultdict(list)
         for place, held in enumerate(self._terms):
             for term in held:

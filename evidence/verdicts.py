@@ -48,9 +48,14 @@ def rule_on(
     return [record.rule(claim, judgement) for claim, judgement in zip(claims, judgements, strict=True)]
 
 
-def claims_nothing(claim: Statement, judgement: Judgement | None) -> bool:
+def judged_no_claim(claim: Statement, judgement: Judgement | None) -> bool:
+    """The model's word for it counts only if the writer cited nothing."""
     cited = claim.ids and not claim.suggested
-    return bool(judgement and judgement.verdict == "no_claim" and not cited and may_claim_nothing(claim.text))
+    return bool(judgement and judgement.verdict == "no_claim" and not cited)
+
+
+def claims_nothing(claim: Statement, judgement: Judgement | None) -> bool:
+    return judged_no_claim(claim, judgement) and may_claim_nothing(claim.text)
 
 
 def weigh(claim: Statement, judgement: Judgement | None, passages: Sequence[Passage]) -> Ruling:

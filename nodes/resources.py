@@ -41,7 +41,7 @@ class Resources:
     def settings_for_new_run(self, schema: type[S]) -> S:
         check_ceilings(self.operator)
         refuse_unknown_settings(self.defaults, schema.model_fields)
-        refuse_unknown_roles(self.models.by_role, schema.model_fields)
+        refuse_unknown_roles(self.models.by_role, schema.roles())
         runtime: Runtime[Any] = get_runtime()
         return self.settings(schema, runtime.context)
 

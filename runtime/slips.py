@@ -19,8 +19,7 @@ def refuse_unknown_settings(names: Iterable[str], settings: Collection[str]) -> 
         raise UsageError(f"This graph has no setting {name!r}. {remedy}")
 
 
-def refuse_unknown_roles(names: Iterable[str], settings: Collection[str]) -> None:
-    roles = [name.removesuffix("_effort") for name in settings if name.endswith("_effort")]
+def refuse_unknown_roles(names: Iterable[str], roles: Collection[str]) -> None:
     if unknown := [name for name in names if name not in roles]:
         raise UsageError(f"There is no role {unknown[0]!r}. Give `models` for: {', '.join(roles)}.")
 

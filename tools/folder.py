@@ -41,8 +41,7 @@ class Folder(Source):
 
     async def covers(self, url: str) -> bool:
         """Whether the address lies in this folder, with or without a file there."""
-        root = await asyncio.to_thread(lambda: self.path.expanduser().resolve())
-        return url.startswith(root.as_uri().removesuffix("/") + "/")
+        return url.startswith(url_prefix(await asyncio.to_thread(lambda: self.path.expanduser().resolve())))
 
     def _refresh(self) -> Coverage:
         index = self._index()
@@ -58,6 +57,11 @@ class Folder(Source):
         if not root.is_dir():
             raise no_folder(self.path)
         return _open_index(root, (self._home or Operator.load().home) / "indexes")
+
+
+def url_prefix(root: Path) -> str:
+    """How the address of each file under a resolved folder starts."""
+    return root.as_uri().rstrip("/") + "/"
 
 
 def no_folder(path: Path) -> UsageError:

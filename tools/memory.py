@@ -15,10 +15,11 @@ from typing import Any
 
 from langgraph.store.base import BaseStore
 
+from ..evidence.lookup import content_terms
 from ..evidence.passages import Passage
 from ..llm.embeddings import Embedder
 from ..runtime.text import one_line
-from .memory_shelf import Entry, Item, Kind, Shelf, content_terms, texts_of
+from .memory_shelf import Entry, Item, Kind, Shelf, texts_of
 
 DEFAULT_USER = "default"
 _LEAST_SIMILARITY = 0.15

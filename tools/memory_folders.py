@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from ..evidence.passages import Page, Passage, cut
 from ..runtime.errors import UsageError
+from .folder import url_prefix
 from .memory import Memory, digest
 
 MOST_PASSAGES = 20_000
@@ -16,7 +17,7 @@ MOST_PASSAGES = 20_000
 async def remember_folder(memory: Memory, folder: Path, home: Path) -> dict[str, Any]:
     """Returns how many documents were `added`, `unchanged` and `removed`, and which are `unreadable`."""
     root = await asyncio.to_thread(lambda: folder.expanduser().resolve())
-    prefix = root.as_uri().rstrip("/") + "/"
+    prefix = url_prefix(root)
     known = {
         item["id"]: [passage["text"] for passage in item["passages"]]
         for item in await memory.items()

@@ -16,16 +16,14 @@ from uuid import uuid4
 from langgraph.store.base import BaseStore, GetOp, PutOp
 from typing_extensions import TypedDict
 
+from ..evidence.lookup import content_terms
 from ..evidence.passages import Passage
-from ..evidence.ranking import terms
-from ..evidence.support.languages import FUNCTION_WORDS
 from ..runtime.users import user_namespace
 
 Kind = Literal["turn", "research", "document"]
 
 EVERYTHING = 1_000_000
 _MOST_PASSAGES_COPIED = 50_000
-_STOP_TERMS = frozenset(terms(" ".join(FUNCTION_WORDS["english"])))
 
 
 class Item(TypedDict):
@@ -138,7 +136,3 @@ def texts_of(item: Item) -> list[str]:
     return [
         f"{passage['title']}: {passage['text']}" if passage["url"] else passage["text"] for passage in item["passages"]
     ]
-
-
-def content_terms(text: str) -> frozenset[str]:
-    return frozenset(terms(text)) - _STOP_TERMS

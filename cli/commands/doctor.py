@@ -36,7 +36,7 @@ async def run(args: argparse.Namespace) -> int:
     gateways: dict[tuple[str | None, str | None], Gateway] = {}
     for schema in (ResearchSettings, TaskSettings, ChatSettings):
         own = schema.resolve(settings, {}, operator)
-        for role in (name.removesuffix("_effort") for name in schema.model_fields if name.endswith("_effort")):
+        for role in schema.roles():
             choice = own.for_role(role, "model"), own.for_role(role, "effort")
             gateways.setdefault(choice, Gateway(role, Models(), own, operator))
     embeddings = load(EmbeddingOptions, {})

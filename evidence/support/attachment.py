@@ -62,8 +62,7 @@ def _better_row(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | N
 
 def _better_cell(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
     """For a figure found only in tables: a cell whose row and column the claim names more fully."""
-    source, cells = alignment.source, alignment.source.cells
-    at = {source.places_in(cell.figure): cell for cell in cells}
+    source, at = alignment.source, alignment.source.cell_at
     if any(mention not in at for mention in fact.mentions):
         return None
 
@@ -74,7 +73,7 @@ def _better_cell(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | 
     own = [named(at[mention]) for mention in fact.mentions]
     # What the claim says of one figure that it states is no evidence about another.
     stated = [named(at[mention]) for other in facts for mention in other.mentions if mention in at]
-    rivals = (cell for cell in cells if all(one < named(cell) for one in own))
+    rivals = (cell for cell in source.cells if all(one < named(cell) for one in own))
     unstated = (cell for cell in rivals if not any(named(cell) <= one for one in stated))
     best = max(unstated, key=lambda cell: len(named(cell)), default=None)
     return best and best.figure

@@ -91,6 +91,10 @@ class Document:
         return list(find_cells(self.plain, self.figures))
 
     @cached_property
+    def cell_at(self) -> dict[range, Cell]:
+        return {self.places_in(cell.figure): cell for cell in self.cells}
+
+    @cached_property
     def initials(self) -> str:
         """The first letter at each place."""
         return "".join(self.lower[offset] for offset in self.offsets)

@@ -12,7 +12,7 @@ from ...evidence.findings import Finding
 from ...evidence.markdown import escape_text, strip_links
 from ...evidence.statements import Statement
 from ...evidence.urls import url_key
-from ...evidence.verdicts import Judgement, rule_on
+from ...evidence.verdicts import Judgement, judged_no_claim, rule_on
 from ...runtime.budget import Meter
 from ...runtime.events import notice
 from ...runtime.text import paragraphs
@@ -74,7 +74,7 @@ async def _judged(text: str, findings: Mapping[int, Finding], conversation: Conv
 
 def _is_small_talk(said: Statement, judgement: Judgement | None) -> bool:
     """A report has no greetings or offers, so its check would mark them as unsourced."""
-    if not judgement or judgement.verdict != "no_claim" or (said.ids and not said.suggested):
+    if not judged_no_claim(said, judgement):
         return False
     return bool(_SPEAKS_TO_THE_USER.search(said.text)) and not any(map(str.isdigit, said.text))
 

@@ -63,6 +63,10 @@ class Settings(BaseModel):
         """What goes into state, since LangGraph does not keep a run's context for its resume."""
         return self.model_dump(mode="json", exclude_unset=True)
 
+    @classmethod
+    def roles(cls) -> list[str]:
+        return [name.removesuffix("_effort") for name in cls.model_fields if name.endswith("_effort")]
+
     def for_role(self, role: str, name: str) -> str | None:
         return getattr(self, f"{role}_{name}", None)
 

@@ -9,12 +9,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from .fields import FROM_JSON, Names, load
 
+# An unset shell variable leaves one, and as a path it would mean the whole working folder.
+EMPTY_FOLDER_NAME = "a folder's name is empty (the working folder is '.')"
+
 
 def _paths(value: Any) -> Any:
-    """An empty name, as an unset shell variable leaves, would mean the whole working folder."""
     paths: Any = value.split(os.pathsep) if isinstance(value, str) else [value] if isinstance(value, Path) else value
     if isinstance(paths, list | tuple) and "" in paths:
-        raise ValueError("a folder's name is empty (the working folder is '.')")
+        raise ValueError(EMPTY_FOLDER_NAME)
     return paths  # pyright: ignore[reportUnknownVariableType]
 
 
