@@ -28,7 +28,7 @@ from pydantic import SecretStr
 from fanfold.graphs import Orchestrator, create_chat_graph
 from fanfold.runtime.settings import Operator
 from fanfold.runtime.settings.chat import ChatSettings, EmbeddingOptions
-from fanfold.runtime.storage import open_storage
+from fanfold.runtime.storage.runs import open_storage
 from fanfold.runtime.text import estimate_tokens
 
 SAMPLES = 16

@@ -28,7 +28,7 @@ from loopback import BENCH, FANFOLD, confine_to, free_port, serving, world
 from fanfold.cli.exports import export
 from fanfold.graphs import create_chat_graph, create_task_graph, create_verify_graph
 from fanfold.runtime.settings import Operator
-from fanfold.runtime.storage import open_storage
+from fanfold.runtime.storage.runs import open_storage
 
 Json = dict[str, Any]
 SOURCES = 400

@@ -29,7 +29,7 @@ from script import Job, Topic
 from fanfold.graphs import create_research_graph
 from fanfold.runtime.graph import Graph
 from fanfold.runtime.settings import Operator
-from fanfold.runtime.storage import open_storage
+from fanfold.runtime.storage.runs import open_storage
 from fanfold.testing import ScriptedModel
 from fanfold.tools import Page, Scope, Source
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from fanfold.graphs import create_task_graph
 from fanfold.runtime.settings import Operator
-from fanfold.runtime.storage import open_storage
+from fanfold.runtime.storage.runs import open_storage
 from fanfold.testing import ScriptedModel
 
 REPEATS = 3

@@ -13,7 +13,7 @@ from ..nodes.chat.background.tasks import UNFINISHED, progress_of
 from ..runtime.budget import Meter
 from ..runtime.errors import FatalError, UsageError
 from ..runtime.settings.chat import EmbeddingOptions
-from ..runtime.storage import RunRecord, Storage
+from ..runtime.storage.runs import RunRecord, Storage
 from ..runtime.text import one_line
 from ..runtime.usage import Charge, total
 from .chat_terminal import Terminal

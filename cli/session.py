@@ -16,10 +16,10 @@ from uuid import uuid4
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
-from ..runtime.corrections import corrections_in_environment
 from ..runtime.errors import FatalError, UsageError
 from ..runtime.graph import Graph
-from ..runtime.storage import RunRecord, Storage
+from ..runtime.settings.corrections import corrections_in_environment
+from ..runtime.storage.runs import RunRecord, Storage
 from .main import command
 from .progress import progress
 

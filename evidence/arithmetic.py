@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain, combinations, permutations
 from typing import NamedTuple
 
-from .support.document import Document
+from .support.document import ParsedText
 from .support.figures import Figure
 from .support.numerals import Amount
 from .support.units import PERCENT, Unit
@@ -38,7 +38,7 @@ class _Result(NamedTuple):
     working: str
 
 
-def working(figure: Figure, claim: Document, premises: Document) -> str | None:
+def working(figure: Figure, claim: ParsedText, premises: ParsedText) -> str | None:
     """Such as "310 + 260": a sum, difference, share, change, product, ratio or mean of the premises' figures."""
     operands = _operands(premises)
     amounts = [operand for operand in operands if not operand.is_year]
@@ -53,7 +53,7 @@ def working(figure: Figure, claim: Document, premises: Document) -> str | None:
     return next((result.working for result in chain(*results) if _states(figure, result)), None)
 
 
-def _operands(premises: Document) -> list[_Operand]:
+def _operands(premises: ParsedText) -> list[_Operand]:
     figures = (figure for figure in premises.figures if figure.firm and not figure.ordinal)
     amounts = [_Operand(figure.readings[0].value, figure.unit, premises.written(figure)) for figure in figures]
     years = [_Operand(year, None, str(year), is_year=True) for year in sorted(premises.years) if year]

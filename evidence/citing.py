@@ -21,7 +21,7 @@ _OPENABLE = re.compile(r"(?:https?|file):|[^:]*$", re.IGNORECASE)
 _SAFE_TO_JOIN = re.compile(r"[.,;:!?)*_\"'|]*(\s|$|[^\x00-\x7f])")
 
 
-class Source(TypedDict):
+class CitedSource(TypedDict):
     url: str
     title: str
     retrieved: str
@@ -63,7 +63,7 @@ class Draft:
 class CitedReport:
     text: str
     claims: list[Claim]
-    sources: list[Source]
+    sources: list[CitedSource]
 
 
 def read_draft(text: str, findings: Iterable[Finding]) -> Draft:
@@ -100,11 +100,11 @@ def cite(draft: Draft, rulings: Sequence[Ruling | None], lead_in: str = "") -> C
     return CitedReport("".join([*parts, unmarked.until(len(draft.text))]), claims, references.sources)
 
 
-def reference_list(sources: Sequence[Source]) -> str:
+def reference_list(sources: Sequence[CitedSource]) -> str:
     return "\n".join(f"{number}. {_reference(source)}" for number, source in enumerate(sources, 1))
 
 
-def _reference(source: Source) -> str:
+def _reference(source: CitedSource) -> str:
     """A tool's result has no address that a reader could open."""
     title, url = escape_text(source["title"]), source["url"]
     return f"[{title}]({markdown_url(url)})" if _OPENABLE.match(url) else title
@@ -138,14 +138,14 @@ class _References:
     """Numbers sources in the order of their first citation."""
 
     def __init__(self) -> None:
-        self.sources: list[Source] = []
+        self.sources: list[CitedSource] = []
         self._numbers: dict[tuple[str, int | None], int] = {}
 
     def cite(self, passage: Passage, claim: str) -> Citation:
         number = self._numbers.setdefault((url_key(passage["url"]), passage["page"]), len(self.sources) + 1)
         if number > len(self.sources):
             title = f"{passage['title']}, p. {passage['page']}" if passage["page"] else passage["title"]
-            self.sources.append(Source(url=locator(passage), title=title, retrieved=passage["retrieved"]))
+            self.sources.append(CitedSource(url=locator(passage), title=title, retrieved=passage["retrieved"]))
         return Citation(source=number, url=self.sources[number - 1]["url"], quote=quote_from(passage, claim))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .ranking import terms
-from .support.document import Document
+from .support.document import ParsedText
 
 _BARE_NUMBER = re.compile(r"[-+−~]?\d[\d.,]*")
 _UNIT_OF_COLUMN = re.compile(r"[(（](?:in )?(?P<sign>US\$|[$€£¥]|USD|EUR|GBP)? ?(?P<rest>[^()（）\d]{0,20})[)）]$")
@@ -58,7 +58,7 @@ class Statement:
 
 def may_claim_nothing(sentence: str) -> bool:
     """Whether to believe a model that says so. A year or a name may stand only in what was not found."""
-    read = Document(sentence)
+    read = ParsedText(sentence)
     if any(figure.firm and not read.written(figure).isalpha() for figure in read.figures):
         return False
     if _A_SECOND_CLAUSE.search(sentence):

@@ -29,7 +29,7 @@ from ..runtime.settings import Operator
 from ..runtime.settings.chat import ChatSettings, EmbeddingOptions
 from ..runtime.settings.research import ResearchSettings
 from ..runtime.telemetry import traced_turn
-from ..tools.configured import GivenSource
+from ..tools.sources.configured import GivenSource
 from . import research as research_graph
 
 PROMPTS = {

@@ -23,11 +23,11 @@ from ..nodes.chat.indexer import index_turn
 from ..nodes.chat.state import Summary
 from ..runtime.budget import budget_left
 from ..runtime.errors import UsageError
-from ..runtime.gate import gate
 from ..runtime.graph import Saver
 from ..runtime.pool import Work, WorkerResult, WorkerType
 from ..runtime.settings.chat import ChatSettings
-from ..tools.memory import DEFAULT_USER
+from ..runtime.workers.gate import gate
+from ..tools.memory.memory import DEFAULT_USER
 from .chat import ChatGraph, create_chat_graph
 
 Context = Mapping[str, Any] | None
@@ -72,13 +72,13 @@ class Orchestrator:
         """One turn. `on_event` hears its progress: the reply as `drafted`, and finished research as `delivered`."""
         started, first_token = time.perf_counter(), list[float]()
 
-        def hear(event: dict[str, Any]) -> None:
+        def on_progress(event: dict[str, Any]) -> None:
             if event.get("type") == "drafted" and not first_token:
                 first_token.append(time.perf_counter())
             if on_event:
                 on_event(event)
 
-        state = await self._run({"messages": [HumanMessage(message)]}, thread_id, context, hear)
+        state = await self._run({"messages": [HumanMessage(message)]}, thread_id, context, on_progress)
         ended = time.perf_counter()
         model = await self.graph.assistant.resources.models.get(
             "primary", self.conversation(thread_id, context).settings
@@ -121,7 +121,7 @@ class Orchestrator:
         changed, watched = asyncio.Event(), self.conversation(thread_id, context).thread_id
         statuses: set[str] = set()
 
-        def hear(event: Mapping[str, Any]) -> None:
+        def on_progress(event: Mapping[str, Any]) -> None:
             if event["type"] == "delivered":
                 reports.append(event["text"])
             has_ended = event["type"] == "research_status" and event["status"] not in UNFINISHED
@@ -129,10 +129,10 @@ class Orchestrator:
             if has_ended and (event["thread_id"] == watched or "queued" in statuses):
                 changed.set()
 
-        with self.bus.listening(hear, "research_status"):
+        with self.bus.listening(on_progress, "research_status"):
             while True:
                 changed.clear()
-                state = await self._run({"collect": True}, thread_id, context, hear)
+                state = await self._run({"collect": True}, thread_id, context, on_progress)
                 statuses = {task["status"] for task in state["tasks"]}
                 if not (wait and (changed.is_set() or statuses.intersection(UNFINISHED))):
                     return reports
@@ -150,7 +150,11 @@ class Orchestrator:
         return Conversation(assistant, settings, user, thread_id or f"chat-{user}", self.graph.store, self._saver)
 
     async def _run(
-        self, input: dict[str, Any], thread_id: str | None, context: Context, hear: Callable[[dict[str, Any]], None]
+        self,
+        input: dict[str, Any],
+        thread_id: str | None,
+        context: Context,
+        on_progress: Callable[[dict[str, Any]], None],
     ) -> dict[str, Any]:
         thread_id, state = thread_id or self.conversation(None, context).thread_id, dict[str, Any]()
         async with gate((self._saver, thread_id), 1):
@@ -163,5 +167,5 @@ class Orchestrator:
                     if mode == "values":
                         state = part
                     else:
-                        hear(part)
+                        on_progress(part)
         return state

@@ -23,7 +23,7 @@ from ..nodes.resources import Resources, choose_prompts
 from ..runtime.graph import Graph, Node, Saver, compile_graph
 from ..runtime.settings import Operator
 from ..runtime.settings.research import ResearchSettings
-from ..tools.configured import GivenSource
+from ..tools.sources.configured import GivenSource
 
 PROMPTS = {"lead": lead_prompt.PROMPT, "subagent": think.PROMPT, "writer": writer.PROMPT, "citation": judge.PROMPT}
 

@@ -18,10 +18,10 @@ from ..nodes.task.start import start
 from ..nodes.task.state import TaskInput, TaskOutput, TaskState, WorkerInput, WorkerOutput, WorkerState
 from ..nodes.task.synthesis import synthesis
 from ..nodes.task.worker import after_work, work
-from ..runtime.gate import Gated
 from ..runtime.graph import Graph, Node, Saver, compile_graph
 from ..runtime.settings import Operator
 from ..runtime.settings.task import TaskSettings
+from ..runtime.workers.gate import Gated
 
 PROMPTS = {"planner": plan.PROMPT, "worker": model_worker.PROMPT, "synthesis": synthesis_prompt.PROMPT}
 

@@ -15,8 +15,8 @@ from pydantic import BaseModel
 
 from ..runtime.errors import BudgetSpent, CallFailed, FatalError, PassingFault
 from ..runtime.events import notice
-from ..runtime.retry import with_retries
 from ..runtime.text import clean, describe, estimate_tokens, storable
+from ..runtime.workers.retry import with_retries
 from .dialect import configured, dialect_of, own_limit
 from .exchange import Exchange
 from .faults import Filtered, Overflow, Unreachable, classify
@@ -167,7 +167,7 @@ class Call:
             raise PassingFault(f"{self._caller} failed in mid-reply")
         cut_off = bool(finish & _CUT_OFF)
         budget = limit.budget if cut_off else None
-        self._meter.pinched = budget or self._meter.pinched
+        self._meter.limited_by = budget or self._meter.limited_by
         if (calls := tool_calls(message)) or text.strip():
             return Reply(text, cut_off, calls)
         if finish & {"content_filter", "refusal"}:

@@ -11,12 +11,12 @@ from langchain_core.embeddings import Embeddings
 
 from ..runtime.budget import Meter
 from ..runtime.errors import BudgetSpent, CallFailed, PassingFault, UsageError
-from ..runtime.loop import shared
-from ..runtime.retry import with_retries
 from ..runtime.settings import Operator, Settings
 from ..runtime.settings.chat import EmbeddingOptions
 from ..runtime.text import describe, estimate_tokens, most_tokens
 from ..runtime.usage import Charge
+from ..runtime.workers.loop import shared
+from ..runtime.workers.retry import with_retries
 from .faults import classify
 from .models import connections, endpoint
 from .prices import cost, price

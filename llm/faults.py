@@ -9,8 +9,8 @@ from langchain_core.language_models import BaseChatModel
 from pydantic import SecretStr
 
 from ..runtime.errors import CallFailed, FatalError, PassingFault
-from ..runtime.retry import LONGEST_WAIT_SECONDS, retry_after
 from ..runtime.text import describe
+from ..runtime.workers.retry import LONGEST_WAIT_SECONDS, retry_after
 from .models import openai_client
 
 

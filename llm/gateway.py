@@ -9,10 +9,10 @@ from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
 from ..runtime.budget import Meter
-from ..runtime.corrections import corrected
 from ..runtime.errors import BudgetSpent, UsageError
 from ..runtime.events import notice
 from ..runtime.settings import Operator, Settings
+from ..runtime.settings.corrections import corrected
 from ..runtime.text import estimate_tokens
 from .call import Call, Prompt, Reply
 from .dialect import limit_field, takes_effort
@@ -69,8 +69,8 @@ class Gateway:
         try:
             return parse(reply)
         except BadReply:
-            if reply.cut_off and self.meter.pinched:
-                raise BudgetSpent(self.meter.pinched) from None
+            if reply.cut_off and self.meter.limited_by:
+                raise BudgetSpent(self.meter.limited_by) from None
             raise
 
     async def ask(self, prompt: Prompt, schema: type[BaseModel] | None = None) -> Reply:

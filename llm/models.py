@@ -9,10 +9,10 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 from ..runtime.errors import CallFailed, UsageError
-from ..runtime.loop import shared
 from ..runtime.settings import Settings
 from ..runtime.settings.common import DEFAULT_MODEL
 from ..runtime.tls import tls
+from ..runtime.workers.loop import shared
 
 ModelChoice = str | BaseChatModel
 HOW_TO_ADD_A_MODEL = "Set OPENAI_API_KEY, or OPENAI_BASE_URL and FANFOLD_MODEL for any compatible endpoint."

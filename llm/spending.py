@@ -53,7 +53,7 @@ class Spending:
             room = int(min(room, estimate_tokens(text)) * allowed / worst * 0.95)
             text = text_for(room)
         if text != whole:
-            self.meter.pinched = budget
+            self.meter.limited_by = budget
             # Shown next to nothing, a model would report that nothing was found.
             if estimate_tokens(text) - estimate_tokens(text_for(0)) < _LEAST_MATERIAL_TOKENS:
                 raise BudgetSpent(budget)

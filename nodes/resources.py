@@ -13,9 +13,9 @@ from ..runtime.budget import UNLIMITED, Allowance, Meter
 from ..runtime.errors import UsageError
 from ..runtime.settings import Operator, Settings
 from ..runtime.settings.ceilings import check_ceilings
-from ..runtime.slips import refuse_unknown_roles, refuse_unknown_settings
+from ..runtime.settings.mistakes import refuse_unknown_roles, refuse_unknown_settings
 from ..tools import Source
-from ..tools.configured import GivenSource, configured_sources
+from ..tools.sources.configured import GivenSource, configured_sources
 
 S = TypeVar("S", bound=Settings)
 

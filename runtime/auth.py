@@ -16,7 +16,7 @@ from langgraph_sdk import Auth
 from langgraph_sdk.auth.types import AuthContext, MinimalUserDict, StudioUser
 
 from .errors import UsageError
-from .users import user_namespace
+from .server.users import user_namespace
 
 USERS = "FANFOLD_USERS"
 _KEY = re.compile(r"[!-~]{20,}")

@@ -16,8 +16,8 @@ from typing_extensions import TypedDict
 from .errors import BudgetSpent, CallFailed
 from .events import Charged, emit
 from .settings import Settings
-from .submission import submitted_at
 from .usage import Charge, total
+from .workers.submission import submitted_at
 
 
 class Allowance(TypedDict):
@@ -109,7 +109,7 @@ class Meter:
         self._held: list[Charge] = []
         self.charges: list[Charge] = []
         # The setting that made a call see less, or say less, than it would have.
-        self.pinched: str | None = None
+        self.limited_by: str | None = None
 
     @property
     def left(self) -> Allowance:

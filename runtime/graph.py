@@ -16,12 +16,12 @@ from langgraph.types import Overwrite
 
 from .errors import UsageError
 from .events import OUTER_WRITER, current_writer
-from .loop import on_background_loop, run_sync
-from .served import on_a_server, refuse_editing_command, refuse_state_edits
+from .server.guards import on_a_server, refuse_editing_command, refuse_state_edits
 from .settings.fields import load
-from .slips import refuse_misplaced_settings, refuse_unknown_settings
-from .submission import SUBMISSION, Submission, stopping_together, stopping_with_the_caller, submission_of
+from .settings.mistakes import refuse_misplaced_settings, refuse_unknown_settings
 from .text import storable
+from .workers.loop import on_background_loop, run_sync
+from .workers.submission import SUBMISSION, Submission, stopping_together, stopping_with_the_caller, submission_of
 
 Saver = BaseCheckpointSaver[Any] | bool | None
 

@@ -14,10 +14,10 @@ from .budget import UNLIMITED, Allowance, Meter
 from .bus import EventBus
 from .errors import BudgetSpent, UsageError
 from .events import current_writer
-from .gate import gate
 from .telemetry import tracer, turn_span
 from .text import describe
 from .usage import Charge
+from .workers.gate import gate
 
 Work = Callable[[Meter], Awaitable[dict[str, Any]]]
 WorkerStatus = Literal["done", "failed", "timed_out", "cancelled"]

@@ -12,7 +12,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import Field
 
 from ..runtime.errors import FatalError
-from ..runtime.loop import run_sync
+from ..runtime.workers.loop import run_sync
 
 
 class Call(NamedTuple):

@@ -13,7 +13,7 @@ from ..flags import SOURCE_OPTIONS, add_flags, given, print_json, source_options
 
 if TYPE_CHECKING:
     from ...graphs.chat import ChatGraph
-    from ...runtime.storage import RunRecord, Storage
+    from ...runtime.storage.runs import RunRecord, Storage
 
 _SETTINGS = [name for name in ChatSettings.model_fields if name not in NOT_IN_CHAT]
 _EMBEDDINGS = list(EmbeddingOptions.model_fields)
@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 async def run(args: argparse.Namespace) -> int:
-    from ...runtime.storage import open_storage
-    from ...tools.memory import DEFAULT_USER
+    from ...runtime.storage.runs import open_storage
+    from ...tools.memory.memory import DEFAULT_USER
     from ..session import new_record, run_to_the_end
 
     user = load(ChatSettings, given(args, _SETTINGS)).user_id or DEFAULT_USER

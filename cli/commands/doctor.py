@@ -26,9 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     from ...llm import Gateway, Models
-    from ...runtime.loop import gather
-    from ...tools.configured import configured_sources
-    from ...tools.preflight import check, preflight
+    from ...runtime.workers.loop import gather
+    from ...tools.sources.configured import configured_sources
+    from ...tools.sources.preflight import check, preflight
 
     operator = Operator.load(**given(args, SOURCE_OPTIONS))
     settings = ResearchSettings.resolve({**given(args, _SETTINGS), "max_retries": 0}, {}, operator)
@@ -74,7 +74,7 @@ async def _embed(options: EmbeddingOptions, settings: Settings, operator: Operat
 
 
 async def _try_storage(operator: Operator) -> str:
-    from ...runtime.storage import open_storage
+    from ...runtime.storage.runs import open_storage
 
     async with open_storage(operator) as storage:
         await storage.store.aput(("fanfold", "doctor"), "probe", {}, index=False)

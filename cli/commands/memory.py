@@ -15,8 +15,8 @@ from ...runtime.text import one_line
 from ..flags import add_flags, add_json_flag, folder, given, print_json
 
 if TYPE_CHECKING:
-    from ...tools.memory import Memory
-    from ...tools.memory_shelf import Item
+    from ...tools.memory.cached_store import Item
+    from ...tools.memory.memory import Memory
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,9 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 async def run(args: argparse.Namespace) -> int:
     from ...llm.embeddings import Embedder, configured_embeddings
     from ...runtime.budget import Meter
-    from ...runtime.storage import open_storage
-    from ...tools.memory import DEFAULT_USER, Memory
-    from ...tools.memory_folders import remember_folder
+    from ...runtime.storage.runs import open_storage
+    from ...tools.memory.folders import remember_folder
+    from ...tools.memory.memory import DEFAULT_USER, Memory
 
     settings, operator = load(ChatSettings, given(args, ["user_id"])), Operator.load()
     user = settings.user_id or DEFAULT_USER

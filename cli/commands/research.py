@@ -15,7 +15,7 @@ from ..review import review_plan
 if TYPE_CHECKING:
     from ...nodes.research.state import Entry
     from ...runtime.graph import Graph
-    from ...runtime.storage import RunRecord, Storage
+    from ...runtime.storage.runs import RunRecord, Storage
 
 _SETTINGS = [name for name in ResearchSettings.model_fields if name != "follow_up"]
 _NOT_INHERITED = ("outline", "words", "review_plan")
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     check_destination(args.output)
-    from ...runtime.storage import open_storage
+    from ...runtime.storage.runs import open_storage
     from ..session import new_record, run_to_the_end
 
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if args.question == "-" else args.question

@@ -2,8 +2,8 @@
 
 import argparse
 
-from ...runtime.corrections import is_correctable
 from ...runtime.settings import Operator
+from ...runtime.settings.corrections import is_correctable
 from ...runtime.settings.research import ResearchSettings
 from ...runtime.settings.task import TaskSettings
 from ..exports import add_output_flag, check_destination
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     check_destination(args.output)
-    from ...runtime.storage import open_storage
+    from ...runtime.storage.runs import open_storage
     from ..session import run_to_the_end
 
     async with open_storage(Operator.load()) as storage:

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 async def run(args: argparse.Namespace) -> int:
-    from ...runtime.storage import open_storage
+    from ...runtime.storage.runs import open_storage
 
     async with open_storage(Operator.load()) as storage:
         records = await storage.runs()

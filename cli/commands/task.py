@@ -21,7 +21,7 @@ from ..review import review_plan
 if TYPE_CHECKING:
     from ...nodes.task.state import Report
     from ...runtime.graph import Graph
-    from ...runtime.storage import RunRecord, Storage
+    from ...runtime.storage.runs import RunRecord, Storage
 
 _OPTIONS = ("browser",)
 _OPENS_A_PATCH = re.compile(r"^(?=diff --git |\+\+\+ |@@ -)", re.MULTILINE)
@@ -46,7 +46,7 @@ async def run(args: argparse.Namespace) -> int:
         raise UsageError("Give --diff or --json, not both. The JSON holds the diff.")
     if args.run and (args.files or settings):
         raise UsageError("--run keeps that run's folder and settings. Give it only --apply, --diff or --json.")
-    from ...runtime.storage import open_storage
+    from ...runtime.storage.runs import open_storage
     from ..session import new_record, run_to_the_end
 
     async with open_storage(Operator.load()) as storage:

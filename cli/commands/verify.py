@@ -17,7 +17,7 @@ from ..flags import add_flags, add_json_flag, given, print_json, source_options
 
 if TYPE_CHECKING:
     from ...runtime.graph import Graph
-    from ...runtime.storage import RunRecord, Storage
+    from ...runtime.storage.runs import RunRecord, Storage
 
 _SETTINGS = [name for name in VerifySettings.model_fields if name not in ("language", "words", "style", "use_model")]
 _SOURCE_OPTIONS = ("docs", "browser")
@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     check_destination(args.output)
-    from ...runtime.storage import open_storage
+    from ...runtime.storage.runs import open_storage
     from ..session import new_record, run_to_the_end
 
     report, settings = _read(args.report, args.output), given(args, _SETTINGS)

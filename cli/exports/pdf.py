@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from ...runtime.errors import FatalError, UsageError
 from ...runtime.text import one_line
-from ...tools.browser import chromium_on_path
+from ...tools.web.browser import chromium_on_path
 from . import page
 from .layout import Layout
 

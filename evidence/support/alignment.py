@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from .document import Document
+from .document import ParsedText
 from .text import Span
 
 _MAX_QUOTES = 4
@@ -30,7 +30,7 @@ class Cue:
 
 
 class Alignment:
-    def __init__(self, claim: Document, source: Document, found: dict[int, list[int]]) -> None:
+    def __init__(self, claim: ParsedText, source: ParsedText, found: dict[int, list[int]]) -> None:
         self.claim = claim
         self.source = source
         self.cues = [self._cue(place, places) for place, places in sorted(found.items())]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .alignment import Alignment
 from .attachment import fact_mismatches
-from .document import Document, read
+from .document import ParsedText, read
 from .facts import Fact, date_facts, figure_facts
 from .name_matching import name_facts
 from .negation import polarity_mismatches
@@ -60,7 +60,7 @@ def check_support(claim: str, source: str) -> Support:
 def compare(claim_text: str, source_text: str) -> Comparison:
     claim, source = read(_LIST_NUMBER.sub(r"\1", claim_text)), read(source_text)
     same_language = claim.language in source.languages or not source.terms or _shares_vocabulary(claim, source)
-    if not same_language and _shares_vocabulary(reread := Document(claim.text, source.language), source):
+    if not same_language and _shares_vocabulary(reread := ParsedText(claim.text, source.language), source):
         claim, same_language = reread, True
     facts = figure_facts(claim, source) + date_facts(claim, source)
     if same_language:
@@ -74,12 +74,12 @@ def compare(claim_text: str, source_text: str) -> Comparison:
     return Comparison(alignment, facts, list(dict.fromkeys(mismatches)), same_language)
 
 
-def _shares_vocabulary(claim: Document, source: Document) -> bool:
+def _shares_vocabulary(claim: ParsedText, source: ParsedText) -> bool:
     """A short text is easily mistaken for another language, and a page may have only a few lines in the claim's."""
     return sum(term in source.places for term in claim.terms) >= _SHARED_VOCABULARY * len(claim.terms)
 
 
-def _locate(claim: Document, source: Document, facts: list[Fact]) -> dict[int, list[int]]:
+def _locate(claim: ParsedText, source: ParsedText, facts: list[Fact]) -> dict[int, list[int]]:
     """For each place in the claim, the matching places in the source. A figure or a date counts as one word."""
     found = {place: source.related_places(term) for place, term in enumerate(claim.terms)}
     for fact in facts:

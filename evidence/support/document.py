@@ -16,7 +16,7 @@ from .words import ROOT_LENGTH, find_terms, same_root, stem
 _SHORT_TEXT = 2000
 
 
-class Document:
+class ParsedText:
     """A *place* is an index into `terms`, the text's content words."""
 
     def __init__(self, text: str, language: str | None = None) -> None:
@@ -121,10 +121,10 @@ class Document:
 
 
 # Claims and passages are many, and each comes up several times. Whole pages are too big to keep many of.
-SHORT_TEXTS, PAGES = lru_cache(maxsize=256)(Document), lru_cache(maxsize=8)(Document)
+SHORT_TEXTS, PAGES = lru_cache(maxsize=256)(ParsedText), lru_cache(maxsize=8)(ParsedText)
 
 
-def read(text: str) -> Document:
+def read(text: str) -> ParsedText:
     return SHORT_TEXTS(text) if len(text) <= _SHORT_TEXT else PAGES(text)
 
 

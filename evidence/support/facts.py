@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .dates import Date, Day
-from .document import Document
+from .document import ParsedText
 from .figures import Figure
 from .numerals import Amount
 from .text import Span
@@ -19,7 +19,7 @@ class Fact:
     """Whether its absence from the source is a mismatch in itself."""
 
 
-def figure_facts(claim: Document, source: Document) -> list[Fact]:
+def figure_facts(claim: ParsedText, source: ParsedText) -> list[Fact]:
     if not claim.figures:
         return []
     # A number such as 1500 reads as a year, but may be a count.
@@ -34,7 +34,7 @@ def figure_facts(claim: Document, source: Document) -> list[Fact]:
     return facts
 
 
-def date_facts(claim: Document, source: Document) -> list[Fact]:
+def date_facts(claim: ParsedText, source: ParsedText) -> list[Fact]:
     facts: list[Fact] = []
     for date in claim.dates:
         mentions: list[Span] = [other for other in source.dates if date.is_stated_by(other, source.years)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .document import Document
+from .document import ParsedText
 from .facts import Fact
 from .languages import word_set
 from .names import COMMON_WORD, Name
@@ -28,7 +28,7 @@ _GENERIC = word_set(
 )
 
 
-def name_facts(claim: Document, source: Document) -> list[Fact]:
+def name_facts(claim: ParsedText, source: ParsedText) -> list[Fact]:
     label = _LABEL.match(claim.text)
     # German capitalises every noun, and a source in two languages may hold the name in the other one.
     capitals_tell = claim.language != "german" and len(source.languages) == 1
@@ -40,7 +40,7 @@ def name_facts(claim: Document, source: Document) -> list[Fact]:
     ]
 
 
-def _is_surely_name(name: Name, claim: Document, source: Document) -> bool:
+def _is_surely_name(name: Name, claim: ParsedText, source: ParsedText) -> bool:
     """An abbreviation in brackets repeats the words before it, and a table's cell may be a remark in title case."""
     before = claim.plain[: name.start].rstrip()
     if len(name.words) == 1 and not name.words[0].istitle():
@@ -51,7 +51,7 @@ def _is_surely_name(name: Name, claim: Document, source: Document) -> bool:
     return name.firm and not (in_later_cell or _is_remark(name, source))
 
 
-def _is_remark(name: Name, source: Document) -> bool:
+def _is_remark(name: Name, source: ParsedText) -> bool:
     """Both "Job Losses" and "Duke Energy" may have a word that the source has in lower case, but a name has it last."""
     lower = [
         any(source.plain[source.offsets[place]].islower() for place in source.places.get(stem(word), ()))
@@ -60,7 +60,7 @@ def _is_remark(name: Name, source: Document) -> bool:
     return lower[0] or (any(lower) and COMMON_WORD.match(name.words[0]) is not None)
 
 
-def _mentions(name: Name, claim: Document, source: Document) -> list[range]:
+def _mentions(name: Name, claim: ParsedText, source: ParsedText) -> list[range]:
     stems = source.stems_of(name)
     found = [source.related_places(term) for term in stems]
     # A short form keeps the distinctive end of a name: a surname, or what stands before "University".
@@ -90,7 +90,7 @@ def _together(found: list[list[int]]) -> list[range]:
     return mentions
 
 
-def _short_forms(stems: list[str], source: Document) -> list[range]:
+def _short_forms(stems: list[str], source: ParsedText) -> list[range]:
     """The name "Curie" stands for "Marie Curie", unless the source's Curie is Pierre."""
     mentions: list[range] = []
     for other in dict.fromkeys(other for term in stems for other in source.names_with(term)):
@@ -105,7 +105,7 @@ def _short_forms(stems: list[str], source: Document) -> list[range]:
     return mentions
 
 
-def _other_forms(name: Name, claim: Document, source: Document) -> Iterator[Name]:
+def _other_forms(name: Name, claim: ParsedText, source: ParsedText) -> Iterator[Name]:
     """The source's aliases of a name, and its acronym."""
     for term in {stem(alias.split()[-1].upper()) for alias in name.aliases}:
         yield from (other for other in source.names_with(term) if other.aliases == name.aliases)
@@ -118,7 +118,7 @@ def _other_forms(name: Name, claim: Document, source: Document) -> Iterator[Name
         yield from (other for other in source.names_with(stem(initials.upper())) if other.acronym == initials)
 
 
-def _spelled_out(name: Name, source: Document) -> list[range]:
+def _spelled_out(name: Name, source: ParsedText) -> list[range]:
     """Where consecutive words have an acronym's letters: "gross domestic product" for GDP."""
     letters = name.acronym or ""
     if not letters:
@@ -128,12 +128,12 @@ def _spelled_out(name: Name, source: Document) -> list[range]:
     return [span for span in spans if _is_one_phrase(span, source)]
 
 
-def _is_one_phrase(span: range, source: Document) -> bool:
+def _is_one_phrase(span: range, source: ParsedText) -> bool:
     text = source.plain[source.offsets[span.start] : source.offsets[span[-1]]]
     return bool(_PHRASE.fullmatch(text))
 
 
-def _respaced(name: Name, source: Document) -> list[range]:
+def _respaced(name: Name, source: ParsedText) -> list[range]:
     """Finds "Open AI" for "OpenAI" and the reverse, and a name that a scraper ran into the word before it."""
     if "".join(name.words).lower() not in source.letters:
         return []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .alignment import Alignment
-from .document import Document
+from .document import ParsedText
 from .text import Span
 
 _NEGATION = re.compile(
@@ -95,14 +95,14 @@ def _denies(one: _Clause, other: _Clause) -> bool:
     )
 
 
-def _clauses(document: Document, sentence: Span) -> Iterator[_Clause]:
+def _clauses(document: ParsedText, sentence: Span) -> Iterator[_Clause]:
     start = sentence.start
     for end in (*(match.end() for match in _CLAUSE_END.finditer(document.lower, start, sentence.end)), sentence.end):
         yield _read_clause(document, Span(start, end))
         start = end
 
 
-def _read_clause(document: Document, span: Span) -> _Clause:
+def _read_clause(document: ParsedText, span: Span) -> _Clause:
     text = document.lower[span.start : span.end]
     negations, ups, downs = (list(pattern.finditer(text)) for pattern in (_NEGATION, _UP, _DOWN))
     markers = {span.start + offset for match in negations + ups + downs for offset in range(*match.span())}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .document import Document
+from .document import ParsedText
 from .languages import FUNCTION_WORDS
 from .text import CJK
 
@@ -17,7 +17,7 @@ _SHORTEST_WORDS = 3
 _SHORTEST_IDEOGRAPHS = 6
 
 
-def quotation_mismatches(claim: Document, source: Document) -> Iterator[str]:
+def quotation_mismatches(claim: ParsedText, source: ParsedText) -> Iterator[str]:
     for match in _QUOTED.finditer(claim.plain):
         start, end = match.span(match.lastindex or 0)
         quoted = claim.text[start:end]
@@ -25,7 +25,7 @@ def quotation_mismatches(claim: Document, source: Document) -> Iterator[str]:
             yield f'the quotation "{quoted.strip(" ,.")}" is not in the source'
 
 
-def _quotes_someone(claim: Document, match: re.Match[str], quoted: str) -> bool:
+def _quotes_someone(claim: ParsedText, match: re.Match[str], quoted: str) -> bool:
     if ideographs := len(_IDEOGRAPHS.findall(quoted)):
         # Chinese and Japanese use quotation marks for emphasis all the time, so there has to be a speaker.
         before = claim.plain[max(match.start() - 6, 0) : match.start() + 1]
@@ -40,7 +40,7 @@ def _is_title(quoted: str) -> bool:
     return sum(word[0].isupper() for word in words) > 1 and not any(word.islower() and word[3:] for word in words)
 
 
-def _is_in(claim: Document, start: int, end: int, source: Document) -> bool:
+def _is_in(claim: ParsedText, start: int, end: int, source: ParsedText) -> bool:
     """Case, spacing and punctuation are free. An ellipsis or a bracket stands for any words."""
     cuts = [start, *(edge for gap in _OMISSION.finditer(claim.text, start, end) for edge in gap.span()), end]
     cursor = 0

@@ -21,13 +21,13 @@ from ...runtime.budget import Meter
 from ...runtime.bus import EventBus
 from ...runtime.graph import Graph, is_nested
 from ...runtime.language import language_of, translate
-from ...runtime.loop import background_loop
 from ...runtime.pool import WorkerPool
 from ...runtime.queue import TaskQueue
 from ...runtime.settings.chat import ChatSettings, EmbeddingOptions
 from ...runtime.settings.fields import load
+from ...runtime.workers.loop import background_loop
 from ...tools import Scope
-from ...tools.memory import DEFAULT_USER, Memory
+from ...tools.memory.memory import DEFAULT_USER, Memory
 from ..resources import Resources
 from .background.tasks import Tasks
 from .history import turn_key

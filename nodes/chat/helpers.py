@@ -10,7 +10,7 @@ from ...runtime.errors import CallFailed
 from ...runtime.pool import Work, WorkerConfig, WorkerResult, WorkerType
 from ...runtime.settings.chat import ChatSettings
 from ...runtime.text import estimate_tokens
-from ...tools.preflight import preflight
+from ...tools.sources.preflight import preflight
 from .conversation import Assistant, Conversation
 from .history import Said, clip, newest, request_of, unfolded
 from .state import ChatState, Summary

@@ -9,7 +9,7 @@ from ...evidence.findings import Finding
 from ...evidence.passages import Page, cut
 from ...runtime.budget import Meter
 from ...tools import Folder
-from ...tools.memory_folders import remember_folder
+from ...tools.memory.folders import remember_folder
 from .conversation import Conversation
 
 _REPLY_PASSAGES = 4

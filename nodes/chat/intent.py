@@ -15,7 +15,7 @@ from ...runtime.settings.chat import ChatSettings
 from ...runtime.telemetry import turn_span
 from ...runtime.text import clean, one_line
 from ...runtime.usage import summarize
-from ...tools.memory import digest
+from ...tools.memory.memory import digest
 from ..request import read_request
 from .background.delivery import deliver, message_id
 from .background.runner import BackgroundTaskRunner

@@ -8,7 +8,7 @@ from langgraph.channels import DeltaChannel, EphemeralValue
 from langgraph.graph.message import _messages_delta_reducer  # pyright: ignore[reportPrivateUsage]
 from typing_extensions import TypedDict
 
-from ...evidence.citing import Claim, Source
+from ...evidence.citing import CitedSource, Claim
 from ...runtime.pool import WorkerResult
 from ...runtime.usage import Charge, Usage
 from .background.tasks import TaskSummary
@@ -66,7 +66,7 @@ class ChatOutput(TypedDict):
     response: str
     status: Status | None
     claims: list[Claim]
-    sources: list[Source]
+    sources: list[CitedSource]
     worker_results: Annotated[list[WorkerResult], operator.add]
     tasks: list[TaskSummary]
     usage: Usage

@@ -12,7 +12,7 @@ from ...runtime.events import ToolCalled, emit
 from ...runtime.pool import Work, WorkerResult, WorkerType
 from ...runtime.queue import QueueFull
 from ...runtime.text import one_line
-from ...tools.results import urls_in
+from ...tools.sources.results import urls_in
 from .background.guards import Duplicate
 from .background.runner import BackgroundTaskRunner
 from .background.tasks import Task, describe_task

@@ -7,7 +7,7 @@ from ...evidence.passages import Page, Passage
 from ...runtime.events import notice
 from ...runtime.text import clean
 from ...tools import Folder, Scope, Source
-from ...tools.results import parse_date
+from ...tools.sources.results import parse_date
 from .state import Entry
 
 

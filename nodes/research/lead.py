@@ -119,8 +119,8 @@ class _Turn:
 
     def _draft(self, text: str | None, stops: list[Note]) -> DraftEntry:
         cut_off = [Note(kind="cut_off")] if text and self._cut_off else []
-        pinched = [Note(kind="budget", detail=limit)] if (limit := self._gateway.meter.pinched) else []
-        return DraftEntry(type="draft", text=text, stops=[*stops, *pinched, *cut_off], **self._step())
+        limited_by = [Note(kind="budget", detail=limit)] if (limit := self._gateway.meter.limited_by) else []
+        return DraftEntry(type="draft", text=text, stops=[*stops, *limited_by, *cut_off], **self._step())
 
     def _whole_question(self) -> Subtask:
         return Subtask(objective=self._journal.run["question"], where_to_look="", queries=[])

@@ -4,18 +4,18 @@ import re
 
 from ...runtime.budget import Meter
 from ...runtime.errors import CallFailed, UsageError
-from ...runtime.loop import gather
 from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import describe, without_credentials
+from ...runtime.workers.loop import gather
 from ...tools import Coverage, Scope, Source
-from ...tools.browser import find_browser
-from ...tools.calls import prepare
-from ...tools.configured import NOTHING_TO_SEARCH, as_source, configured_tools
-from ...tools.given import GivenPages
-from ...tools.pages import PageReader
-from ...tools.recent import RecentPages
-from ...tools.results import urls_in
-from ...tools.toolbox import Toolbox
+from ...tools.sources.calls import prepare
+from ...tools.sources.configured import NOTHING_TO_SEARCH, as_source, configured_tools
+from ...tools.sources.given import GivenPages
+from ...tools.sources.results import urls_in
+from ...tools.sources.toolbox import Toolbox
+from ...tools.web.browser import find_browser
+from ...tools.web.pages import PageReader
+from ...tools.web.recent import RecentPages
 from ..resources import Resources
 
 _MOST_URLS = 100

@@ -6,7 +6,7 @@ from langchain_core.messages import AnyMessage
 from langgraph.graph.message import add_messages
 from typing_extensions import TypedDict
 
-from ...evidence.citing import Claim, Source
+from ...evidence.citing import CitedSource, Claim
 from ...evidence.findings import Finding
 from ...runtime.graph import append_only
 from ...runtime.usage import Usage
@@ -121,7 +121,7 @@ class ResearchOutput(TypedDict):
     language: str
     claims: list[Claim]
     findings: list[ReportedFinding]
-    sources: list[Source]
+    sources: list[CitedSource]
     gaps: list[str]
     usage: Usage
     timeline: list[TimedStep]

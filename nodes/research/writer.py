@@ -128,7 +128,7 @@ async def write(state: WriterInput, resources: Resources) -> dict[str, Any]:
             f"- {escape_text(finding['statement'])} [{name}]" for name, finding in brief["findings"].items()
         )
         stops = [Note(kind="section_failed", subject=heading, detail=describe(error))]
-    stops += [Note(kind="budget", detail=limit)] if (limit := gateway.meter.pinched) else []
+    stops += [Note(kind="budget", detail=limit)] if (limit := gateway.meter.limited_by) else []
     step = step_since(started, gateway.meter.charges)
     entry = SectionEntry(type="section", position=brief["position"], heading=heading, text=text, stops=stops, **step)
     return {"journal": [entry]}

@@ -7,7 +7,7 @@ from ...evidence.markdown import escape_text, strip_links
 from ...evidence.urls import url_key
 from ...runtime.text import one_line
 from ...tools.files import Change
-from ...tools.results import urls_in
+from ...tools.sources.results import urls_in
 from ..steps import Note
 from .ledger import left_unchanged, reports_of, settings_of
 from .phrases import say

@@ -13,11 +13,11 @@ from ...runtime.errors import BudgetSpent, CallFailed, FatalError
 from ...runtime.events import ToolCalled, emit
 from ...runtime.text import estimate_tokens
 from ...tools import Scope
-from ...tools.documents import Document, Unreadable
+from ...tools.documents import ParsedFile, Unreadable
 from ...tools.files import Edit, TextFile, Workspace
 from ...tools.files.text import lines
-from ...tools.pages import PageReader
-from ...tools.recent import RecentPages
+from ...tools.web.pages import PageReader
+from ...tools.web.recent import RecentPages
 from .ledger import settings_of
 from .resources import TaskResources
 from .state import Assignment, Subtask
@@ -108,7 +108,7 @@ def _from_folder(workspace: Workspace, subtask: Subtask, content: str | None) ->
         match workspace.read(subtask["source"]):
             case None:
                 raise Unreadable("it is no longer in the folder")
-            case Document(text=text):
+            case ParsedFile(text=text):
                 content = text
                 if subtask["edit"] and not path:
                     raise Unreadable(_NOT_EDITABLE)
@@ -125,7 +125,7 @@ def _from_folder(workspace: Workspace, subtask: Subtask, content: str | None) ->
 def _destination(workspace: Workspace, path: str) -> TextFile | None:
     try:
         there = workspace.read(path)
-        if isinstance(there, Document) or path.lower().endswith((".pdf", ".docx", ".pptx", ".xlsx")):
+        if isinstance(there, ParsedFile) or path.lower().endswith((".pdf", ".docx", ".pptx", ".xlsx")):
             raise Unreadable("it is not a text file")
     except Unreadable as error:
         raise Unreadable(f"{path} may not be written: {error}") from None

@@ -76,8 +76,8 @@ class ModelWorker:
             await asyncio.to_thread(getattr, material, "ranked_parts")  # slow, and needed for every prompt below
         reply = await self._gateway.ask(self._fitted_prompt)
         self.reply = reply.text
-        if reply.cut_off and self._gateway.meter.pinched:
-            raise BudgetSpent(self._gateway.meter.pinched)
+        if reply.cut_off and self._gateway.meter.limited_by:
+            raise BudgetSpent(self._gateway.meter.limited_by)
         if reply.cut_off:
             raise BadReply("the reply was cut off at the model's output limit")
         return await asyncio.to_thread(self._parse, reply)

@@ -18,11 +18,11 @@ from ...llm.prices import cost
 from ...llm.prompts import fill
 from ...runtime.budget import Meter, seconds_left, spent_limit
 from ...runtime.errors import BudgetSpent, CallFailed, FatalError
-from ...runtime.gate import invoked_sync
 from ...runtime.graph import Graph
 from ...runtime.settings import Operator, Settings
 from ...runtime.text import clean, describe, one_line, storable
 from ...runtime.usage import Charge, Usage
+from ...runtime.workers.gate import invoked_sync
 from .material import Material
 from .state import Work
 

@@ -40,7 +40,7 @@ async def synthesis(state: TaskState, resources: TaskResources) -> dict[str, Any
     except CallFailed as error:
         done["stops"].append(Note(kind="synthesis_failed", detail=describe(error)))
     else:
-        if limit := (reply.cut_off or prompt.lost_prose) and gateway.meter.pinched:
+        if limit := (reply.cut_off or prompt.lost_prose) and gateway.meter.limited_by:
             done["stops"].append(Note(kind="budget", detail=limit))
         if reply.cut_off:
             done["stops"].append(Note(kind="cut_off"))

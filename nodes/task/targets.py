@@ -14,7 +14,7 @@ from ...evidence.urls import url_key
 from ...runtime.text import clean, one_line
 from ...tools.documents import Unreadable
 from ...tools.files import Workspace
-from ...tools.results import urls_in
+from ...tools.sources.results import urls_in
 from .state import Subtask
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://\S+", re.IGNORECASE)

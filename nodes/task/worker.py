@@ -43,7 +43,7 @@ async def work(state: WorkerState, resources: TaskResources) -> dict[str, Any]:
     limit = str(failure) if isinstance(failure, BudgetSpent) else None
     attempt = Attempt(
         error=failure and (f"stopped at the {limit} limit" if limit else describe(failure)),
-        limit=limit or (gateway.meter.pinched if done and done["percent_read"] < 100 else None),
+        limit=limit or (gateway.meter.limited_by if done and done["percent_read"] < 100 else None),
         reply=worker.reply if worker and failure else None,
         **step_since(started, gateway.meter.charges),
     )

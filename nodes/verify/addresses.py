@@ -9,7 +9,7 @@ from urllib.request import url2pathname
 
 from ...evidence.markdown.file_names import readings
 from ...tools.documents import list_files
-from ...tools.folder import no_folder
+from ...tools.sources.folder import no_folder
 
 
 def is_local(url: str) -> bool:

@@ -21,7 +21,7 @@ from ..steps import TimedStep
 from .addresses import path_of
 from .model import hear
 from .start import claims_in
-from .state import Audit, AuditedSource, Reading, VerifyState
+from .state import Audit, AuditedSource, SourceRead, VerifyState
 
 
 async def check(state: VerifyState, resources: Resources) -> dict[str, Any]:
@@ -55,7 +55,7 @@ async def check(state: VerifyState, resources: Resources) -> dict[str, Any]:
 class _Case:
     """The report's claims, each with what its sources say on it."""
 
-    def __init__(self, run: Audit, readings: Sequence[Reading]) -> None:
+    def __init__(self, run: Audit, readings: Sequence[SourceRead]) -> None:
         self._report = run["report"]
         self.claims = claims_in(self._report)
         self.findings: dict[int, Finding] = {}
@@ -70,7 +70,7 @@ class _Case:
                 self._add(reading, source, target["claims"])
         self.cited = [self._cited(claim) for claim in self.claims]
 
-    def _add(self, reading: Reading, source: AuditedSource, claims: Sequence[str]) -> None:
+    def _add(self, reading: SourceRead, source: AuditedSource, claims: Sequence[str]) -> None:
         source["problem"], first = reading["problem"], len(self.findings) + 1
         for passage in reading["passages"]:
             source["title"], source["retrieved"] = passage["title"], passage["retrieved"]
@@ -107,7 +107,7 @@ def _short_name(url: str) -> str:
         return "link"
 
 
-def _timeline(run: Audit, readings: Sequence[Reading], checking_since: float) -> Iterator[TimedStep]:
+def _timeline(run: Audit, readings: Sequence[SourceRead], checking_since: float) -> Iterator[TimedStep]:
     def step(name: str, label: str, started: float, seconds: float) -> TimedStep:
         return TimedStep(step=name, label=label, round=None, start=round(started - run["started"], 3), seconds=seconds)
 

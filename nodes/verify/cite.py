@@ -9,7 +9,7 @@ from typing import Any, cast
 from langchain_core.documents import Document
 from typing_extensions import TypedDict
 
-from ...evidence.citing import Claim, Draft, Source, cite, read_draft, reference_list
+from ...evidence.citing import CitedSource, Claim, Draft, cite, read_draft, reference_list
 from ...evidence.findings import Finding, check_against, verbatim
 from ...evidence.lookup import Lookup
 from ...evidence.passages import Page, cut
@@ -38,7 +38,7 @@ class CitationInput(TypedDict):
 class CitationOutput(TypedDict):
     report: str
     claims: list[Claim]
-    sources: list[Source]
+    sources: list[CitedSource]
     gaps: list[str]
     usage: Usage
 

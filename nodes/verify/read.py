@@ -9,17 +9,17 @@ from ...evidence.passages import Page, Passage, cut
 from ...runtime.budget import Meter, budget_left
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import WorkerFinished, WorkerStarted, emit
-from ...runtime.gate import gate
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.text import describe
+from ...runtime.workers.gate import gate
 from ...tools import Scope
-from ...tools.calls import call_tool
 from ...tools.documents import parse_document
 from ...tools.documents.parse import check_readable
-from ...tools.pages import read_page
+from ...tools.sources.calls import call_tool
+from ...tools.web.pages import read_page
 from ..resources import Resources
 from .addresses import is_local, path_of
-from .state import Assignment, Reading
+from .state import Assignment, SourceRead
 
 # Any real report has dead links, and a model's patience would be wasted on them.
 _MOST_RETRIES = 1
@@ -42,7 +42,7 @@ async def read(assignment: Assignment, resources: Resources) -> dict[str, Any]:
     seconds = round(time.time() - started, 3)
     summary = problem or "read"
     emit(WorkerFinished(type="worker_finished", worker=worker, summary=summary, failed=bool(problem), seconds=seconds))
-    reading = Reading(
+    reading = SourceRead(
         number=assignment["number"], problem=problem, passages=passages, chosen=chosen, started=started, seconds=seconds
     )
     return {"readings": [reading]}

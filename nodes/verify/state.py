@@ -7,7 +7,7 @@ from langgraph.graph.message import add_messages
 from typing_extensions import TypedDict
 
 from ...evidence.audit import AuditedClaim
-from ...evidence.citing import Source
+from ...evidence.citing import CitedSource
 from ...evidence.passages import Passage
 from ...runtime.graph import append_only
 from ...runtime.usage import Usage
@@ -38,7 +38,7 @@ class Assignment(TypedDict):
     target: Target
 
 
-class Reading(TypedDict):
+class SourceRead(TypedDict):
     """`chosen` has, for each claim of the target, places in `passages`. The rest of the page is not kept."""
 
     number: int
@@ -49,7 +49,7 @@ class Reading(TypedDict):
     seconds: float
 
 
-class AuditedSource(Source):
+class AuditedSource(CitedSource):
     problem: str | None
 
 
@@ -75,4 +75,4 @@ class VerifyOutput(TypedDict):
 
 class VerifyState(VerifyOutput):
     audit: Audit
-    readings: Annotated[list[Reading], append_only()]
+    readings: Annotated[list[SourceRead], append_only()]

@@ -9,7 +9,7 @@ from .common import Settings
 from .fields import Names
 
 
-class Reading(NamedTuple):
+class Allowances(NamedTuple):
     """Allowances, in tokens.
 
     One tool call yields at most `passages`. Past `least_passages`, a search stops at the first passage that scores
@@ -24,9 +24,9 @@ class Reading(NamedTuple):
 
 
 _READING = {
-    "quick": Reading(passages=1_150, least_passages=550, weak=0.28, findings=6_000, quotes=300),
-    "standard": Reading(passages=2_200, least_passages=1_200, weak=0.12, findings=24_000, quotes=24_000),
-    "deep": Reading(passages=6_000, least_passages=6_000, weak=0, findings=100_000, quotes=100_000),
+    "quick": Allowances(passages=1_150, least_passages=550, weak=0.28, findings=6_000, quotes=300),
+    "standard": Allowances(passages=2_200, least_passages=1_200, weak=0.12, findings=24_000, quotes=24_000),
+    "deep": Allowances(passages=6_000, least_passages=6_000, weak=0, findings=100_000, quotes=100_000),
 }
 
 
@@ -61,5 +61,5 @@ class ResearchSettings(Settings):
         return self
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> Allowances:
         return _READING[self.depth]

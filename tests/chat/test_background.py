@@ -9,7 +9,7 @@ from fanfold.graphs import Orchestrator
 from fanfold.runtime.errors import FatalError, UsageError
 from fanfold.runtime.queue import TaskQueue
 from fanfold.runtime.settings import Operator
-from fanfold.runtime.storage import open_storage
+from fanfold.runtime.storage.runs import open_storage
 from fanfold.testing import ScriptedSource, tool_call
 from fanfold.tools import Folder, Page
 from tests.chat.story import Held, calls, chat, model, note, says, thread, turn, workers

@@ -8,10 +8,11 @@ from langgraph.store.memory import InMemoryStore
 from fanfold.runtime.errors import UsageError
 from fanfold.runtime.settings import Operator
 from fanfold.runtime.settings.chat import EmbeddingOptions
-from fanfold.runtime.storage import open_storage
+from fanfold.runtime.storage.runs import open_storage
 from fanfold.testing import tool_call
-from fanfold.tools import Folder, memory_folders
-from fanfold.tools.memory import Memory
+from fanfold.tools import Folder
+from fanfold.tools.memory import folders as memory_folders
+from fanfold.tools.memory.memory import Memory
 from tests.chat.story import chat, model, note, primary, says, thread, turn
 from tests.support.provider import Raw
 

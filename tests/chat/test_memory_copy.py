@@ -5,11 +5,11 @@ import asyncio
 import pytest
 
 from fanfold.evidence.passages import Page, cut
+from fanfold.runtime.server.users import user_namespace
 from fanfold.runtime.settings import Operator
-from fanfold.runtime.storage import open_storage
-from fanfold.runtime.users import user_namespace
-from fanfold.tools import memory_shelf
-from fanfold.tools.memory import Memory, digest
+from fanfold.runtime.storage.runs import open_storage
+from fanfold.tools.memory import cached_store as memory_shelf
+from fanfold.tools.memory.memory import Memory, digest
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ async def recalled(store):
 async def test_a_turn_does_not_load_memory_again(store, monkeypatch):
     await tell(store, "Rex")
     assert await recalled(store) == ["Rex"]
-    monkeypatch.delattr(memory_shelf.Shelf, "stored")
+    monkeypatch.delattr(memory_shelf.CachedStore, "stored")
     await tell(store, "Fido")
     await Memory(store, "ann").forget([digest("Rex")])
     assert await recalled(store) == ["Fido"]

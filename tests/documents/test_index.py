@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from fanfold.tools.documents import Document, FolderIndex
+from fanfold.tools.documents import FolderIndex, ParsedFile
 from fanfold.tools.documents import index as index_module
 
 REFRESH = """
@@ -101,7 +101,7 @@ def test_a_document_named_by_the_best_hit_follows_it(index, write):
 
 def test_only_indexed_files_can_be_got(index, folder, write):
     write({"sub/a.md": "# Quay\n\nText", ".secret.md": "x", "code.py": "x", "../outside.md": "x"})
-    assert index.get(folder / "sub/a.md") == index.get("sub/a.md") == Document("Quay", "# Quay\n\nText")
+    assert index.get(folder / "sub/a.md") == index.get("sub/a.md") == ParsedFile("Quay", "# Quay\n\nText")
     for path in (".secret.md", "code.py", "../outside.md", folder.parent / "outside.md"):
         assert index.get(path) is None
     assert (len(index), index.titles(5), index.titles(0)) == (1, ["Quay"], [])

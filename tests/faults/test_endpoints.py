@@ -16,8 +16,8 @@ from pydantic import Field
 from fanfold.graphs import create_research_graph
 from fanfold.llm import Gateway, Models, ToolsRefused
 from fanfold.runtime.errors import FatalError, UsageError
-from fanfold.runtime.retry import retry_after
 from fanfold.runtime.settings import Operator, Settings
+from fanfold.runtime.workers.retry import retry_after
 from tests.faults.scenes import THREAD, assert_answered, play, research, sent, usual
 from tests.support import story
 from tests.support.command import wait_until
@@ -211,7 +211,7 @@ async def test_18_one_callers_retry_after_holds_back_the_others(provider, monkey
         return "Hello" if arrivals[1:] else error(429, "Slow down", {"retry-after": "1"})
 
     provider.chat = chat
-    monkeypatch.setattr("fanfold.runtime.retry.notice", lambda _: told.set())
+    monkeypatch.setattr("fanfold.runtime.workers.retry.notice", lambda _: told.set())
     first = asyncio.ensure_future(gateway().ask(lambda _: "One"))
     await told.wait()
     await asyncio.gather(first, gateway().ask(lambda _: "Two"))

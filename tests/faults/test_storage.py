@@ -9,9 +9,9 @@ from contextlib import closing
 import pytest
 
 from fanfold.graphs import create_research_graph
-from fanfold.runtime import storage
 from fanfold.runtime.settings import Operator
-from fanfold.runtime.storage import open_storage
+from fanfold.runtime.storage import runs as storage
+from fanfold.runtime.storage.runs import open_storage
 from fanfold.tools import Page
 from tests.faults import forked
 from tests.faults.scenes import THREAD, assert_answered, play, run_command, sent, usual
@@ -154,7 +154,7 @@ def test_a_home_that_cannot_be_made_gets_one_line(capsys, tmp_path):
 
 def test_without_the_extra_postgres_says_how_to_install_it(capsys, monkeypatch):
     monkeypatch.setenv("FANFOLD_DATABASE_URL", f"postgresql://127.0.0.1:{free_port()}/runs")
-    monkeypatch.setitem(sys.modules, "fanfold.runtime.postgres", None)
+    monkeypatch.setitem(sys.modules, "fanfold.runtime.storage.postgres", None)
     assert_one_line(run_command(capsys, "runs"), 2, r".*pip install 'fanfold\[postgres\]'")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fanfold.runtime.storage import FORMAT
+from fanfold.runtime.storage.runs import FORMAT
 from tests.faults.scenes import run_command
 from tests.support import story
 from tests.support.story import FACTS, TOPICS

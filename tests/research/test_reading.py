@@ -9,7 +9,7 @@ from fanfold.nodes.research.subagent.use_tools import keep_best
 from fanfold.runtime.settings.research import ResearchSettings
 from fanfold.runtime.text import estimate_tokens
 from fanfold.testing import ScriptedSource
-from fanfold.tools.toolbox import Retrieved
+from fanfold.tools.sources.toolbox import Retrieved
 from tests.support import story
 
 READING = ResearchSettings().reading

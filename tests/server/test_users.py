@@ -8,7 +8,7 @@ import httpx
 import pytest
 from langgraph_sdk.errors import PermissionDeniedError
 
-from fanfold.runtime.users import user_namespace
+from fanfold.runtime.server.users import user_namespace
 from tests.chat.story import says
 from tests.server.serving import ANN, BOB, KEYS
 from tests.support.command import wait_until

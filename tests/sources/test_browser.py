@@ -6,8 +6,9 @@ import pytest
 
 from fanfold.runtime.errors import CallFailed, UsageError
 from fanfold.runtime.settings import Operator
-from fanfold.tools import Scope, addresses, browser
-from fanfold.tools.pages import read_page
+from fanfold.tools import Scope
+from fanfold.tools.web import addresses, browser
+from fanfold.tools.web.pages import read_page
 from tests.sources.site import cited, research
 from tests.support.story import FACTS
 

@@ -8,7 +8,7 @@ from langchain_core.tools import tool
 
 from fanfold.cli.main import main
 from fanfold.tools import Folder, Tavily
-from fanfold.tools.preflight import Check, preflight
+from fanfold.tools.sources.preflight import Check, preflight
 from tests.support.provider import Raw
 
 

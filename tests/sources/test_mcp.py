@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from fanfold.runtime.settings import Operator
-from fanfold.tools.preflight import preflight
+from fanfold.tools.sources.preflight import preflight
 from tests.sources.site import calling, cited, play, research
 from tests.support.command import fanfold
 from tests.support.story import QUESTION

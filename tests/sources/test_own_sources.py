@@ -10,7 +10,8 @@ from langchain_core.vectorstores import InMemoryVectorStore
 from markdown_it import MarkdownIt
 
 from fanfold.runtime.errors import UsageError
-from fanfold.tools import Page, Source, results
+from fanfold.tools import Page, Source
+from fanfold.tools.sources import results
 from tests.sources.site import calling, cited, research
 from tests.support import story
 from tests.support.story import FACTS

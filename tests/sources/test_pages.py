@@ -6,9 +6,9 @@ import pytest
 
 from fanfold.runtime.errors import CallFailed
 from fanfold.runtime.settings import Operator
-from fanfold.tools import download
-from fanfold.tools.pages import read_page
-from fanfold.tools.results import urls_in
+from fanfold.tools.sources.results import urls_in
+from fanfold.tools.web import download
+from fanfold.tools.web.pages import read_page
 from tests.sources.site import cited, research
 from tests.support import story
 from tests.support.story import FACTS, TOPICS

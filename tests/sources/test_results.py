@@ -8,8 +8,8 @@ from fanfold.runtime.errors import UsageError
 from fanfold.runtime.settings import Operator
 from fanfold.testing import ScriptedSource
 from fanfold.tools import Page, Scope, SearXNG
-from fanfold.tools.records import tool_pages
-from fanfold.tools.results import parse_date
+from fanfold.tools.sources.records import tool_pages
+from fanfold.tools.sources.results import parse_date
 from tests.sources.site import cited, research
 from tests.support.story import FACTS
 

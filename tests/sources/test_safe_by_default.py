@@ -12,8 +12,8 @@ from fanfold.runtime.errors import UsageError
 from fanfold.runtime.settings import Operator
 from fanfold.runtime.settings.research import ResearchSettings
 from fanfold.tools import Page, Tavily
-from fanfold.tools.addresses import Refused, checked_address, is_allowed, is_public, web_url
-from fanfold.tools.pages import read_page
+from fanfold.tools.web.addresses import Refused, checked_address, is_allowed, is_public, web_url
+from fanfold.tools.web.pages import read_page
 from tests.sources.site import calling, cited, play, research
 from tests.support import story
 from tests.support.story import FACTS, QUESTION

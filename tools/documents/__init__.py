@@ -1,9 +1,9 @@
 """Users' documents as text, and a full-text index over a folder of them."""
 
-from .document import Document, Unreadable
+from .document import ParsedFile, Unreadable
 from .encoding import decode
 from .index import FolderIndex
 from .listing import list_files
 from .parse import parse_document
 
-__all__ = ["Document", "FolderIndex", "Unreadable", "decode", "list_files", "parse_document"]
+__all__ = ["FolderIndex", "ParsedFile", "Unreadable", "decode", "list_files", "parse_document"]

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from .document import Document, Unreadable, from_pages
+from .document import ParsedFile, Unreadable, from_pages
 from .tables import table_text
 
 # On a tie the earlier one wins: commas also occur as decimal marks and in prose.
@@ -17,7 +17,7 @@ _SAMPLE_ROWS = 100
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 
 
-def read_delimited(text: str) -> Document:
+def read_delimited(text: str) -> ParsedFile:
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
     else:

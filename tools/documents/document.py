@@ -16,7 +16,7 @@ _BLANK_LINES = re.compile(r"\n{3,}")
 
 
 @dataclass(frozen=True)
-class Document:
+class ParsedFile:
     """Blank lines separate the paragraphs of `text`. A form feed separates pages or slides, and nothing else."""
 
     title: str
@@ -45,6 +45,6 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def from_pages(title: str, pages: Iterable[str]) -> Document:
+def from_pages(title: str, pages: Iterable[str]) -> ParsedFile:
     """Empty pages are kept, so that counting page breaks gives the page number."""
-    return Document(one_line(tidy(title)), PAGE_BREAK.join(map(tidy, pages)))
+    return ParsedFile(one_line(tidy(title)), PAGE_BREAK.join(map(tidy, pages)))

@@ -12,7 +12,7 @@ from tantivy import Query
 
 from ...runtime.errors import FatalError
 from . import records
-from .document import Document, MissingExtra, Unreadable
+from .document import MissingExtra, ParsedFile, Unreadable
 from .listing import walk
 from .parse import DOCUMENT_SUFFIXES, check_readable, parse_document
 from .ranking import rank
@@ -46,12 +46,12 @@ class FolderIndex:
             raise FatalError(f"The index in {home} cannot be written: {error.strerror or error}.") from error
         return sorted(problems)
 
-    def search(self, query: str, limit: int) -> list[tuple[Path, Document]]:
+    def search(self, query: str, limit: int) -> list[tuple[Path, ParsedFile]]:
         root = self._root.resolve()
         found = rank(self._snapshot(), query, limit)
         return [(root / records.stored(record, "path"), records.stored_document(record)) for record in found]
 
-    def get(self, path: Path | str) -> Document | None:
+    def get(self, path: Path | str) -> ParsedFile | None:
         """An indexed document, by its absolute path or its path within the folder. The file itself is not opened."""
         root = self._root.resolve()
         for base in (root, self._root.absolute()):
@@ -167,7 +167,7 @@ def _write(index: tantivy.Index, root: Path, new: list[tuple[str, str]], outdate
     return passing
 
 
-def _read(file: Path) -> Document:
+def _read(file: Path) -> ParsedFile:
     check_readable(file.suffix.lower(), file.stat().st_size)
     return parse_document(file.read_bytes(), file.name)
 

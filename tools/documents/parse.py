@@ -8,7 +8,7 @@ from pathlib import PurePath
 from charset_normalizer.utils import any_specified_encoding, identify_sig_or_bom
 
 from .delimited import read_delimited
-from .document import Document, Unreadable, one_line, tidy
+from .document import ParsedFile, Unreadable, one_line, tidy
 from .encoding import decode
 from .limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, check_bytes
 from .pdf import read_pdf
@@ -18,13 +18,13 @@ from .webpage import read_html
 from .word import read_docx
 from .workbook import read_xlsx
 
-_BINARY_READERS: dict[str, Callable[[bytes], Document]] = {
+_BINARY_READERS: dict[str, Callable[[bytes], ParsedFile]] = {
     ".pdf": read_pdf,
     **dict.fromkeys((".docx", ".docm"), read_docx),
     **dict.fromkeys((".pptx", ".pptm", ".ppsx"), read_pptx),
     **dict.fromkeys((".xlsx", ".xlsm"), read_xlsx),
 }
-_TEXT_READERS: dict[str, Callable[[str], Document]] = {
+_TEXT_READERS: dict[str, Callable[[str], ParsedFile]] = {
     **dict.fromkeys((".csv", ".tsv"), read_delimited),
     **dict.fromkeys((".html", ".htm", ".xhtml"), read_html),
     **dict.fromkeys((".md", ".markdown", ".mdx"), read_markdown),
@@ -55,7 +55,7 @@ _WIDER_CODEC = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "
 DOCUMENT_SUFFIXES = frozenset({*_BINARY_READERS, *_TEXT_READERS, *_SAVE_AS})
 
 
-def parse_document(data: bytes, name: str, media_type: str = "", charset: str | None = None) -> Document:
+def parse_document(data: bytes, name: str, media_type: str = "", charset: str | None = None) -> ParsedFile:
     """Reads `data` as `media_type`, or else as the suffix of `name` says, or else as plain text.
 
     A document without a title of its own is named after its file.

@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 from ...runtime.text import raised
-from .document import Document, MissingExtra, Unreadable, from_pages
+from .document import MissingExtra, ParsedFile, Unreadable, from_pages
 from .limits import MAX_PAGES, check_characters
 from .reflow import Line, reflow
 
@@ -32,7 +32,7 @@ class _Box(NamedTuple):
         return self.height < 0.85 * base.height and 0.25 * base.height < self.bottom - base.bottom < base.height
 
 
-def read_pdf(data: bytes) -> Document:
+def read_pdf(data: bytes) -> ParsedFile:
     try:
         import pypdfium2
     except ImportError as error:

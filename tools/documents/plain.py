@@ -2,18 +2,18 @@
 
 import re
 
-from .document import Document, from_pages, tidy
+from .document import ParsedFile, from_pages, tidy
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(.*?)\n\1(?:\n|$)", re.DOTALL)
 _TITLE_FIELD = re.compile(r"^title *[:=] *(.+)", re.MULTILINE)
 _OPENING_HEADING = re.compile(r"\s*(?:#{1,6}[ \t]+(.+)|(.+)\n={3,}$)", re.MULTILINE)
 
 
-def read_text(text: str) -> Document:
+def read_text(text: str) -> ParsedFile:
     return from_pages("", [text])
 
 
-def read_markdown(text: str) -> Document:
+def read_markdown(text: str) -> ParsedFile:
     text = tidy(text)
     return from_pages(_title(text), [text])
 

@@ -12,7 +12,7 @@ from pathlib import PurePath
 import tantivy
 from tantivy import Query
 
-from .document import Document
+from .document import ParsedFile
 from .words import prepared, terms
 
 # Raise it when a reader, the terms or the schema change: older indexes are then rebuilt.
@@ -44,7 +44,7 @@ DOCUMENTS = Query.term_query(SCHEMA, "kind", "document", "basic")
 FAILURES = Query.term_query(SCHEMA, "kind", "failure", "basic")
 
 
-def document_records(stamp: str, path: str, document: Document) -> Iterator[tantivy.Document]:
+def document_records(stamp: str, path: str, document: ParsedFile) -> Iterator[tantivy.Document]:
     location = str(PurePath(os.fsencode(path).decode(errors="ignore")).with_suffix(""))
     heading = prepared(document.title if terms(location) == terms(document.title) else f"{document.title} {location}")
     for start, end in _parts(document.text):
@@ -75,8 +75,8 @@ def stored(record: tantivy.Document, field: str) -> str:
     return os.fsdecode(value) if field == "path" else value.decode()
 
 
-def stored_document(record: tantivy.Document) -> Document:
-    return Document(stored(record, "title"), stored(record, "text"))
+def stored_document(record: tantivy.Document) -> ParsedFile:
+    return ParsedFile(stored(record, "title"), stored(record, "text"))
 
 
 def matching(searcher: tantivy.Searcher, query: Query, limit: int) -> Iterator[tantivy.Document]:
@@ -92,7 +92,7 @@ def _record(stamp: str) -> tantivy.Document:
     return record
 
 
-def _names(document: Document, stem: str) -> set[str]:
+def _names(document: ParsedFile, stem: str) -> set[str]:
     """What other documents might call this one: its title, its file's name, or a short first line."""
     first_line = document.text[:PART_CHARACTERS].partition("\n")[0]
     names = (terms(_QUALIFIER.sub("", name)) for name in (document.title, stem, first_line))

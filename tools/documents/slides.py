@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ...runtime.text import raised
-from .document import Document, from_pages
+from .document import ParsedFile, from_pages
 from .office import Package, attribute, open_package, outermost
 from .tables import table_text
 
@@ -12,7 +12,7 @@ _REPEATED_ON_EVERY_SLIDE = ("sldNum", "dt", "ftr", "hdr")
 _PLACEHOLDER_TITLE = "PowerPoint Presentation"
 
 
-def read_pptx(data: bytes) -> Document:
+def read_pptx(data: bytes) -> ParsedFile:
     with open_package(data, "PPTX") as package:
         main = package.main_part("ppt")
         slides = package.related(main, "slide")

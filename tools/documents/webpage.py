@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ...runtime.text import raised
-from .document import Document, from_pages, one_line
+from .document import ParsedFile, from_pages, one_line
 from .tables import table_text
 
 _NEVER_TEXT = (
@@ -33,10 +33,10 @@ _WHITESPACE = re.compile(r"\s+")
 _PADDED_BREAK = re.compile(r" ?\n ?")
 
 
-def read_html(text: str) -> Document:
+def read_html(text: str) -> ParsedFile:
     page = LexborHTMLParser(text)
     if page.body is None:
-        return Document("", "")
+        return ParsedFile("", "")
     _remove(page.body, _NEVER_TEXT)
     heading = page.css_first("title") or page.css_first("h1")
     title = heading.text() if heading else ""

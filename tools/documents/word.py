@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ...runtime.text import raised
-from .document import Document, from_pages
+from .document import ParsedFile, from_pages
 from .office import attribute, open_package, outermost
 from .tables import table_text
 
@@ -12,7 +12,7 @@ _MAX_COLUMNS = 63
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
-def read_docx(data: bytes) -> Document:
+def read_docx(data: bytes) -> ParsedFile:
     with open_package(data, "DOCX") as package:
         main = package.main_part("word")
         notes = [*package.related(main, "footnotes").values(), *package.related(main, "endnotes").values()]

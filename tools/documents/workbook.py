@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from typing import Any
 
-from .document import Document, MissingExtra, Unreadable, from_pages
+from .document import MissingExtra, ParsedFile, Unreadable, from_pages
 from .limits import MAX_CELLS
 from .office import open_package
 from .tables import table_text
@@ -16,7 +16,7 @@ _LOCALE_CODE = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
 _CURRENCY = re.compile(r"[$€£¥₹₩₽]")
 
 
-def read_xlsx(data: bytes) -> Document:
+def read_xlsx(data: bytes) -> ParsedFile:
     try:
         from openpyxl import load_workbook
     except ImportError as error:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Literal
 
 from ...runtime.errors import UsageError
-from ..documents import Document, Unreadable, list_files, parse_document
+from ..documents import ParsedFile, Unreadable, list_files, parse_document
 from ..documents.gitignore import inherited_rules, own_rules
 from ..documents.limits import MAX_FILE_BYTES, MEGABYTE, check_bytes
 from ..documents.parse import DOCUMENT_SUFFIXES
@@ -54,7 +54,7 @@ class Workspace:
             raise Unreadable("it is reached through a link")
         return path
 
-    def read(self, name: str) -> TextFile | Document | None:
+    def read(self, name: str) -> TextFile | ParsedFile | None:
         """A PDF or Office file gives its text, which cannot be edited. None: there is no such file."""
         with _as_unreadable():
             path = self.locate(name)
@@ -70,7 +70,7 @@ class Workspace:
             return parse_document(data, path.name)
         file = TextFile.of(data)
         if file.text.encode(file.encoding, errors="replace") != data:
-            return Document(path.name, file.content)  # writing it back would change bytes that nobody edited
+            return ParsedFile(path.name, file.content)  # writing it back would change bytes that nobody edited
         return file
 
 

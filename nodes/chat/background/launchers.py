@@ -12,8 +12,8 @@ from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.errors import ConflictError, NotFoundError
 from langgraph_sdk.schema import Run
 
-from ....runtime.loop import shared
 from ....runtime.queue import TaskQueue
+from ....runtime.workers.loop import shared
 from ..conversation import Conversation
 from .tasks import Task
 

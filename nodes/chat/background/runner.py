@@ -12,15 +12,15 @@ from langchain_core.runnables import RunnableConfig
 from ....runtime.budget import budget_left
 from ....runtime.errors import UsageError
 from ....runtime.events import Event, emit
-from ....runtime.gate import gate
 from ....runtime.pool import WorkerType
 from ....runtime.queue import QueueFull
-from ....runtime.served import on_aegra
+from ....runtime.server.guards import on_aegra
 from ....runtime.settings.chat import NOT_IN_CHAT, ChatSettings
 from ....runtime.settings.fields import load
 from ....runtime.settings.research import ResearchSettings
 from ....runtime.text import describe, one_line
 from ....runtime.usage import summarize
+from ....runtime.workers.gate import gate
 from ...request import read_request
 from ...research.journal import Journal
 from ..conversation import Conversation

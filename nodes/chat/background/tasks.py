@@ -10,11 +10,11 @@ from typing_extensions import TypedDict
 from ....evidence.findings import Finding
 from ....llm.prompts import as_data
 from ....runtime.errors import UsageError
+from ....runtime.server.users import user_namespace
 from ....runtime.text import one_line
 from ....runtime.usage import Usage
-from ....runtime.users import user_namespace
-from ....tools.memory import digest
-from ....tools.memory_shelf import EVERYTHING
+from ....tools.memory.cached_store import EVERYTHING
+from ....tools.memory.memory import digest
 
 TaskStatus = Literal["waiting", "queued", "running", "done", "failed", "cancelled"]
 Phase = Literal["research", "synthesize", "deeper_research"]

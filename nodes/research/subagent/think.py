@@ -16,7 +16,7 @@ from ....llm.models import NoModel
 from ....llm.prompts import as_data, fill, within
 from ....runtime.errors import BudgetSpent, CallFailed
 from ....runtime.text import describe, estimate_tokens, one_line
-from ....tools.configured import configured_tools
+from ....tools.sources.configured import configured_tools
 from ...resources import Resources
 from ...steps import Note
 from .reply import SubagentReply, finding_of, parse_reply
@@ -72,7 +72,7 @@ async def think(state: SubagentState, resources: Resources) -> dict[str, Any]:
         outcome = Outcome(findings=None, note=Note(kind=kind, detail=cause))
     else:
         outcome = None if requests and calls_left else await asyncio.to_thread(_outcome, reply, state, capped)
-    if outcome and (limit := gateway.meter.pinched):
+    if outcome and (limit := gateway.meter.limited_by):
         outcome = Outcome(findings=outcome["findings"] or None, note=Note(kind="subagent_budget", detail=limit))
     return {"requests": requests, "outcome": outcome, "charges": gateway.meter.charges}
 

@@ -12,10 +12,10 @@ from ....evidence.ranking import rank_passages
 from ....runtime.budget import Meter
 from ....runtime.errors import BudgetSpent
 from ....runtime.events import ToolCalled, WorkerStarted, emit
-from ....runtime.loop import gather
-from ....runtime.settings.research import Reading
+from ....runtime.settings.research import Allowances
 from ....runtime.text import estimate_tokens, one_line
-from ....tools.toolbox import Retrieved
+from ....runtime.workers.loop import gather
+from ....tools.sources.toolbox import Retrieved
 from ...resources import Resources
 from ...steps import Note
 from ..sources import toolbox_of
@@ -76,7 +76,7 @@ def _first_requests(state: SubagentState) -> list[Request]:
     return [search_request(query) for query in subtask["queries"] or [one_line(subtask["objective"], _LONGEST_QUERY)]]
 
 
-def keep_best(request: Request, found: Retrieved, objective: str, seen: set[str], reading: Reading) -> ToolResult:
+def keep_best(request: Request, found: Retrieved, objective: str, seen: set[str], reading: Allowances) -> ToolResult:
     """A search whose best passages stand out is read less far than one whose passages match alike."""
     query = objective if request["tool"] == "read" else request["label"]
     ranked = rank_passages([cut(page) for page in found.pages], _places(found), query, objective)

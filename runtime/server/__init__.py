@@ -1,0 +1,1 @@
+"""What differs on a server, where a graph has many callers."""

@@ -1,0 +1,1 @@
+"""Where the command line keeps runs, on SQLite or PostgreSQL."""

@@ -1,0 +1,149 @@
+"""One user's long-term memory, on any LangGraph store.
+
+Vectors are kept in the items, not in the store's own index. So no store needs setting up, text is saved even while
+the embedding endpoint is down, and a change of embedding model loses nothing.
+"""
+
+import asyncio
+import base64
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from langgraph.store.base import BaseStore
+
+from ...evidence.lookup import content_terms
+from ...evidence.passages import Passage
+from ...llm.embeddings import Embedder
+from ...runtime.text import one_line
+from .cached_store import CachedStore, Entry, Item, Kind, texts_of
+
+DEFAULT_USER = "default"
+_LEAST_SIMILARITY = 0.15
+_MOST_RECALLED = 12
+_CAUGHT_UP_AT_ONCE = 128
+_QUERY_CHARACTERS = 2_000
+
+
+def digest(text: str, length: int = 12) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:length]
+
+
+class Memory:
+    """With no `embedder` it recalls by words, not by meaning."""
+
+    def __init__(self, store: BaseStore, user: str, embedder: Embedder | None = None) -> None:
+        self._stored, self._embedder = CachedStore(store, user), embedder
+
+    async def items(self) -> list[Item]:
+        """Newest first."""
+        return sorted(await self._stored.stored(), key=lambda item: item["created"], reverse=True)
+
+    async def add(self, key: str, kind: Kind, title: str, passages: Sequence[Passage]) -> None:
+        """Replaces whatever was added under the same `key`."""
+        if not passages:
+            return
+        created = datetime.now(UTC).isoformat()
+        item = Item(
+            id=digest(key),
+            kind=kind,
+            title=one_line(title, 200),
+            created=created,
+            passages=list(passages),
+            embedded_by=None,
+            vectors="",
+        )
+        try:
+            [item] = await self._embedded([item])
+        finally:
+            await self._stored.write({item["id"]: item})
+
+    async def forget(self, ids: Collection[str]) -> None:
+        await self._stored.write(dict.fromkeys(ids))
+
+    async def recall(
+        self, query: str, admits: Callable[[str], bool] | None = None, without: Collection[str] = ()
+    ) -> list[Passage]:
+        """The best passages first, leaving out URLs that `admits` refuses and the items whose ids are in `without`."""
+        entries = [entry for entry in await self._stored.entries() if entry.item["id"] not in without]
+        if not entries:
+            return []
+        entries.sort(key=lambda entry: entry.item["created"], reverse=True)
+        scores = await self._scores(query[:_QUERY_CHARACTERS], entries)
+        places = [(entry.item, passage) for entry in entries for passage in entry.item["passages"]]
+        best: dict[tuple[str, str], tuple[Item, Passage]] = {}
+        for place in sorted(range(len(scores)), key=scores.__getitem__, reverse=True):
+            if scores[place] <= 0 or len(best) == _MOST_RECALLED:
+                break
+            _, passage = places[place]
+            if not (admits and passage["url"]) or admits(passage["url"]):
+                best.setdefault((passage["url"], passage["text"]), places[place])
+        held = await self._stored.confirm(list({item["id"]: item for item, _ in best.values()}.values()))
+        return [passage for item, passage in best.values() if item["id"] in held]
+
+    async def _scores(self, query: str, entries: list[Entry]) -> list[float]:
+        if not (embedder := self._embedder):
+            return await asyncio.to_thread(_word_scores, query, entries)
+        name = embedder.name
+        renewed = await self._catch_up([entry.item for entry in entries if entry.item["embedded_by"] != name])
+        entries = [renewed.get(entry.item["id"], entry) for entry in entries]
+        return await asyncio.to_thread(_similarities, await embedder.query(query), entries, name)
+
+    async def _catch_up(self, stale: list[Item]) -> dict[str, Entry]:
+        """Embeds some of what another model embedded, or none did, so that no one turn waits for all of it."""
+        batch: list[Item] = []
+        while stale and sum(len(item["passages"]) for item in batch) < _CAUGHT_UP_AT_ONCE:
+            batch.append(stale.pop(0))
+        batch = await self._embedded(batch)
+        held = await self._stored.confirm(batch)  # one may have been forgotten meanwhile
+        await self._stored.write({item["id"]: item for item in batch if item["id"] in held})
+        return {item["id"]: Entry(item) for item in batch}
+
+    async def _embedded(self, items: list[Item]) -> list[Item]:
+        if not (self._embedder and items):
+            return items
+        vectors = iter(await self._embedder.documents([text for item in items for text in texts_of(item)]))
+        embedded: list[Item] = []
+        for item in items:
+            packed = await asyncio.to_thread(_packed, [next(vectors) for _ in item["passages"]])
+            embedded.append({**item, "vectors": packed, "embedded_by": self._embedder.name})
+        return embedded
+
+
+def _word_scores(query: str, entries: Sequence[Entry]) -> list[float]:
+    """The rarer a word that a text shares with the query, the more it counts."""
+    wanted, own = content_terms(query), [words for entry in entries for words in entry.words]
+    shared = [wanted & words for words in own]
+    holding = Counter(term for words in shared for term in words)
+    rarity = {term: math.log(1 + len(own) / count) for term, count in holding.items()}
+    return [
+        sum(map(rarity.__getitem__, found)) / math.log(3 + len(words)) for found, words in zip(shared, own, strict=True)
+    ]
+
+
+def _unit(vectors: Any) -> Any:
+    import numpy as np
+
+    rows = np.array(vectors, np.float32)
+    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
+
+
+def _packed(vectors: list[list[float]]) -> str:
+    return base64.b64encode(_unit(vectors).astype("<f2").tobytes()).decode()
+
+
+def _similarities(query: list[float], entries: Sequence[Entry], model: str) -> list[float]:
+    """How far each passage's cosine is above the least that counts. Those not yet embedded by `model` fall short."""
+    import numpy as np
+
+    wanted = _unit(query)
+    cosines = [
+        entry.rows @ wanted
+        if entry.item["embedded_by"] == model and entry.rows.shape[1] == len(query)
+        else np.zeros(len(entry.item["passages"]))
+        for entry in entries
+    ]
+    return (np.concatenate(cosines) - _LEAST_SIMILARITY).tolist()

@@ -1,0 +1,103 @@
+"""The interface of a source, and the limits that a run puts on all of them."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from urllib.parse import unquote, urlsplit
+
+from ...evidence.passages import Page
+from ...runtime.errors import UsageError
+
+_LONGEST_HOST = 254
+_HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
+# With a scheme or without one. Anything else is a path or an id.
+_WEB_ADDRESS = re.compile(r"(?!file:)(?:[a-z][\w+.-]*:)?//|https?:|www\.|[\w-]+(?:\.[\w-]+)+(?::\d+)?/", re.IGNORECASE)
+
+
+@dataclass
+class Scope:
+    """A source should pass these on to its engine. Code enforces them on its results either way."""
+
+    allowed_domains: Sequence[str] = ()
+    blocked_domains: Sequence[str] = ()
+    since: date | None = None
+    until: date | None = None
+
+    def __post_init__(self) -> None:
+        self.allowed_domains, self.blocked_domains = _domains(self.allowed_domains), _domains(self.blocked_domains)
+
+    def admits(self, page: Page) -> bool:
+        """A page that carries no date passes the date range."""
+        dated_within = not page.published or (self.since or date.min) <= page.published <= (self.until or date.max)
+        return dated_within and self.admits_url(page.url)
+
+    def admits_url(self, url: str) -> bool:
+        """`allowed_domains` limits the web only: files and records with no web address pass it."""
+        host = _host(url)
+        if _within(host, self.blocked_domains):
+            return False
+        if not _WEB_ADDRESS.match(url.strip()):
+            return True
+        # An address whose host cannot be made out might be a blocked one.
+        return _within(host, self.allowed_domains) if self.allowed_domains else bool(host or not self.blocked_domains)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """`summary` tells the lead what can be searched. `unreadable` names what cannot, each with its cause."""
+
+    summary: str
+    unreadable: Sequence[str] = ()
+    # No search can find anything, and `unreadable` says why.
+    empty: bool = False
+
+
+class Source(ABC):
+    """Subclass this and write `search`.
+
+    An empty list means no hits. For a failure raise PassingFault to be retried, FatalError to stop the run,
+    or anything else to have it recorded.
+    """
+
+    name: str = "search"
+    credits_per_call: float = 0
+    # Its results are only snippets, so their pages are to be fetched from the web.
+    fetch_results: bool = False
+
+    @abstractmethod
+    async def search(self, query: str, scope: Scope) -> Sequence[Page]: ...
+
+    async def read(self, url: str) -> Page | None:
+        """The whole of a page that `search` returned, if this source can fetch it again."""
+        return None
+
+    async def prepare(self) -> Coverage:
+        """Called as each run starts, before anything is spent."""
+        return Coverage(self.name)
+
+
+def _domains(entries: Sequence[str]) -> list[str]:
+    """An entry that matched nothing would let a domain through in silence, so each is understood or refused."""
+    names = [name for entry in entries for name in entry.replace(",", " ").split()]
+    domains = [_host(re.sub(r"^(\w+://)?\*?\.", r"\1", name)).removeprefix("www.") for name in names]
+    if "" in domains:
+        raise UsageError(f"{names[domains.index('')]!r} is not a domain. Give one such as example.org.")
+    return domains
+
+
+def _host(url: str) -> str:
+    """The host as a browser would read it, or "" if there is none."""
+    authority = re.sub(r"^(?:https?:/*|[a-z][\w+.-]*://|//)", "", url.strip().replace("\\", "/"), flags=re.IGNORECASE)
+    try:
+        host = unquote(urlsplit(f"//{authority}").hostname or "")
+        # The codec takes time by the square of the length.
+        host = host.encode("idna").decode().lower().rstrip(".") if len(host) <= _LONGEST_HOST else ""
+    except ValueError:
+        return ""
+    return host if _HOST.fullmatch(host) else ""
+
+
+def _within(host: str, domains: Sequence[str]) -> bool:
+    return any(f".{host}".endswith(f".{domain}") for domain in domains)

@@ -1,0 +1,184 @@
+"""The tools of one subagent, as LangChain tools: search, read, and those that the operator named."""
+
+import asyncio
+import json
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from langchain_core.messages import ToolCall
+from langchain_core.tools import BaseTool, StructuredTool
+from pydantic import BaseModel, ValidationError
+
+from ...evidence.passages import Page
+from ...evidence.urls import url_key
+from ...runtime.budget import Meter
+from ...runtime.errors import BudgetSpent, CallFailed
+from ...runtime.settings import Operator, Settings
+from ...runtime.text import describe, paragraphs
+from ...runtime.workers.loop import gather
+from ..web.download import OutOfScope
+from ..web.pages import PageReader
+from ..web.recent import RecentPages
+from .calls import as_failed_call, call_tool
+from .configured import configured_tools
+from .records import tool_pages
+from .results import admitted, check_length, is_web_url, urls_in
+from .source import Scope, Source
+
+T = TypeVar("T")
+
+# A search waits this long for a result's page, then makes do with its snippet.
+_RESULT_SECONDS, _RESULT_SECONDS_IN_BROWSER = 10, 45
+# What a site shows in place of its page. The snippet is then all that there is.
+_NOTICE = re.compile(r"javascript|cookie|captcha|redirect", re.IGNORECASE)
+_NOTICE_CHARACTERS = 500
+
+
+class _Search(BaseModel):
+    query: str
+
+
+class _Read(BaseModel):
+    url: str
+    source: int | None
+
+
+@dataclass
+class Retrieved:
+    """`origins` gives, by URL, the place of the source that can read a page again. A failure is never "no hits"."""
+
+    pages: list[Page] = field(default_factory=list[Page])
+    origins: dict[str, int] = field(default_factory=dict[str, int])
+    errors: list[str] = field(default_factory=list[str])
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    """`tools` are those given to the graph's factory. The operator's MCP tools join them here."""
+
+    sources: Sequence[Source]
+    tools: Sequence[BaseTool]
+    scope: Scope
+    recent: RecentPages
+    settings: Settings
+    operator: Operator
+    meter: Meter
+
+    async def run(self, name: str, arguments: dict[str, Any]) -> Retrieved:
+        try:
+            async with self.meter.until_deadline():
+                found = await self._dispatch(name, arguments)
+        except BudgetSpent:
+            raise
+        except CallFailed as error:
+            return Retrieved(errors=[describe(error)])
+        distinct: dict[str, Page] = {}
+        for page in found.pages:
+            try:
+                # A folder has limits of its own.
+                if not page.url.startswith("file:"):
+                    check_length(page.title or page.url, page.text)
+            except CallFailed as error:
+                found.errors.append(describe(error))
+                continue
+            if (key := url_key(page.url)) not in distinct or distinct[key].partial:
+                distinct[key] = page
+        return replace(found, pages=[self.recent.keep(page) for page in distinct.values()])
+
+    async def _dispatch(self, name: str, arguments: dict[str, Any]) -> Retrieved:
+        if not (built_in := {"search": (self._search, _Search), "read": (self._read, _Read)}.get(name)):
+            return await self._call(name, arguments)
+        body, schema = built_in
+        try:
+            return await StructuredTool(name=name, coroutine=body, args_schema=schema).ainvoke(arguments)
+        except ValidationError:
+            raise CallFailed(f"{name} takes these arguments: {', '.join(schema.model_fields)}") from None
+
+    async def _search(self, query: str) -> Retrieved:
+        found = Retrieved()
+
+        async def ask(place: int, source: Source) -> list[Page]:
+            try:
+                results = await self._paid(source, lambda: source.search(query, self.scope))
+                pages = admitted(source.name, results, self.scope)
+            except BudgetSpent:
+                raise
+            except CallFailed as error:
+                found.errors.append(describe(error))
+                return []
+            if source.fetch_results:
+                pages = [page for page in await gather(*map(self._whole, pages)) if page]
+            found.origins.update({page.url: place for page in pages if not page.url.startswith("tool:")})
+            return pages
+
+        found.pages = [
+            page for pages in await gather(*map(ask, range(len(self.sources)), self.sources)) for page in pages
+        ]
+        return found
+
+    async def _whole(self, result: Page) -> Page | None:
+        """A result that redirects out of scope is dropped, since its snippet is that other site's text."""
+        seconds = min(
+            _RESULT_SECONDS_IN_BROWSER if self.operator.browser else _RESULT_SECONDS, self.settings.tool_timeout
+        )
+        hurried = self.settings.model_copy(update={"tool_timeout": seconds, "max_retries": 0})
+        with suppress(CallFailed):
+            try:
+                page = await PageReader(self.scope, self.recent, hurried, self.operator).read(result.url)
+            except OutOfScope:
+                return None
+            is_notice = len(page.text) < _NOTICE_CHARACTERS and _NOTICE.search(page.text)
+            text = paragraphs(result.text, page.text) if is_notice else page.text
+            return replace(result, title=result.title or page.title, text=text, partial=False)
+        return result
+
+    async def _read(self, url: str, source: int | None) -> Retrieved:
+        page = self.recent.get(url)
+        if not page and source is not None and source < len(self.sources):
+            origin = self.sources[source]
+            if origin.fetch_results and is_web_url(url):
+                page = await PageReader(self.scope, self.recent, self.settings, self.operator).read(url)
+            elif result := await self._paid(origin, lambda: origin.read(url)):
+                page = next(iter(admitted(origin.name, [result], self.scope)), None)
+        if not page:
+            raise CallFailed("no more of that source can be read")
+        return Retrieved([page])
+
+    async def _call(self, name: str, arguments: dict[str, Any]) -> Retrieved:
+        tools = await configured_tools(self.tools, self.operator)
+        if not (tool := next((tool for tool in tools if tool.name == name), None)):
+            raise CallFailed(f"there is no tool named {name}")
+        given = json.dumps(arguments, ensure_ascii=False, sort_keys=True)
+        named = [
+            *urls_in(given),
+            *(value for value in arguments.values() if isinstance(value, str) and " " not in value),
+        ]
+        if not all(map(self.scope.admits_url, named)):
+            raise CallFailed(f"{name} was not called: that address is outside the domains that this run may read")
+        output = await call_tool(name, lambda: _output_of(tool, arguments), self.settings)
+        with as_failed_call(name):
+            pages, withheld = await asyncio.to_thread(
+                tool_pages, f"{name} {given}", output, self.scope, list(arguments.values())
+            )
+        errors = [f"{name} returned text that names a site outside this run's domains, so it was withheld"] * withheld
+        return Retrieved(admitted(name, pages, self.scope), errors=errors)
+
+    async def _paid(self, source: Source, call: Callable[[], Awaitable[T]]) -> T:
+        async def attempt() -> T:
+            with self.meter.searching(source.credits_per_call, source.credits_per_call * self.operator.credit_price):
+                return await call()
+
+        return await call_tool(source.name, attempt, self.settings)
+
+
+async def _output_of(tool: BaseTool, arguments: dict[str, Any]) -> object:
+    # A tool that handled its own error would return the message as if it were evidence.
+    tool = tool.model_copy(update={"handle_tool_error": False, "handle_validation_error": False})
+    if tool.response_format == "content":
+        return await tool.ainvoke(arguments)
+    # Only a tool call brings the artifact, but it would turn Documents in plain content into their repr.
+    return await tool.ainvoke(ToolCall(type="tool_call", name=tool.name, args=arguments, id=uuid4().hex))

@@ -1,0 +1,1 @@
+"""Reading web pages, within the address rule."""

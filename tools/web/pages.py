@@ -1,0 +1,66 @@
+"""The one reader of web pages."""
+
+import asyncio
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+from weakref import WeakValueDictionary
+
+from ...evidence.passages import Page
+from ...runtime.errors import CallFailed
+from ...runtime.settings import Operator, Settings
+from ..sources.calls import call_tool
+from ..sources.results import check_length
+from ..sources.source import Scope
+from .browser import render
+from .download import Download, download
+from .recent import RecentPages
+
+# A page with scripts and less text than this is taken to need them.
+_THIN_CHARACTERS = 2000
+
+_fetching: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, str, str], asyncio.Lock] = WeakValueDictionary()
+
+
+async def read_page(url: str, operator: Operator, scope: Scope | None = None) -> Page:
+    scope = scope or Scope()
+    got = await download(url, operator, scope)
+    page = await asyncio.to_thread(_parse, url, got)
+    scripted = len(page.text) < _THIN_CHARACTERS and got.media_type == "text/html" and b"<script" in got.body.lower()
+    if scripted and operator.browser:
+        page = await asyncio.to_thread(_parse, url, await render(got, operator, scope))
+    if not page.text.strip():
+        remedy = ". It may need JavaScript: use --browser" if scripted and not operator.browser else ""
+        raise CallFailed(f"{url} has no text{remedy}")
+    check_length(url, page.text)
+    return page
+
+
+@dataclass(frozen=True)
+class PageReader:
+    """Reads pages for one run. Each is fetched once, whether that works or fails, however many workers ask."""
+
+    scope: Scope
+    recent: RecentPages
+    settings: Settings
+    operator: Operator
+
+    async def read(self, url: str) -> Page:
+        async with _fetching.setdefault((asyncio.get_running_loop(), self.recent.run_id, url), asyncio.Lock()):
+            if not (outcome := self.recent.fetched(url)):
+                try:
+                    outcome = await call_tool(url, lambda: read_page(url, self.operator, self.scope), self.settings)
+                except CallFailed as error:
+                    # A copy, since the error's traceback would keep the downloaded bytes alive.
+                    outcome = type(error)(str(error))
+                self.recent.keep_fetched(url, outcome)
+        if isinstance(outcome, CallFailed):
+            raise type(outcome)(str(outcome))
+        return outcome
+
+
+def _parse(url: str, got: Download) -> Page:
+    from ..documents import parse_document
+
+    name = unquote(urlsplit(got.url).path.rsplit("/", 1)[-1])
+    document = parse_document(got.body, name, got.media_type, got.charset)
+    return Page(url, document.title, document.text)
