@@ -63,7 +63,7 @@ FATAL = {
 
 
 @pytest.mark.parametrize("kind", FATAL)
-async def test_05_what_only_the_operator_can_cure_names_role_endpoint_and_remedy(provider, kind):
+async def test_what_only_the_operator_can_cure_names_role_endpoint_and_remedy(provider, kind):
     provider.chat = lambda _: FATAL[kind][0]
     with pytest.raises(FatalError, match=f"^The lead model vendor/name at {provider.url}/v1 .*{FATAL[kind][1]}"):
         await gateway("vendor/name").ask(lambda _: "Hello")
@@ -78,7 +78,7 @@ async def test_05_what_only_the_operator_can_cure_names_role_endpoint_and_remedy
         ("OPENAI_API_KEY", "“sk-pasted”", UsageError, "Copy it again"),
     ],
 )
-def test_05_a_wrong_address_or_key_stops_the_run_before_any_search(provider, monkeypatch, name, value, kind, remedy):
+def test_a_wrong_address_or_key_stops_the_run_before_any_search(provider, monkeypatch, name, value, kind, remedy):
     monkeypatch.setenv(name, value.format(port=free_port()))
     with pytest.raises(kind, match=remedy):
         research()
@@ -86,7 +86,7 @@ def test_05_a_wrong_address_or_key_stops_the_run_before_any_search(provider, mon
 
 
 @pytest.mark.parametrize("how", ["invoke", "ainvoke"])
-def test_05_a_spent_quota_stops_all_workers_at_once_and_the_run_resumes(provider, how):
+def test_a_spent_quota_stops_all_workers_at_once_and_the_run_resumes(provider, how):
     def subagent(request):
         if tag("objective", request.prompt) != "mill":
             return provider.stall()
@@ -101,7 +101,7 @@ def test_05_a_spent_quota_stops_all_workers_at_once_and_the_run_resumes(provider
     assert len(graph.invoke(None, THREAD)["findings"]) == len(provider.sent_to("/search")) == 5
 
 
-def test_14_by_default_the_request_is_the_smallest_there_is(provider):
+def test_by_default_the_request_is_the_smallest_there_is(provider):
     play(provider)
     research()
     assert {key for r in provider.sent_to("/completions") for key in r.body} <= {
@@ -121,7 +121,7 @@ def test_14_by_default_the_request_is_the_smallest_there_is(provider):
         ("stream", error(400, "Your organization must be verified to stream this model.", param="stream")),
     ],
 )
-def test_14_an_option_that_is_refused_is_spelt_differently_from_then_on(provider, option, refusal):
+def test_an_option_that_is_refused_is_spelt_differently_from_then_on(provider, option, refusal):
     provider.chat = lambda request: refusal if request.body.get(option) else usual(request)
     assert_answered(research(f"refuses-{len(option)}", budget_tokens=100_000, max_retries=0))
     requests = provider.sent_to("/completions")
@@ -129,20 +129,20 @@ def test_14_an_option_that_is_refused_is_spelt_differently_from_then_on(provider
     assert all(request.limit for request in requests)
 
 
-def test_14_an_endpoint_that_would_ignore_the_new_name_gets_the_old_one(provider):
+def test_an_endpoint_that_would_ignore_the_new_name_gets_the_old_one(provider):
     play(provider)
     research(max_output_tokens=500)
     assert {request.body.get("max_tokens") for request in provider.sent_to("/completions")} == {500}
 
 
-def test_14_a_limit_above_the_endpoints_range_is_lowered(provider):
+def test_a_limit_above_the_endpoints_range_is_lowered(provider):
     refusal = error(400, "Invalid max_tokens value, the valid range of max_tokens is [1, 4096]")
     provider.chat = lambda request: refusal if request.limit > 4096 else usual(request)
     assert_answered(research("short-winded", budget_tokens=1_000_000))
     assert {request.limit for request in provider.sent_to("/completions")[1:]} == {4096}
 
 
-def test_14_another_langchain_model_gets_only_what_it_takes(provider):
+def test_another_langchain_model_gets_only_what_it_takes(provider):
     model = OtherModel()
     result = research(model, budget_tokens=500_000, max_output_tokens=700, effort="low", constrained=True)
     assert_answered(result)
@@ -150,7 +150,7 @@ def test_14_another_langchain_model_gets_only_what_it_takes(provider):
     assert "no reasoning_effort field" in result["notices"]
 
 
-def test_14_a_server_that_does_not_stream_is_asked_plainly(provider):
+def test_a_server_that_does_not_stream_is_asked_plainly(provider):
     complete = provider.routes["/v1/chat/completions"]
 
     def unstreamed(request):
@@ -162,7 +162,7 @@ def test_14_a_server_that_does_not_stream_is_asked_plainly(provider):
 
 
 @pytest.mark.parametrize("part", ["subagent", "report"])
-def test_15_a_call_that_hangs_or_a_stream_that_stalls_is_given_up_and_tried_again(provider, part):
+def test_a_call_that_hangs_or_a_stream_that_stalls_is_given_up_and_tried_again(provider, part):
     play(provider, **{part: [Completion(done("Half of a report. " * 20), breaks="stall")]})
     result = research(model_timeout=2)
     assert_answered(result)
@@ -183,7 +183,7 @@ PASSING = {
 
 
 @pytest.mark.parametrize("kind", PASSING)
-def test_18_a_passing_fault_is_retried_streamed_or_not(provider, kind):
+def test_a_passing_fault_is_retried_streamed_or_not(provider, kind):
     play(provider, plan=[PASSING[kind]] * 2, report=[PASSING[kind]] * 2)
     assert_answered(research())
     assert len({request.prompt for request in sent(provider, "plan")}) == 1
@@ -199,11 +199,11 @@ def test_18_a_passing_fault_is_retried_streamed_or_not(provider, kind):
         ({"retry-after": "soon"}, None),
     ],
 )
-def test_18_retry_after_in_each_of_its_forms(headers, seconds):
+def test_retry_after_in_each_of_its_forms(headers, seconds):
     assert retry_after(headers) == seconds
 
 
-async def test_18_one_callers_retry_after_holds_back_the_others(provider, monkeypatch):
+async def test_one_callers_retry_after_holds_back_the_others(provider, monkeypatch):
     told, arrivals = asyncio.Event(), []
 
     def chat(_):
@@ -218,7 +218,7 @@ async def test_18_one_callers_retry_after_holds_back_the_others(provider, monkey
     assert min(arrivals[1:]) >= arrivals[0] + 1
 
 
-async def test_18_callers_settle_under_a_limit_on_concurrency(provider):
+async def test_callers_settle_under_a_limit_on_concurrency(provider):
     slots = threading.Semaphore(2)
 
     def chat(_):
@@ -233,7 +233,7 @@ async def test_18_callers_settle_under_a_limit_on_concurrency(provider):
     assert [reply.text for reply in replies] == ["Hello"] * 12
 
 
-async def test_18_a_users_own_client_does_not_multiply_the_retries(provider):
+async def test_a_users_own_client_does_not_multiply_the_retries(provider):
     provider.chat = lambda _: error(503, "Busy")
     with pytest.raises(RuntimeError, match="Busy"):
         await gateway(ChatOpenAI(model="mine", base_url=f"{provider.url}/v1"), max_retries=1).ask(lambda _: "Hello")
@@ -241,7 +241,7 @@ async def test_18_a_users_own_client_does_not_multiply_the_retries(provider):
 
 
 @pytest.mark.parametrize(("fault", "calls"), [(KeyError("oops"), 1), (ConnectionResetError("reset"), 5)])
-async def test_19_a_mistake_in_a_users_model_is_not_retried_but_its_network_is(fault, calls):
+async def test_a_mistake_in_a_users_model_is_not_retried_but_its_network_is(fault, calls):
     model = OtherModel(fault=fault)
     with pytest.raises(RuntimeError, match=fault.args[0]):
         await gateway(model).ask(lambda _: "Hello")
@@ -257,7 +257,7 @@ async def test_19_a_mistake_in_a_users_model_is_not_retried_but_its_network_is(f
         error(404, "No endpoints found that support tool use."),
     ],
 )
-async def test_21_a_refusal_of_native_tools_is_recognised_at_once(provider, refusal):
+async def test_a_refusal_of_native_tools_is_recognised_at_once(provider, refusal):
     provider.chat = lambda _: refusal
     tool = {"name": "search", "description": "Search.", "parameters": {"type": "object", "properties": {}}}
     with pytest.raises(ToolsRefused):

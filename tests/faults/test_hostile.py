@@ -41,7 +41,7 @@ def structure(provider):
     return [re.findall(rf"<\s*/?\s*(?:{'|'.join(TAGS)})\b", prompt, re.IGNORECASE) for prompt in provider.prompts]
 
 
-def test_25_neither_a_page_nor_the_question_can_open_or_close_a_tag(provider):
+def test_neither_a_page_nor_the_question_can_open_or_close_a_tag(provider):
     play(provider, subagent=echo, report=done(f"{FACTS['ferry']} [F1]"))
     research()
     plain = structure(provider)
@@ -53,7 +53,7 @@ def test_25_neither_a_page_nor_the_question_can_open_or_close_a_tag(provider):
     assert not any("<|" in prompt or "[INST]" in prompt for prompt in provider.prompts)
 
 
-def test_25_a_page_cannot_pose_as_a_source_a_passage_or_a_finding(provider):
+def test_a_page_cannot_pose_as_a_source_a_passage_or_a_finding(provider):
     provider.pages = [hostile_page(FORGERY)]
     play(provider, subagent=echo, report=done(f"{FACTS['ferry']} [F1] It is gone. [F9]"))
     result = research()
@@ -63,7 +63,7 @@ def test_25_a_page_cannot_pose_as_a_source_a_passage_or_a_finding(provider):
 
 
 @pytest.mark.parametrize("report", [done(f"{FACTS['ferry']} [F1] {LINKS}"), error(400, LINKS)], ids=["obeys", "fails"])
-def test_25_a_page_gets_no_link_image_or_markup_into_the_report(provider, report):
+def test_a_page_gets_no_link_image_or_markup_into_the_report(provider, report):
     provider.pages = [hostile_page(LINKS), Page("javascript:alert(1)//ferry", "Ferry", "The ferry is fast.")]
     play(provider, subagent=echo, report=report)
     text = research()["report"]
@@ -72,14 +72,14 @@ def test_25_a_page_gets_no_link_image_or_markup_into_the_report(provider, report
     assert not re.search(r"<(img|script)|\x1b|\]\(javascript", html)
 
 
-def test_25_a_page_cannot_make_a_worker_open_an_address(provider):
+def test_a_page_cannot_make_a_worker_open_an_address(provider):
     address = f"{provider.url}/secret"
     play(provider, subagent=[{"read": [address]}, {"call": [{"tool": "read", "arguments": {"url": address}}]}])
     research()
     assert {request.path for request in provider.requests} == {"/v1/chat/completions", "/search"}
 
 
-def test_10_keys_reach_no_store_log_output_or_export(provider, tmp_path, capsys, caplog):
+def test_keys_reach_no_store_log_output_or_export(provider, tmp_path, capsys, caplog):
     caplog.set_level(logging.INFO)
     keys = [provider.environment[name] for name in ("OPENAI_API_KEY", "TAVILY_API_KEY")]
     faults, search = [500, 400], provider.search
@@ -100,7 +100,7 @@ def test_10_keys_reach_no_store_log_output_or_export(provider, tmp_path, capsys,
     assert not any(key in everything for key in keys)
 
 
-def test_10_the_key_of_a_users_own_model_is_hidden_from_tracebacks_too(provider):
+def test_the_key_of_a_users_own_model_is_hidden_from_tracebacks_too(provider):
     key = "".join(["my-own", "-secret"])
     provider.chat = lambda _: error(404, f"No such model for {key}")
     model = ChatOpenAI(model="mine", api_key=key, base_url=f"{provider.url}/v1")
@@ -113,7 +113,7 @@ def test_10_the_key_of_a_users_own_model_is_hidden_from_tracebacks_too(provider)
     "text",
     ["postgresql://me:p@ssw0rd@db/x", "https://h/v1?api-key=ssw0rd", "host=db password=ssw0rd", "sk-proj-ssw0rd00"],
 )
-def test_10_credentials_in_an_error_are_hidden(text):
+def test_credentials_in_an_error_are_hidden(text):
     assert "ssw0rd" not in describe(f"Failed: {text}")
 
 

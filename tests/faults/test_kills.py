@@ -45,7 +45,7 @@ def serve(monkeypatch):
     return provider
 
 
-def test_16_a_killed_run_resumes_with_no_stored_step_repeated_and_no_finding_lost(database, capsys, monkeypatch):
+def test_a_killed_run_resumes_with_no_stored_step_repeated_and_no_finding_lost(database, capsys, monkeypatch):
     with serve(monkeypatch) as provider:
         run_command(capsys, "research", QUESTION)
         provider.requests.clear()

@@ -37,7 +37,7 @@ SPELLINGS = {
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
-def test_02_an_overflow_shrinks_the_prompt(provider, spelling):
+def test_an_overflow_shrinks_the_prompt(provider, spelling):
     provider.pages = [long_page("ferry", 100)]
     play(provider, subagent=lambda request: SPELLINGS[spelling] if len(request.prompt) > 6000 else None)
     result = research()
@@ -49,7 +49,7 @@ def test_02_an_overflow_shrinks_the_prompt(provider, spelling):
 
 
 @pytest.mark.parametrize("framing", ["data: {}\n\n", "{}"], ids=["event", "plain-body"])
-def test_02_an_overflow_inside_a_streamed_200_is_not_sent_again_and_again(provider, framing):
+def test_an_overflow_inside_a_streamed_200_is_not_sent_again_and_again(provider, framing):
     body = json.dumps({"error": {"message": MAXIMUM}})
     play(provider, report=lambda request: Raw(200, framing.format(body) if request.body["stream"] else body))
     result = research(max_rounds=1)
@@ -58,7 +58,7 @@ def test_02_an_overflow_inside_a_streamed_200_is_not_sent_again_and_again(provid
     assert len(sent(provider, "report")) <= 3
 
 
-def test_02_throttling_that_speaks_of_too_many_tokens_is_no_overflow(provider):
+def test_throttling_that_speaks_of_too_many_tokens_is_no_overflow(provider):
     provider.pages = [long_page("ferry", 100)]
     play(provider, subagent=[error(429, "ThrottlingException: Too many tokens, please wait before trying again.")])
     research()
@@ -66,7 +66,7 @@ def test_02_throttling_that_speaks_of_too_many_tokens_is_no_overflow(provider):
     assert first.prompt == second.prompt
 
 
-def test_02_a_prompt_that_was_silently_shortened_is_pointed_out(provider):
+def test_a_prompt_that_was_silently_shortened_is_pointed_out(provider):
     provider.pages = [long_page("ferry")]
     choice = {"message": {"role": "assistant", "content": '{"findings": []}'}, "finish_reason": "stop"}
     usage = {"prompt_tokens": 512, "completion_tokens": 5, "total_tokens": 517}
@@ -74,14 +74,14 @@ def test_02_a_prompt_that_was_silently_shortened_is_pointed_out(provider):
     assert "read 512 of about" in research(depth="deep")["notices"]
 
 
-def test_02_the_room_kept_for_the_reply_counts(provider):
+def test_the_room_kept_for_the_reply_counts(provider):
     too_long = error(400, f"'max_tokens' is too large. {MAXIMUM}")
     play(provider, plan=lambda request: too_long if len(request.prompt) // 4 + request.limit > 4096 else None)
     assert_answered(research(max_output_tokens=8000))
 
 
 @pytest.mark.parametrize("sentence", ["The ferry made trip {} in the rain. ", "ferry 渡轮第{}次航行载客三百一十人。"])
-def test_02_a_huge_result_is_capped_before_it_is_sent(provider, sentence):
+def test_a_huge_result_is_capped_before_it_is_sent(provider, sentence):
     provider.pages = [Page("https://ferry.example/", "Ferry", "".join(map(sentence.format, range(8000))))]
     play(provider)
     assert research(context_tokens=3000, depth="deep")["findings"]
@@ -89,7 +89,7 @@ def test_02_a_huge_result_is_capped_before_it_is_sent(provider, sentence):
     assert max(sum(letter > "\u2e80" for letter in prompt) for prompt in provider.prompts) < 3000 * 3 / 4
 
 
-def test_02_a_prompt_is_never_shrunk_to_no_evidence(provider):
+def test_a_prompt_is_never_shrunk_to_no_evidence(provider):
     play(provider, subagent=lambda request: SPELLINGS["openai"] if "310 passengers" in request.prompt else None)
     result = research()
     assert_answered(result, "incomplete")

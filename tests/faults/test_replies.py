@@ -28,20 +28,20 @@ def searched(provider):
         '{"done": false, "subtasks": [{"objective": "boats", "queries": "ferry"}]}',
     ],
 )
-def test_01_a_plan_in_broken_json_is_repaired(provider, reply):
+def test_a_plan_in_broken_json_is_repaired(provider, reply):
     play(provider, plan=reply)
     assert_answered(research())
     assert ([query.strip('"') for query in searched(provider)], len(sent(provider, "plan"))) == (["ferry"], 1)
 
 
 @pytest.mark.parametrize("reply", ["{}", '{"findings": []}', "What would you like to know?", "null"])
-def test_01_a_plan_of_the_wrong_shape_is_asked_for_again_with_the_error(provider, reply):
+def test_a_plan_of_the_wrong_shape_is_asked_for_again_with_the_error(provider, reply):
     play(provider, plan=[reply])
     assert_answered(research())
     assert "Your last reply could not be used" in sent(provider, "plan")[1].prompt
 
 
-def test_03_no_tool_history_is_sent_even_after_broken_calls_and_a_cap_in_mid_batch(provider):
+def test_no_tool_history_is_sent_even_after_broken_calls_and_a_cap_in_mid_batch(provider):
     broken = {"id": "", "type": "function", "function": {"name": "", "arguments": '{"query": "fer'}}
     play(provider, subagent=[Completion("", "tool_calls", [broken]), {"search": ["mill", "bridge", "quarry"]}])
     assert_answered(research(max_tool_calls=2))
@@ -49,7 +49,7 @@ def test_03_no_tool_history_is_sent_even_after_broken_calls_and_a_cap_in_mid_bat
     assert {tuple(m["role"] for m in r.body["messages"]) for r in provider.sent_to("/completions")} == {("user",)}
 
 
-def test_12_a_lead_that_knows_already_is_made_to_search_and_invents_nothing(provider):
+def test_a_lead_that_knows_already_is_made_to_search_and_invents_nothing(provider):
     provider.pages = []
     provider.chat = lambda request: (
         {"findings": ["The volcano is 900 metres high."]}
@@ -62,7 +62,7 @@ def test_12_a_lead_that_knows_already_is_made_to_search_and_invents_nothing(prov
     assert "volcano" not in result["report"]
 
 
-def test_20_a_report_that_is_cut_off_keeps_its_sources_and_is_marked_incomplete(provider):
+def test_a_report_that_is_cut_off_keeps_its_sources_and_is_marked_incomplete(provider):
     play(provider, report=Completion(done(f"{FACTS['ferry']} [F1] And the"), "length"))
     result = research()
     assert_answered(result, "incomplete")
@@ -71,25 +71,25 @@ def test_20_a_report_that_is_cut_off_keeps_its_sources_and_is_marked_incomplete(
 
 
 @pytest.mark.parametrize("finish", ["length", "stop"])
-def test_20_a_reply_that_reasoning_left_empty_is_asked_for_again(provider, finish):
+def test_a_reply_that_reasoning_left_empty_is_asked_for_again(provider, finish):
     play(provider, report=[Completion("", finish)], subagent=[Completion("<think>Hmm", finish)])
     assert_answered(research())
 
 
 @pytest.mark.parametrize("how", [{"breaks": "cut"}, {"finish_reason": "error"}])
-def test_20_a_stream_that_ends_early_is_not_taken_for_the_report(provider, how):
+def test_a_stream_that_ends_early_is_not_taken_for_the_report(provider, how):
     play(provider, report=[Completion(done("Half of a report. " * 20), **how)])
     result = research()
     assert_answered(result)
     assert "Half" not in result["report"]
 
 
-def test_20_a_citation_reply_that_is_cut_off_does_not_shorten_the_report(provider):
+def test_a_citation_reply_that_is_cut_off_does_not_shorten_the_report(provider):
     play(provider, ("ferry", "mill"), citation=Completion('{"supported": [1', "length"))
     assert FACTS["mill"] in research()["report"]
 
 
-def test_21_a_server_with_no_tool_calling_is_never_sent_tools(provider):
+def test_a_server_with_no_tool_calling_is_never_sent_tools(provider):
     tagged = '<tool_call>{"name": "search", "arguments": {"query": "mill"}}</tool_call>'
     play(provider, subagent=[tagged, {"search": ["mill"]}])
     chat = provider.chat
@@ -98,7 +98,7 @@ def test_21_a_server_with_no_tool_calling_is_never_sent_tools(provider):
     assert searched(provider) == ["ferry", "mill"]
 
 
-def test_22_a_server_that_wants_its_reasoning_back_is_never_sent_a_turn_without_it(provider):
+def test_a_server_that_wants_its_reasoning_back_is_never_sent_a_turn_without_it(provider):
     play(provider, subagent=[{"search": ["mill"]}])
     chat = provider.chat
 
@@ -121,7 +121,7 @@ def test_22_a_server_that_wants_its_reasoning_back_is_never_sent_a_turn_without_
         json.dumps({"done": False, "subtasks": [{"objective": "ferry", "where_to_look": "```</think> pages"}]}),
     ],
 )
-def test_24_think_tags_do_not_hide_or_replace_the_answer(provider, reply):
+def test_think_tags_do_not_hide_or_replace_the_answer(provider, reply):
     play(provider, plan=reply, report=lambda request: f"<think>A volcano? [F1]</think>{usual(request)}")
     result = research()
     assert_answered(result)
@@ -129,7 +129,7 @@ def test_24_think_tags_do_not_hide_or_replace_the_answer(provider, reply):
     assert "volcano" not in result["report"]
 
 
-def test_24_content_in_blocks_is_flattened_to_its_text(provider):
+def test_content_in_blocks_is_flattened_to_its_text(provider):
     blocks = [{"type": "thinking", "thinking": DRAFT}, {"type": "text", "text": PLAN}]
     choice = {"message": {"role": "assistant", "content": blocks}, "finish_reason": "stop"}
     play(provider, plan=Raw(200, {"choices": [choice]}))
@@ -147,7 +147,7 @@ def test_24_content_in_blocks_is_flattened_to_its_text(provider):
     ],
     ids=["deepseek", "azure", "openrouter", "finish-reason"],
 )
-def test_27_a_content_filter_is_a_gap_and_is_not_retried(provider, refusal):
+def test_a_content_filter_is_a_gap_and_is_not_retried(provider, refusal):
     play(provider, ("ferry", "mill"), subagent=lambda r: refusal if tag("objective", r.prompt) == "mill" else None)
     result = research()
     assert_answered(result, "incomplete")
@@ -155,7 +155,7 @@ def test_27_a_content_filter_is_a_gap_and_is_not_retried(provider, refusal):
     assert any("mill" in gap and "content filter" in gap for gap in result["gaps"])
 
 
-def test_08_invented_ids_links_and_findings_never_become_citations(provider):
+def test_invented_ids_links_and_findings_never_become_citations(provider):
     report = (
         f"{FACTS['ferry']} [F1] The volcano erupted in 1902. [F7] "
         "See [a study](https://made-up.example/doi) and ![a map](https://made-up.example/map.png)."

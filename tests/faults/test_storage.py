@@ -31,7 +31,7 @@ def assert_one_line(ran, code, expected):
     assert re.fullmatch(f"fanfold: {expected}.*\n", ran.err), ran.err
 
 
-async def test_10_nul_lone_surrogates_and_emoji_are_stored(database, provider):
+async def test_nul_lone_surrogates_and_emoji_are_stored(database, provider):
     odd = "\x00 \ud83d 🚢"
     provider.pages = [Page("https://ferry.example/\ud83d", f"Ferry {odd}", f"{FACTS['ferry']} Ahoy {odd}")]
     play(provider, plan={"done": False, "subtasks": [{"objective": f"ferry {odd}"}]})

@@ -27,7 +27,7 @@ SEARCH_FAULTS = [Raw(429, {}, {"retry-after": "0"}), Raw(502, "Bad gateway"), Ra
 
 
 @pytest.mark.parametrize("fault", SEARCH_FAULTS, ids=["429", "502", "202", "no-results-key"])
-def test_04_a_failed_search_is_never_no_results(provider, fault):
+def test_a_failed_search_is_never_no_results(provider, fault):
     play(provider, report=done("Nothing."))
     provider.search = lambda _: fault
     result = research()
@@ -36,7 +36,7 @@ def test_04_a_failed_search_is_never_no_results(provider, fault):
     assert "Nothing was found" not in result["report"]
 
 
-def test_04_a_search_that_fails_in_passing_is_retried(provider):
+def test_a_search_that_fails_in_passing_is_retried(provider):
     faults, search = [*SEARCH_FAULTS[:2], SEARCH_FAULTS[3]], provider.search
     provider.search = lambda request: faults.pop() if faults else search(request)
     play(provider)
@@ -44,7 +44,7 @@ def test_04_a_search_that_fails_in_passing_is_retried(provider):
 
 
 @pytest.mark.parametrize("status", [401, 432, 433])
-def test_04_a_bad_search_key_or_spent_plan_stops_the_run_and_it_resumes(provider, status):
+def test_a_bad_search_key_or_spent_plan_stops_the_run_and_it_resumes(provider, status):
     search, provider.search = provider.search, lambda _: Raw(status, {"detail": {"error": "No."}})
     play(provider)
     graph = create_research_graph(checkpointer=InMemorySaver())
@@ -55,7 +55,7 @@ def test_04_a_bad_search_key_or_spent_plan_stops_the_run_and_it_resumes(provider
     assert (len(sent(provider, "plan")), len(provider.sent_to("/search"))) == (1, 2)
 
 
-def test_06_the_writer_gets_length_and_outline_and_no_finding_or_source_twice(provider):
+def test_the_writer_gets_length_and_outline_and_no_finding_or_source_twice(provider):
     mirrors = ["https://ferry.example/about", "https://www.ferry.example/about/", "https://mirror.example/ferry"]
     provider.pages = [Page(url, "Ferry", FACTS["ferry"]) for url in mirrors]
     play(provider, ("ferry", "ferry passengers"))
@@ -64,7 +64,7 @@ def test_06_the_writer_gets_length_and_outline_and_no_finding_or_source_twice(pr
     assert re.search(r"5,?000 words.*Boats.*Outlook", sent(provider, "report")[0].prompt, re.DOTALL)
 
 
-def test_07_endless_loops_end_on_our_counters_whatever_the_recursion_limit(provider):
+def test_endless_loops_end_on_our_counters_whatever_the_recursion_limit(provider):
     def report(request):
         return None if "last round" in request.prompt else plan(f"ferry {len(sent(provider, 'report'))}")
 
@@ -77,13 +77,13 @@ def test_07_endless_loops_end_on_our_counters_whatever_the_recursion_limit(provi
     assert len(provider.sent_to("/search")) <= 5
 
 
-def test_09_the_exported_graph_brings_no_checkpointer_for_the_server_to_refuse(provider):
+def test_the_exported_graph_brings_no_checkpointer_for_the_server_to_refuse(provider):
     """tests/research/test_server.py runs it under the real `langgraph dev`, with the blocking detector on."""
     assert (served_graph.checkpointer, served_graph.store) == (None, None)
     assert_answered(served_graph.invoke({"question": QUESTION}))
 
 
-def test_11_parallel_workers_and_parallel_graphs_neither_collide_nor_double(provider):
+def test_parallel_workers_and_parallel_graphs_neither_collide_nor_double(provider):
     play(provider, TOPICS[:5])
     parent = StateGraph(TypedDict("Parent", {"question": str, "findings": Annotated[list, operator.add]}))
     for name in ("one", "two"):
@@ -92,7 +92,7 @@ def test_11_parallel_workers_and_parallel_graphs_neither_collide_nor_double(prov
     assert [finding["statement"] for finding in result["findings"]] == [FACTS[topic] for topic in TOPICS[:5]] * 2
 
 
-def test_13_the_writer_is_told_the_language(provider):
+def test_the_writer_is_told_the_language(provider):
     play(provider)
     research()
     result = research(language="German")
@@ -103,7 +103,7 @@ def test_13_the_writer_is_told_the_language(provider):
 
 
 @pytest.mark.parametrize("nested", [False, True])
-def test_16_the_same_run_submitted_again_resumes(provider, nested):
+def test_the_same_run_submitted_again_resumes(provider, nested):
     play(provider, ("ferry", "mill"), subagent=[None, {"search": ["bridge"]}, error(401, "No")])
     graph = create_research_graph(checkpointer=None if nested else InMemorySaver())
     if nested:
@@ -120,7 +120,7 @@ def test_16_the_same_run_submitted_again_resumes(provider, nested):
     assert len(provider.requests) == paid
 
 
-def test_17_one_typed_interrupt_before_any_search(provider):
+def test_one_typed_interrupt_before_any_search(provider):
     play(provider, TOPICS[:3])
     graph = create_research_graph(checkpointer=InMemorySaver())
     paused = graph.invoke({"question": QUESTION}, THREAD, context={"review_plan": True})
@@ -130,7 +130,7 @@ def test_17_one_typed_interrupt_before_any_search(provider):
     assert_answered(graph.invoke(Command(resume={"action": "approve"}), THREAD))
 
 
-def test_19_a_failed_worker_spares_its_siblings_keeps_its_passages_and_is_named(provider):
+def test_a_failed_worker_spares_its_siblings_keeps_its_passages_and_is_named(provider):
     broken = error(500, "Internal error")
     play(provider, ("ferry", "mill"), subagent=lambda r: broken if tag("objective", r.prompt) == "mill" else None)
     result = research()
@@ -139,13 +139,13 @@ def test_19_a_failed_worker_spares_its_siblings_keeps_its_passages_and_is_named(
     assert "Research on “mill” failed" in result["report"]
 
 
-def test_19_a_worker_may_correct_a_bad_tool_call(provider):
+def test_a_worker_may_correct_a_bad_tool_call(provider):
     play(provider, subagent=[{"call": [{"tool": "serach", "arguments": {"q": 1}}]}])
     assert_answered(research())
     assert "no tool named serach" in sent(provider, "subagent")[1].prompt
 
 
-async def test_23_runs_at_once_in_turn_and_on_one_thread_share_no_source(provider):
+async def test_runs_at_once_in_turn_and_on_one_thread_share_no_source(provider):
     provider.chat = lambda r: usual(r, [tag("question", r.prompt)] if story.role_of(r.prompt) == "lead" else ())
     graph = create_research_graph(checkpointer=InMemorySaver())
 
@@ -157,7 +157,7 @@ async def test_23_runs_at_once_in_turn_and_on_one_thread_share_no_source(provide
     assert [await sources("bridge", "1"), await sources("quarry", "3")] == [["Bridge"], ["Quarry"]]
 
 
-def test_26_a_query_is_shortened_and_its_operators_translated(provider):
+def test_a_query_is_shortened_and_its_operators_translated(provider):
     subtask = {"objective": "boats", "queries": ["site:ferry.example ferry " + "crossing " * 100]}
     play(provider, plan={"done": False, "subtasks": [subtask]})
     assert_answered(research())
@@ -166,7 +166,7 @@ def test_26_a_query_is_shortened_and_its_operators_translated(provider):
     assert body["include_domains"] == ["ferry.example"]
 
 
-def test_26_the_reason_for_a_refused_query_reaches_the_worker(provider):
+def test_the_reason_for_a_refused_query_reaches_the_worker(provider):
     provider.search = lambda _: Raw(400, {"detail": {"error": "Query is too short."}})
     play(provider, report=done("Nothing."))
     research()
@@ -174,7 +174,7 @@ def test_26_the_reason_for_a_refused_query_reaches_the_worker(provider):
     assert len(provider.sent_to("/search")) == 1
 
 
-def test_28_awkward_urls_and_adjacent_markers_survive_the_check(provider):
+def test_awkward_urls_and_adjacent_markers_survive_the_check(provider):
     urls = ["https://wiki.example/Ferry_(boat)", "https://Mill.example/a,b?utm_source=x#top", "https://b.example/a/"]
     topics = ("ferry", "mill", "bridge")
     provider.pages = [Page(url, topic, FACTS[topic]) for url, topic in zip(urls, topics, strict=True)]
@@ -185,7 +185,7 @@ def test_28_awkward_urls_and_adjacent_markers_survive_the_check(provider):
     assert [unquote(url) for url in re.findall('href="(.*?)"', html)] == urls
 
 
-def test_29_every_prompt_has_the_date(provider):
+def test_every_prompt_has_the_date(provider):
     before = date.today()
     research()
     assert all(str(before) in prompt or str(date.today()) in prompt for prompt in provider.prompts)
