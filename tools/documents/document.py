@@ -17,10 +17,18 @@ _BLANK_LINES = re.compile(r"\n{3,}")
 
 @dataclass(frozen=True)
 class ParsedFile:
-    """Blank lines separate the paragraphs of `text`. A form feed separates pages or slides, and nothing else."""
+    """`text` is Markdown, unless `code` is set. A form feed separates pages or slides, and nothing else."""
 
     title: str
     text: str
+    lines_kept: bool = False
+    """Line N of `text` is line N of the file, so it is cited by lines."""
+    code: bool = False
+    """The whole text is source code or data."""
+    ocr_pages: tuple[int, ...] = ()
+    """The pages that were read by OCR, counted from 1. An image is page 1."""
+    unread: tuple[str, ...] = ()
+    """The parts of the file that are missing from `text`, such as "page 4 is a scan"."""
 
 
 class Unreadable(CallFailed):
