@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall
@@ -13,20 +13,19 @@ from langgraph.constants import TAG_NOSTREAM
 from langgraph.errors import GraphBubbleUp
 from pydantic import BaseModel
 
+from ..runtime.budget import Meter
 from ..runtime.errors import BudgetSpent, CallFailed, FatalError, PassingFault
 from ..runtime.events import notice
+from ..runtime.settings import Operator, Settings
 from ..runtime.text import clean, describe, estimate_tokens, storable
 from ..runtime.workers.retry import with_retries
 from .dialect import configured, dialect_of, own_limit
 from .exchange import Exchange
 from .faults import Filtered, Overflow, Unreachable, classify
-from .models import address, context_tokens, model_name, openai_client
+from .models import Models, address, context_tokens, model_name, openai_client
 from .replies import BadReply, tool_calls, without_reasoning
 from .spending import ReplyLimit, Spending
 from .throttle import throttle
-
-if TYPE_CHECKING:
-    from .gateway import Gateway
 
 # Given the tokens it may take, a prompt leaves out what matters least. That is how an overflow is cured.
 Prompt = Callable[[int], str | list[BaseMessage]]
@@ -45,18 +44,40 @@ class Reply:
     tool_calls: Sequence[ToolCall] = ()
 
 
+@dataclass(frozen=True)
+class Terms:
+    """Who calls, with which settings, and at whose cost."""
+
+    role: str
+    models: Models
+    settings: Settings
+    operator: Operator
+    meter: Meter = field(default_factory=Meter)
+    # Called with the whole reply so far, as it grows.
+    on_text: Callable[[str], None] | None = None
+    # An answer under way at the deadline may finish; any other call is stopped there.
+    writes_answer: bool = False
+    # The reply may hold a file's text, so its control characters and think tags are kept.
+    verbatim: bool = False
+    tools: Sequence[dict[str, Any]] = ()
+
+    @property
+    def effort(self) -> str | None:
+        return self.settings.for_role(self.role, "effort") or self.settings.effort
+
+
 class Call:
-    def __init__(self, gateway: "Gateway", model: BaseChatModel, schema: type[BaseModel] | None) -> None:
-        self._gateway, self._model = gateway, model
-        self._schema = schema if gateway.settings.constrained else None
-        self._settings, self._meter = gateway.settings, gateway.meter
-        self._spending = Spending(gateway.role, model_name(model), gateway.operator, gateway.meter)
+    def __init__(self, terms: Terms, model: BaseChatModel, schema: type[BaseModel] | None) -> None:
+        self._terms, self._model = terms, model
+        self._schema = schema if terms.settings.constrained else None
+        self._settings, self._meter = terms.settings, terms.meter
+        self._spending = Spending(terms.role, model_name(model), terms.operator, terms.meter)
         self._throttle = throttle(address(model))
-        self._stream = gateway.on_text is not None
+        self._stream = terms.on_text is not None
         self._sent_size, self._sent_limit = 0, 0
         self._refused_size = self._refused_limit = self._longest_reply = math.inf
         url, name = address(model)
-        self._caller = describe(f"The {gateway.role} model {name}" + (f" at {url}" if url else ""))
+        self._caller = describe(f"The {terms.role} model {name}" + (f" at {url}" if url else ""))
 
     async def fitted(self, prompt: Prompt, room: int) -> Reply:
         for _ in range(_MOST_SHRINKS):
@@ -105,21 +126,21 @@ class Call:
 
     async def _send(self, messages: list[BaseMessage]) -> Reply | None:
         """None if the endpoint refused an option that will now be sent differently."""
-        gateway, text = self._gateway, self._billed_text(messages)
+        terms, text = self._terms, self._billed_text(messages)
         limit = self._reply_limit(text)
         self._sent_size, self._sent_limit = estimate_tokens(text), limit.tokens or 0
         if self._was_refused:
             raise Overflow("It would be sent unchanged")
         model = configured(
-            self._model, limit=limit.tokens, effort=gateway.effort, schema=self._schema, stream=self._stream
+            self._model, limit=limit.tokens, effort=terms.effort, schema=self._schema, stream=self._stream
         )
-        config = RunnableConfig(run_name=gateway.role, tags=[TAG_NOSTREAM], metadata={"fanfold_role": gateway.role})
-        exchange = Exchange(self._settings.model_timeout, gateway.on_text)
+        config = RunnableConfig(run_name=terms.role, tags=[TAG_NOSTREAM], metadata={"fanfold_role": terms.role})
+        exchange = Exchange(self._settings.model_timeout, terms.on_text)
         worst_case, lost = self._spending.worst_case(text, limit.tokens), True
         try:
             with self._meter.holding(worst_case):
                 async with self._deadline():
-                    message = await exchange.run(model, messages, gateway.tools, config)
+                    message = await exchange.run(model, messages, terms.tools, config)
             lost = False
         except (FatalError, GraphBubbleUp):
             lost = False
@@ -142,7 +163,7 @@ class Call:
         return self._reply(message, limit)
 
     def _deadline(self) -> AbstractAsyncContextManager[None]:
-        return nullcontext() if self._gateway.writes_answer else self._meter.until_deadline()
+        return nullcontext() if self._terms.writes_answer else self._meter.until_deadline()
 
     def _fault(self, error: Exception, exchange: Exchange) -> CallFailed | FatalError:
         if isinstance(error, TimeoutError):
@@ -151,11 +172,11 @@ class Call:
         if not exchange.chunks and "No generation chunks" in str(error):
             # The body was no stream. It may be a whole reply, or an error, and a plain request will show which.
             self._stream = False
-        return classify(error, self._caller, self._model, with_tools=bool(self._gateway.tools))
+        return classify(error, self._caller, self._model, with_tools=bool(self._terms.tools))
 
     def _reply(self, message: AIMessage, limit: ReplyLimit) -> Reply:
         details = message.response_metadata
-        text = storable(message.text) if self._gateway.verbatim else without_reasoning(clean(message.text))
+        text = storable(message.text) if self._terms.verbatim else without_reasoning(clean(message.text))
         keys = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
         finish = {str(details.get(key)).lower() for key in keys}
         read = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
@@ -178,7 +199,7 @@ class Call:
 
     def _billed_text(self, messages: list[BaseMessage]) -> str:
         calls = [call for message in messages if isinstance(message, AIMessage) for call in message.tool_calls]
-        return "\n".join([*(message.text for message in messages), *map(str, [*calls, *self._gateway.tools])])
+        return "\n".join([*(message.text for message in messages), *map(str, [*calls, *self._terms.tools])])
 
 
 def _as_messages(built: str | list[BaseMessage]) -> list[BaseMessage]:

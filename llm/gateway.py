@@ -1,22 +1,20 @@
 """What nodes call a model through. It fits the context and the budget, retries, parses and counts."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
-from ..runtime.budget import Meter
 from ..runtime.errors import BudgetSpent, UsageError
 from ..runtime.events import notice
-from ..runtime.settings import Operator, Settings
 from ..runtime.settings.corrections import corrected
 from ..runtime.text import estimate_tokens
-from .call import Call, Prompt, Reply
+from .call import Call, Prompt, Reply, Terms
 from .dialect import limit_field, takes_effort
-from .models import Models, context_tokens, model_name
+from .models import context_tokens, model_name
 from .prices import is_priced
 from .replies import BadReply
 
@@ -25,21 +23,8 @@ _SENT_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Gateway:
+class Gateway(Terms):
     """Calls made for one role in one step. They are charged to `meter`."""
-
-    role: str
-    models: Models
-    settings: Settings
-    operator: Operator
-    meter: Meter = field(default_factory=Meter)
-    # Called with the whole reply so far, as it grows.
-    on_text: Callable[[str], None] | None = None
-    # An answer under way at the deadline may finish; any other call is stopped there.
-    writes_answer: bool = False
-    # The reply may hold a file's text, so its control characters and think tags are kept.
-    verbatim: bool = False
-    tools: Sequence[dict[str, Any]] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "settings", corrected(self.settings, self.operator))
@@ -88,10 +73,6 @@ class Gateway:
         """The tokens that a prompt may take, leaving room for the reply and for error in the estimate."""
         context = context_tokens(await self.models.get(self.role, self.settings), self.settings)
         return int((context - min(self.settings.max_output_tokens or 16_000, context // 4)) * 0.9)
-
-    @property
-    def effort(self) -> str | None:
-        return self.settings.for_role(self.role, "effort") or self.settings.effort
 
     async def _model(self) -> BaseChatModel:
         name = model_name(model := await self.models.get(self.role, self.settings))
