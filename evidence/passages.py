@@ -35,7 +35,10 @@ class Page:
 
 
 class Passage(TypedDict):
-    """An exact span of a page. `index` is its place among that page's passages."""
+    """A span of a page, with its line breaks. `index` is its place among that page's passages.
+
+    `headings` stand above it, outermost first. `lines` are its first and last line in a text file.
+    """
 
     url: str
     title: str
@@ -44,6 +47,10 @@ class Passage(TypedDict):
     page: int | None
     retrieved: str
     published: NotRequired[str]
+    headings: NotRequired[list[str]]
+    lines: NotRequired[list[int]]
+    ocr: NotRequired[bool]
+    code: NotRequired[bool]
 
 
 def cut(page: Page) -> list[Passage]:
@@ -67,8 +74,21 @@ def dated_title(passage: Passage, limit: int) -> str:
 
 
 def locator(passage: Passage) -> str:
-    """The URL to cite, which opens a PDF at the right page."""
-    return f"{passage['url']}#page={passage['page']}" if passage["page"] else passage["url"]
+    """The URL to cite, with the passage's page or lines."""
+    if passage["page"]:
+        return f"{passage['url']}#page={passage['page']}"
+    if lines := passage.get("lines"):
+        return passage["url"] + "#" + "-".join(f"L{line}" for line in dict.fromkeys(lines))
+    return passage["url"]
+
+
+def where(passage: Passage) -> str:
+    """Such as "p. 4" or "lines 10-42". Empty for a source that has neither."""
+    if passage["page"]:
+        return f"p. {passage['page']}"
+    if lines := passage.get("lines"):
+        return f"line {lines[0]}" if lines[0] == lines[-1] else f"lines {lines[0]}-{lines[-1]}"
+    return ""
 
 
 def _runs_of_sentences(text: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import TypeVar
 
 from ..runtime.settings import Settings
-from ..runtime.text import estimate_tokens, one_line
+from ..runtime.text import clean, estimate_tokens, one_line
 
 T = TypeVar("T")
 
@@ -30,7 +30,13 @@ def fill(template: str, **values: object) -> str:
 
 def as_data(text: str) -> str:
     """Retrieved text on one line, where it cannot pose as an entry of the list that it stands in."""
-    return _MARKUP.sub("&lt;", _ID.sub(r"(\1)", one_line(text)))
+    return as_data_lines(one_line(text))
+
+
+def as_data_lines(text: str) -> str:
+    """The same with its line breaks. Later lines are indented, since only the list's own lines start at the margin."""
+    first, *rest = _MARKUP.sub("&lt;", _ID.sub(r"(\1)", clean(text))).splitlines() or [""]
+    return "\n".join([first, *(line and f" {line}" for line in rest)])
 
 
 def within(tokens: float, ranked: Iterable[tuple[T, str]]) -> list[T]:
