@@ -15,9 +15,8 @@ from ..runtime.errors import FatalError, UsageError
 from ..runtime.settings.chat import EmbeddingOptions
 from ..runtime.storage.runs import RunRecord, Storage
 from ..runtime.text import one_line
-from ..runtime.usage import Charge, total
+from ..runtime.usage import Charge, total, usage_line
 from .chat_terminal import Terminal
-from .progress import usage_line
 from .session import new_record
 
 _HELP = "/tasks lists background research, /cancel [TASK] stops it, /exit or Ctrl-D leaves. Ctrl-C stops a reply."
@@ -63,7 +62,7 @@ class ChatSession:
         await self._mark("running")
         state = await self._orchestrator.graph.aget_state({"configurable": {"thread_id": self._record["run_id"]}})
         for message in state.values.get("messages", [])[-2:] if self._terminal.is_interactive else ():
-            self._say("> " * (message.type == "human") + message.text)
+            self._say(f"> {message.text}" if message.type == "human" else message.text)
         await self._collect()
 
     async def _converse(self) -> None:
@@ -161,8 +160,8 @@ class ChatSession:
         await self._mark("paused")
         if self._charges:
             self._terminal.aside(f"Replies: {usage_line(total(self._charges))}")
-        paused = f"Unfinished research ({len(self._unfinished)}) goes on from where it stopped. " * bool(
-            self._unfinished
+        paused = (
+            f"Unfinished research ({len(self._unfinished)}) goes on from where it stopped. " if self._unfinished else ""
         )
         self._terminal.aside(f"{paused}Resume with: fanfold resume {self._record['run_id']}")
 

@@ -14,8 +14,7 @@ from rich.tree import Tree
 
 from ..runtime.events import Event
 from ..runtime.text import clean, one_line
-from ..runtime.usage import Charge, total
-from .progress import usage_line
+from ..runtime.usage import Charge, total, usage_line
 
 _DRAFT_LINES = 8
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from ..runtime.events import Event
 from ..runtime.text import one_line
-from ..runtime.usage import Charge, Totals, total
+from ..runtime.usage import Charge, total, usage_line
 
 
 @contextmanager
@@ -18,12 +18,6 @@ def progress(run_id: str, title: str) -> Generator[Callable[[Event], None]]:
 
     with live_tree(run_id, title) as show:
         yield show
-
-
-def usage_line(usage: Totals) -> str:
-    cost = "cost unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f}"
-    credits = f", {usage['search_credits']:g} search credits" if usage["search_credits"] else ""
-    return f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out{credits}, {cost}"
 
 
 class _PlainLines:

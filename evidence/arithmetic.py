@@ -43,7 +43,7 @@ def working(figure: Figure, claim: ParsedText, premises: ParsedText) -> str | No
     operands = _operands(premises)
     amounts = [operand for operand in operands if not operand.is_year]
     says_so = _CALCULATING.search(claim.lower) or _SCALING.search(claim.lower)
-    if len(operands) > _FEW_OPERANDS and claim.language in ("english", "chinese", "japanese") and not says_so:
+    if len(operands) > _FEW_OPERANDS and claim.language in ("en", "zh", "ja") and not says_so:
         return None
     results = [_differences(operands), _sums(amounts)]
     if figure.unit == PERCENT:

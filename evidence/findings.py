@@ -9,9 +9,9 @@ from typing_extensions import TypedDict
 from ..runtime.text import one_line
 from .markdown import without_syntax
 from .passages import Passage
-from .ranking import best_first
 from .support import Support, check_support
 from .support.document import read
+from .text.rarity import best_first
 
 _HOST = re.compile(r"https?://([^/?#:]+)")
 # Below this share of its words in the evidence, a sentence is about something else. See bench/verdicts.py.

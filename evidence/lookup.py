@@ -1,21 +1,15 @@
 """Finding the texts that bear on a claim, without reading them all again for each claim."""
 
 import heapq
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 
-from .ranking import terms
-from .support.languages import FUNCTION_WORDS
+from .text.rarity import rarity
+from .text.words import content_terms, terms
 
 # Caps the work for one claim. A word that more texts hold than this tells little about any of them.
 _MOST_HOLDERS = 200
 _SMALLEST_GAIN = 0.15
-_EMPTY_WORDS = frozenset(terms(" ".join(FUNCTION_WORDS["english"])))
-
-
-def content_terms(text: str) -> frozenset[str]:
-    return frozenset(terms(text)) - _EMPTY_WORDS
 
 
 class Lookup:
@@ -48,7 +42,7 @@ class Lookup:
         scores: defaultdict[int, float] = defaultdict(float)
         for term in sorted(self._holders.keys() & wanted):
             holders = self._holders[term]
-            rarity = math.log(1 + len(self._terms) / len(holders))
+            weight = rarity(len(holders), len(self._terms))
             for place in holders[:_MOST_HOLDERS]:
-                scores[place] += rarity
+                scores[place] += weight
         return scores

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .ranking import terms
 from .support.document import ParsedText
+from .text.words import terms
 
 _BARE_NUMBER = re.compile(r"[-+−~]?\d[\d.,]*")
 _UNIT_OF_COLUMN = re.compile(r"[(（](?:in )?(?P<sign>US\$|[$€£¥]|USD|EUR|GBP)? ?(?P<rest>[^()（）\d]{0,20})[)）]$")
@@ -65,7 +65,7 @@ def may_claim_nothing(sentence: str) -> bool:
         return False
     if _NOT_FOUND.search(sentence):
         return True
-    if read.language not in ("english", "chinese", "japanese"):
+    if read.language not in ("en", "zh", "ja"):
         return not read.dates
     named = any(name.firm for index in range(len(read.sentences)) for name in read.names_in(index))
     return not (named or read.dates) and _ABOUT_THE_TEXT.search(sentence) is not None

@@ -29,6 +29,7 @@ from ..runtime.settings import Operator
 from ..runtime.settings.chat import ChatSettings, EmbeddingOptions
 from ..runtime.settings.research import ResearchSettings
 from ..runtime.telemetry import traced_turn
+from ..runtime.upstream import rebuilt_as
 from ..tools.sources.configured import GivenSource
 from . import research as research_graph
 
@@ -41,7 +42,7 @@ PROMPTS = {
 }
 
 
-class ChatGraph(Graph):
+class ChatGraph(Graph[ChatInput, ChatOutput]):
     """Keeps its `assistant` within reach, and traces each turn."""
 
     def __init__(self, *, assistant: Assistant, **compiled: Any) -> None:
@@ -114,7 +115,7 @@ def create_chat_graph(
     builder.add_edge("answer", "finish")
     builder.add_edge("finish", END)
     builder.add_edge("research", END)
-    return ChatGraph(assistant=assistant, **vars(builder.compile(checkpointer, store=store, name="chat")))
+    return rebuilt_as(ChatGraph, builder.compile(checkpointer, store=store, name="chat"), assistant=assistant)
 
 
 graph = create_chat_graph()

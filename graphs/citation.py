@@ -23,7 +23,7 @@ def create_citation_graph(
     settings: Mapping[str, Any] | None = None,
     operator: Operator | None = None,
     checkpointer: Saver = None,
-) -> Graph:
+) -> Graph[CitationInput, CitationOutput]:
     resources = Resources(
         Models(model, required=False),
         prompts=choose_prompts(PROMPTS, prompts),

@@ -39,7 +39,7 @@ def create_research_graph(
     operator: Operator | None = None,
     checkpointer: Saver = None,
     require_model: bool = True,
-) -> Graph:
+) -> Graph[ResearchInput, ResearchOutput]:
     """`models` and `prompts` are keyed by role. `settings` are defaults, which a run's context overrides."""
     resources = Resources(
         Models(model, models or {}, require_model),

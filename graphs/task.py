@@ -37,7 +37,7 @@ def create_task_graph(
     settings: Mapping[str, Any] | None = None,
     operator: Operator | None = None,
     checkpointer: Saver = None,
-) -> Graph:
+) -> Graph[TaskInput, TaskOutput]:
     """Workers read the folder `files`, and only with `apply` is it written to. `worker` replaces the model call.
 
     `models` and `prompts` are keyed by role. `settings` are defaults, which a run's context overrides.

@@ -29,7 +29,7 @@ def create_verify_graph(
     settings: Mapping[str, Any] | None = None,
     operator: Operator | None = None,
     checkpointer: Saver = None,
-) -> Graph:
+) -> Graph[VerifyInput, VerifyOutput]:
     """Relative links start from `report_folder`, or from one of the operator's `docs`, and must end inside those."""
     resources = Resources(
         Models(model, required=False),

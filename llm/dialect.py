@@ -7,6 +7,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
+from ..runtime.upstream import uses_responses_api
 from .faults import status_of, wording
 from .models import address, openai_client
 
@@ -90,7 +91,7 @@ def _openai_changes(model: Any, limit: int | None, schema: type[BaseModel] | Non
         changes["stream_usage"] = dialect.stream_usage
     if not (stream and dialect.streams):
         changes["disable_streaming"] = True
-    if limit and dialect.limit_name == _OLD_NAME and not model._use_responses_api({}):
+    if limit and dialect.limit_name == _OLD_NAME and not uses_responses_api(model):
         # Given as a field, it would be renamed.
         changes[_OLD_NAME], body[_OLD_NAME] = None, limit
     if schema:

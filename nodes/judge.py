@@ -9,8 +9,8 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, model_validator
 
 from ..evidence.findings import Finding
-from ..evidence.ranking import best_first
 from ..evidence.statements import Statement
+from ..evidence.text.rarity import best_first
 from ..evidence.verdicts import Judgement
 from ..llm import BadReply, Gateway, Reply
 from ..llm.faults import Overflow

@@ -1,27 +1,29 @@
-"""What every fanfold graph adds to LangGraph: nodes written once, lists stored once, and good manners as a subgraph."""
+"""What every fanfold graph adds to LangGraph: nodes written once, typed results, and good manners as a subgraph."""
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
-from typing import Any, cast
-from uuid import uuid4
+from typing import TYPE_CHECKING, Any, Generic, Literal, cast, overload
 
-from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
-from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.config import get_config
 from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.store.base import BaseStore
-from langgraph.types import Overwrite
+from langgraph.types import Command
+from typing_extensions import TypeVar
 
 from .errors import UsageError
 from .events import OUTER_WRITER, current_writer
-from .server.guards import on_a_server, refuse_editing_command, refuse_state_edits
+from .server.guards import refuse_editing_command, refuse_state_edits
 from .settings.fields import load
 from .settings.mistakes import refuse_misplaced_settings, refuse_unknown_settings
 from .text import storable
+from .upstream import chosen_recursion_limit, on_a_server, rebuilt_as
 from .workers.loop import on_background_loop, run_sync
 from .workers.submission import SUBMISSION, Submission, stopping_together, stopping_with_the_caller, submission_of
+
+Input = TypeVar("Input", default=Any)
+Output = TypeVar("Output", default=Any)
 
 Saver = BaseCheckpointSaver[Any] | bool | None
 
@@ -44,8 +46,44 @@ class Node(Runnable[Any, Any]):
         return await self._body(input, *self._args)
 
 
-class Graph(CompiledStateGraph[Any, Any, Any, Any]):
+class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[Input, Output]):
     """A compiled graph whose progress reaches a parent's `custom` stream, with or without `subgraphs=True`."""
+
+    if TYPE_CHECKING:
+        # LangGraph types a result as a plain dict. Without options that change its shape, it is the graph's output.
+        @overload
+        def invoke(
+            self,
+            input: Input | Command[Any] | None,
+            config: RunnableConfig | None = None,
+            *,
+            stream_mode: Literal["values"] = "values",
+            version: Literal["v1"] = "v1",
+            output_keys: None = None,
+            **kwargs: Any,
+        ) -> Output: ...
+        @overload
+        def invoke(
+            self, input: Input | Command[Any] | None, config: RunnableConfig | None = None, **kwargs: Any
+        ) -> Any: ...
+        def invoke(self, *args: Any, **kwargs: Any) -> Any: ...  # pyright: ignore[reportIncompatibleMethodOverride]
+
+        @overload
+        async def ainvoke(
+            self,
+            input: Input | Command[Any] | None,
+            config: RunnableConfig | None = None,
+            *,
+            stream_mode: Literal["values"] = "values",
+            version: Literal["v1"] = "v1",
+            output_keys: None = None,
+            **kwargs: Any,
+        ) -> Output: ...
+        @overload
+        async def ainvoke(
+            self, input: Input | Command[Any] | None, config: RunnableConfig | None = None, **kwargs: Any
+        ) -> Any: ...
+        async def ainvoke(self, *args: Any, **kwargs: Any) -> Any: ...  # pyright: ignore[reportIncompatibleMethodOverride]
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
         if on_background_loop():
@@ -92,15 +130,21 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any]):
         return {
             **given,
             "configurable": {**given.get("configurable", {}), OUTER_WRITER: writer, SUBMISSION: submission},
-            "recursion_limit": _STEP_LIMIT,
+            "recursion_limit": self._step_limit(given, ambient),
             "max_concurrency": given.get("max_concurrency") or ambient.get("max_concurrency") or _THREAD_LIMIT,
         }
+
+    def _step_limit(self, given: RunnableConfig, ambient: RunnableConfig) -> int:
+        """The caller's own limit holds. One inherited from a parent was meant for the parent's steps."""
+        inherited = given.get("recursion_limit") == ambient.get("recursion_limit")
+        own = None if inherited else chosen_recursion_limit(given)
+        return own or (self.config or {}).get("recursion_limit") or _STEP_LIMIT
 
 
 def compile_graph(
     builder: StateGraph[Any, Any, Any, Any], name: str, checkpointer: Saver = None, store: BaseStore | None = None
 ) -> Graph:
-    return Graph(**vars(builder.compile(checkpointer, store=store, name=name)))
+    return rebuilt_as(Graph, builder.compile(checkpointer, store=store, name=name))
 
 
 def _keys(value: object) -> list[str]:
@@ -118,26 +162,5 @@ def _admitted(input: Any) -> Any:
     return {key: storable(value) if isinstance(value, str) else value for key, value in values.items()}
 
 
-def _extend(items: list[Any], writes: Sequence[list[Any]]) -> list[Any]:
-    return [*items, *(item for write in writes for item in write)]
-
-
-def append_only() -> DeltaChannel[Any]:
-    """A list channel that stores each item once, not in every checkpoint. Parallel writes may reload in any order."""
-    return DeltaChannel(_extend, snapshot_frequency=_STEP_LIMIT)
-
-
 def is_nested() -> bool:
     return "|" in get_config().get("configurable", {}).get("checkpoint_ns", "")
-
-
-def new_run_id() -> str:
-    """The id that the server or the command line gave this run, or else a new one."""
-    given = None if is_nested() else cast("object", get_config().get("metadata", {}).get("run_id"))
-    return str(given or uuid4().hex[:12])
-
-
-def answer_message(text: str, run_id: str) -> list[AIMessage] | Overwrite:
-    """The `messages` update for an answer. A parent gets the answer alone, so no reducer of its can double anything."""
-    messages = [AIMessage(text, id=f"answer-{run_id}")]
-    return Overwrite(messages) if is_nested() else messages

@@ -45,3 +45,9 @@ def summarize(charges: Sequence[Charge]) -> Usage:
     roles = dict.fromkeys(charge["role"] for charge in charges)
     by_role = {role: total([charge for charge in charges if charge["role"] == role]) for role in roles}
     return Usage(**total(charges), by_role=by_role)
+
+
+def usage_line(usage: Totals) -> str:
+    cost = "cost unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f}"
+    credits = f", {usage['search_credits']:g} search credits" if usage["search_credits"] else ""
+    return f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out{credits}, {cost}"

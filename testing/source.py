@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..evidence.ranking import bm25
+from ..evidence.text.rarity import bm25
 from ..tools import Page, Scope, Source
 
 

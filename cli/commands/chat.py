@@ -73,7 +73,7 @@ def describe(state: dict[str, Any]) -> Iterator[str]:
     if summary := state.get("summary"):
         yield f"\nSummary of the earlier part: {summary['text']}"
     for message in state.get("messages", []):
-        yield f"\n{'> ' * (message.type == 'human')}{clean(message.text)}"
+        yield f"\n{'> ' if message.type == 'human' else ''}{clean(message.text)}"
 
 
 async def _earlier(run_id: str, user: str, storage: "Storage") -> "RunRecord":

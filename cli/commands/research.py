@@ -106,7 +106,8 @@ def _describe_entry(entry: "Entry") -> Iterator[str]:
     from ...nodes.research.phrases import english
 
     if entry["type"] == "plan":
-        yield f"\nPlan for round {entry['round']}{', as reviewed' * entry['reviewed']} ({entry['seconds']:.1f} s)"
+        reviewed = ", as reviewed" if entry["reviewed"] else ""
+        yield f"\nPlan for round {entry['round']}{reviewed} ({entry['seconds']:.1f} s)"
         yield from (f"  - {one_line(subtask['objective'])}" for subtask in entry["subtasks"])
         yield from (f"  over the cap: {one_line(objective)}" for objective in entry["over_cap"])
     elif entry["type"] == "subagent":

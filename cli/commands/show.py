@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 async def run(args: argparse.Namespace) -> int:
     check_destination(args.output)
     from ...runtime.storage.runs import open_storage
-    from ..progress import usage_line
+    from ...runtime.usage import usage_line
     from ..session import config_of, output_of
 
     async with open_storage(Operator.load()) as storage:

@@ -12,7 +12,8 @@ from markdown_it.token import Token
 from ...evidence.audit import UNCITED
 from ...evidence.citing import Claim, reference_list
 from ...evidence.markdown import escape_text
-from ...runtime.language import language_of, translate
+from ...evidence.text.language import language_of
+from ...runtime.language import translate
 from ...runtime.text import one_line
 from ...runtime.usage import Usage
 from .links import safe_link

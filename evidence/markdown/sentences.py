@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..support.languages import detect_languages
-from ..support.sentence_ends import sentence_ends
+from ..text.language import language_of
+from ..text.sentences import sentence_ends
 from .bare_urls import bare_urls
 from .prose import Prose
 
@@ -68,7 +68,7 @@ def _library_ends(plain: str) -> Iterator[int]:
     start = 0
     while start < len(plain):
         window = plain[start : start + _WINDOW]
-        ends = sentence_ends(window, detect_languages(window)[0])
+        ends = sentence_ends(window, language_of(None, window))
         for end in ends:
             while end > 1 and window[end - 1].isspace():
                 end -= 1

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..text.plain import Span
 from .document import ParsedText
-from .text import Span
 
 _MAX_QUOTES = 4
 _SMALLEST_GAIN = 0.08

@@ -7,13 +7,13 @@ has taken its place among the claim's words, or when it stands far from all of t
 from collections.abc import Iterator
 from itertools import islice
 
+from ..text.plain import Span, within
 from .alignment import Alignment
 from .dates import Date
 from .facts import Fact
 from .figures import Figure
 from .names import Name
 from .rows import Cell, is_row
-from .text import Span, within
 
 _MARGIN = 0.15
 """By how much a rival must fit better."""

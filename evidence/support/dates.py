@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..text.plain import Span
 from .numerals import CJK_DIGITS, CJK_SCALES, ORDINALS, SCALES, any_of, read_cjk, read_words
-from .text import Span
 from .units import UNITS
 
 _MONTH_NAMES = (

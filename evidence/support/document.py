@@ -5,13 +5,15 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
+from ..text.function_words import FUNCTION_WORDS
+from ..text.language import languages_in
+from ..text.plain import Span, plain
+from ..text.sentences import split_sentences
+from ..text.words import ROOT_LENGTH, placed_terms, same_root, stem
 from .dates import find_dates
 from .figures import Figure, find_figures
-from .languages import FUNCTION_WORDS, detect_languages
 from .names import Name, find_names
 from .rows import Cell, find_cells
-from .text import Span, plain, split_sentences
-from .words import ROOT_LENGTH, find_terms, same_root, stem
 
 _SHORT_TEXT = 2000
 
@@ -23,10 +25,10 @@ class ParsedText:
         self.text = text
         self.plain = plain(text)
         self.lower = self.plain.lower()
-        self.languages = [language] if language else detect_languages(self.plain)
+        self.languages = [language] if language else languages_in(text) or ["en"]
         self.language = self.languages[0]
         self.sentences = split_sentences(text, self.language) or [Span(0, len(text))]
-        self.terms, self.offsets = find_terms(self.plain, self.language)
+        self.terms, self.offsets = placed_terms(self.plain, self.language)
         self.places: dict[str, list[int]] = {}
         for place, term in enumerate(self.terms):
             self.places.setdefault(term, []).append(place)
@@ -58,7 +60,7 @@ class ParsedText:
         return "".join(re.findall(r"\w+", self.lower[max(offset - 20, 0) : offset])[-1:])
 
     def figures_in(self, span: Span) -> list[Figure]:
-        decimal_comma = self.language != "english" and self.language in (*FUNCTION_WORDS, "russian")
+        decimal_comma = self.language != "en" and self.language in (*FUNCTION_WORDS, "ru")
         return find_figures(self._undated_lower, span, decimal_comma=decimal_comma)
 
     def names_in(self, sentence: int) -> list[Name]:

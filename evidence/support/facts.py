@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ..text.plain import Span
 from .dates import Date, Day
 from .document import ParsedText
 from .figures import Figure
 from .numerals import Amount
-from .text import Span
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ..text.plain import Span
 from .numerals import (
     CARDINALS,
     CJK_DIGITS,
@@ -21,7 +22,6 @@ from .numerals import (
     read_digits,
     read_words,
 )
-from .text import Span
 from .units import CURRENCY_SIGNS, PERCENT, UNITS, Unit
 
 Hedge = Literal["about", "above", "below"]

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from ..text.function_words import word_set
+from ..text.plain import Span
+from ..text.words import same_root, stem
 from .document import ParsedText
 from .facts import Fact
-from .languages import word_set
 from .names import COMMON_WORD, Name
-from .text import Span
-from .words import same_root, stem
 
 # Reports open list items with a heading in title case: "**Market Growth:** sales rose".
 _LABEL = re.compile(
@@ -31,7 +31,7 @@ _GENERIC = word_set(
 def name_facts(claim: ParsedText, source: ParsedText) -> list[Fact]:
     label = _LABEL.match(claim.text)
     # German capitalises every noun, and a source in two languages may hold the name in the other one.
-    capitals_tell = claim.language != "german" and len(source.languages) == 1
+    capitals_tell = claim.language != "de" and len(source.languages) == 1
     return [
         Fact("name", name, _mentions(name, claim, source), capitals_tell and _is_surely_name(name, claim, source))
         for sentence in range(len(claim.sentences))

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from .languages import FUNCTION_WORDS, word_set
-from .text import KATAKANA, Span
+from ..text.function_words import FUNCTION_WORDS, word_set
+from ..text.plain import KATAKANA, Span
 from .units import UNITS
 
 _CAPITALISED = r"(?:(?:[A-Z]\.){2,}|[A-Z]\.(?= [A-Z])|[A-ZА-ЯΑ-Ω][A-Za-zа-яά-ω]*|[a-z]{1,2}[A-Z][A-Za-z]+)"
@@ -17,7 +17,7 @@ _OPENING = re.compile(r"""(?:^|[.!?:|"(\n—。]|\s-)[\s#>+-]*$""")
 COMMON_WORD = re.compile(
     r"[A-Za-z]*(?:[^aiou']s|ly|ing|ed|ion|ment|ity|ness|ive|al|ous|[ae]nce|ure|th)\b|[A-Za-z]+(?:,|-| of )"
 )
-_NOT_NAMES = FUNCTION_WORDS["english"] | word_set(
+_NOT_NAMES = FUNCTION_WORDS["en"] | word_set(
     """president senator governor minister professor judge justice chairman ceo mr mrs ms dr prof sir jr sr
     inc ltd corp co llc plc monday tuesday wednesday thursday friday saturday sunday
     according despite following unlike like per via meanwhile today yesterday currently recently overall additionally

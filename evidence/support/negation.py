@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..text.plain import Span
 from .alignment import Alignment
 from .document import ParsedText
-from .text import Span
 
 _NEGATION = re.compile(
     r"""\b(?:(?<!or\ )not(?!\ (?:only|just|least|until|merely)\b)|no(?![.-]|\ (?:less|fewer|more|later|doubt|\d))
@@ -117,7 +117,7 @@ def _read_clause(document: ParsedText, span: Span) -> _Clause:
     for negation in negations:
         after = document.place_at(span.start + negation.end())
         # Japanese negates the word before; a verb in other languages may stand on either side.
-        near = (after - 1,) if document.language == "japanese" or after not in places else (after,)
+        near = (after - 1,) if document.language == "ja" or after not in places else (after,)
         negated |= {document.terms[place] for place in near if place in places}
     return _Clause(
         terms=frozenset(words | {str(figure.readings[0].value) for figure in figures}),

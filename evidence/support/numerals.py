@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .languages import word_set
+from ..text.function_words import word_set
 
 
 class Amount(NamedTuple):

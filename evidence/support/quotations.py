@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from ..text.function_words import FUNCTION_WORDS
+from ..text.plain import CJK
 from .document import ParsedText
-from .languages import FUNCTION_WORDS
-from .text import CJK
 
 _QUOTED = re.compile(r""""([^"]+)"|(?<!\w)'(\w.*?\S)'(?!\w)|《([^》]+)》""")
 _OMISSION = re.compile(r"\. ?\. ?\.|…+|\[[^\]]*\]")
@@ -36,7 +36,7 @@ def _quotes_someone(claim: ParsedText, match: re.Match[str], quoted: str) -> boo
 
 def _is_title(quoted: str) -> bool:
     """Titles are shortened freely, so they are checked as names."""
-    words = [word for word in re.findall("[A-Za-z]+", quoted) if word.lower() not in FUNCTION_WORDS["english"]]
+    words = [word for word in re.findall("[A-Za-z]+", quoted) if word.lower() not in FUNCTION_WORDS["en"]]
     return sum(word[0].isupper() for word in words) > 1 and not any(word.islower() and word[3:] for word in words)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+from ..text.plain import Span, within
 from .figures import Figure
-from .text import Span, within
 from .units import UNITS
 
 SCALE_NOTE = re.compile(

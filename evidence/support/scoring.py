@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
+from ..text.function_words import word_set
+from ..text.words import stem
 from .alignment import Alignment
 from .facts import Fact
-from .languages import word_set
-from .words import stem
 
 
 class Features(NamedTuple):

@@ -1,7 +1,6 @@
 """What the operator gave the graph, and whose conversation a run is."""
 
 import asyncio
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
@@ -9,29 +8,30 @@ from typing import Any, Self, cast
 from langchain_core.embeddings import Embeddings
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.config import get_config
-from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from langgraph.runtime import Runtime, get_runtime
 from langgraph.store.base import BaseStore
 from langgraph.store.memory import InMemoryStore
 
+from ...evidence.text.language import language_of
 from ...llm import Gateway
 from ...llm.embeddings import Embedder, configured_embeddings
 from ...llm.models import address
 from ...runtime.budget import Meter
 from ...runtime.bus import EventBus
 from ...runtime.graph import Graph, is_nested
-from ...runtime.language import language_of, translate
+from ...runtime.language import translate
 from ...runtime.pool import WorkerPool
 from ...runtime.queue import TaskQueue
 from ...runtime.settings.chat import ChatSettings, EmbeddingOptions
 from ...runtime.settings.fields import load
+from ...runtime.upstream import checkpointer_in, on_langgraph_server, threaded_saver
 from ...runtime.workers.loop import background_loop
 from ...tools import Scope
 from ...tools.memory.memory import DEFAULT_USER, Memory
 from ..resources import Resources
 from .background.tasks import Tasks
 from .history import turn_key
-from .threaded import ThreadedStore, threaded_saver
+from .threaded import ThreadedStore
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,11 @@ class Conversation:
         user = _authenticated(configurable) or settings.user_id or configurable.get("user_id") or DEFAULT_USER
         # With no thread, the caller sends the history each time, so its first message names the conversation.
         thread_id = configurable.get("thread_id") or next(map(turn_key, state["messages"]), "")
-        store, saver = runtime.store, configurable.get(CONFIG_KEY_CHECKPOINTER)
+        store, saver = runtime.store, checkpointer_in(get_config())
         if asyncio.get_running_loop() is background_loop():
             store, saver = store and ThreadedStore(store), saver and threaded_saver(saver)
         # Only LangGraph's own server lets a graph start runs, and as a subgraph this one has no assistant to run.
-        server = runtime.server_info if "langgraph_api.server" in sys.modules and not is_nested() else None
+        server = runtime.server_info if on_langgraph_server() and not is_nested() else None
         return cls(assistant, settings, str(user), str(thread_id), store, saver, server and server.assistant_id)
 
     @property

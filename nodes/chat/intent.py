@@ -1,15 +1,12 @@
 """The first node: take in the user's message and any finished research, and choose the helpers. It calls no model."""
 
 import re
-import time
 from typing import Any
 
 from langgraph.types import Overwrite, Send
 
 from ...runtime.budget import Meter
 from ...runtime.errors import UsageError
-from ...runtime.events import RunStarted, emit
-from ...runtime.graph import new_run_id
 from ...runtime.pool import WorkerType
 from ...runtime.settings.chat import ChatSettings
 from ...runtime.telemetry import turn_span
@@ -17,6 +14,7 @@ from ...runtime.text import clean, one_line
 from ...runtime.usage import summarize
 from ...tools.memory.memory import digest
 from ..request import read_request
+from ..runs import new_run
 from .background.delivery import deliver, message_id
 from .background.runner import BackgroundTaskRunner
 from .conversation import Assistant, Conversation
@@ -32,23 +30,23 @@ def entry(state: ChatState) -> str:
 
 
 async def intent(state: ChatState, assistant: Assistant) -> dict[str, Any]:
-    started, run_id = time.time(), new_run_id()
+    run = await new_run(assistant.resources, ChatSettings)
+    run_id, settings = run.run_id, run.settings
     turn_span().set_attribute("correlation_id", run_id)
-    settings = assistant.resources.settings_for_new_run(ChatSettings)
     conversation = Conversation.of_this_run(assistant, settings, state)
     if state.get("user", conversation.user) != conversation.user:
         raise UsageError("This conversation is another user's. Give the user_id that began it, or a new thread_id.")
     request = "" if state.get("collect") else _request(state)
     if request:
         await conversation.gateway("primary", Meter()).check()
-    emit(RunStarted(type="run_started", run_id=run_id, title=one_line(request, 200)))
+    run.announce(one_line(request, 200))
 
     tasks = await BackgroundTaskRunner(conversation).advance()
     delivered = state.get("delivered", [])
     seen = {*delivered, *(message.id for message in state["messages"])}
     arrived = [task for task in tasks if task["status"] in ("done", "failed") and message_id(task) not in seen]
     turn = Turn(
-        started=started,
+        started=run.started,
         settings=settings.stored(),
         request_id=state["messages"][-1].id if request else None,
         helpers=await _helpers(request, state, conversation) if request else [],

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from ...evidence.findings import Finding
 from ...evidence.passages import Passage
-from ...evidence.ranking import best_first
+from ...evidence.text.rarity import best_first
 from ...llm.prompts import as_data, fill, within, writing_instructions
 from ...runtime.settings.chat import ChatSettings
 from ...runtime.text import estimate_tokens, one_line, paragraphs
@@ -116,7 +116,9 @@ def _alternating(said: Sequence[tuple[bool, str]]) -> list[BaseMessage]:
     for by_user, text in said:
         previous = messages[-1].type if messages else None
         if by_user:
-            messages += [*[AIMessage("(no reply)")] * (previous == "human"), HumanMessage(text)]
+            if previous == "human":
+                messages.append(AIMessage("(no reply)"))
+            messages.append(HumanMessage(text))
         else:
             messages.append(AIMessage(f"{messages.pop().text}\n\n{text}" if previous == "ai" else text))
     return messages

@@ -1,22 +1,25 @@
 """The chat graph's state. No part of it grows without bound, so a turn costs the same however long the talk."""
 
 import operator
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from langchain_core.messages import AnyMessage
-from langgraph.channels import DeltaChannel, EphemeralValue
-from langgraph.graph.message import _messages_delta_reducer  # pyright: ignore[reportPrivateUsage]
+from langgraph.channels import EphemeralValue
 from typing_extensions import TypedDict
 
 from ...evidence.citing import CitedSource, Claim
 from ...runtime.pool import WorkerResult
+from ...runtime.upstream import messages_stored_once
 from ...runtime.usage import Charge, Usage
 from .background.tasks import TaskSummary
 
 Status = Literal["complete", "incomplete", "failed"]
 
-# Each message is stored once, and a snapshot every few turns keeps short the replay that loads them.
-Messages = Annotated[list[AnyMessage], DeltaChannel(_messages_delta_reducer, snapshot_frequency=16)]  # pyright: ignore[reportArgumentType]
+Messages = Annotated[list[AnyMessage], messages_stored_once()]
+if TYPE_CHECKING:
+    from ..request import GivenMessages
+else:
+    GivenMessages = Messages
 
 
 class Summary(TypedDict):
@@ -56,7 +59,7 @@ class TaskOrder(TypedDict):
 class ChatInput(TypedDict, total=False):
     """`collect` only brings finished research into the conversation. `task` is how a server runs one, not for users."""
 
-    messages: Messages
+    messages: GivenMessages
     collect: Annotated[bool, EphemeralValue]
     task: Annotated[TaskOrder, EphemeralValue]
 

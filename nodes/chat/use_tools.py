@@ -85,7 +85,7 @@ class _Tools:
                 wanted.question, wanted.topic, insist=wanted.insist, correlation_id=self._state["run_id"], check=prepare
             )
         except Duplicate as duplicate:
-            unless = "wants it done again even so" + ", or asks what that task does not" * (not duplicate.exact)
+            unless = "wants it done again even so" + ("" if duplicate.exact else ", or asks what that task does not")
             return f"{duplicate} {self._report(duplicate.earlier)} If the user {unless}, insist."
         return f"Accepted; tell the user, and do not wait for it. {describe_task(task)}"
 

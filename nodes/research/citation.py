@@ -10,10 +10,10 @@ from ...evidence.findings import Finding
 from ...evidence.markdown import ClaimSpan, escape_text
 from ...evidence.statements import Statement
 from ...evidence.verdicts import rule_on
-from ...runtime.events import RunFinished, emit, step_started
-from ...runtime.graph import answer_message
+from ...runtime.events import step_started
 from ..judge import judge
 from ..resources import Resources
+from ..runs import finished
 from ..steps import Note, step_since
 from .journal import Journal
 from .output import assemble
@@ -38,8 +38,7 @@ async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]
 
     entry = CitationEntry(type="citation", **step_since(started, gateway.meter.charges))
     output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, draft, rulings, notes)
-    emit(RunFinished(type="run_finished", run_id=output["run_id"], status=output["status"]))
-    return {**output, "journal": [entry], "messages": answer_message(output["report"], output["run_id"])}
+    return {**output, "journal": [entry], **finished(output["run_id"], output["status"], output["report"])}
 
 
 def _raw_findings(findings: Mapping[int, Finding]) -> Draft:

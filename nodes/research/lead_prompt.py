@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, 
 
 from ...evidence.findings import Finding
 from ...evidence.passages import dated_title
-from ...evidence.ranking import best_first
+from ...evidence.text.rarity import best_first
 from ...llm import BadReply, Reply
 from ...llm.prompts import as_data, fill, within, writing_instructions
 from ...llm.replies import split_json, validate

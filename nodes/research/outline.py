@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ...evidence.findings import Finding
-from ...evidence.ranking import best_first
+from ...evidence.text.rarity import best_first
 from ...runtime.text import one_line
 from .state import Section
 

@@ -6,8 +6,8 @@ from typing import Any
 from ...evidence.citing import Draft, cite, reference_list
 from ...evidence.markdown import escape_text
 from ...evidence.passages import locator
+from ...evidence.text.language import language_of
 from ...evidence.verdicts import Ruling
-from ...runtime.language import language_of
 from ...runtime.text import one_line, paragraphs
 from ...runtime.usage import summarize
 from ..steps import Note, TimedStep

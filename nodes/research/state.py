@@ -2,14 +2,13 @@
 
 from typing import Annotated, Any, Literal, NotRequired
 
-from langchain_core.messages import AnyMessage
-from langgraph.graph.message import add_messages
 from typing_extensions import TypedDict
 
 from ...evidence.citing import CitedSource, Claim
 from ...evidence.findings import Finding
-from ...runtime.graph import append_only
+from ...runtime.upstream import append_only
 from ...runtime.usage import Usage
+from ..request import GivenMessages, Messages
 from ..steps import Note, Step, TimedStep
 
 Status = Literal["complete", "incomplete", "no_evidence"]
@@ -112,7 +111,7 @@ class ReportedFinding(TypedDict):
 
 class ResearchInput(TypedDict, total=False):
     question: str | None
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: GivenMessages
 
 
 class ResearchOutput(TypedDict):
@@ -126,7 +125,7 @@ class ResearchOutput(TypedDict):
     usage: Usage
     timeline: list[TimedStep]
     run_id: str
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: Messages
 
 
 class ResearchState(ResearchOutput):

@@ -3,11 +3,10 @@
 import asyncio
 from typing import Any
 
-from ...runtime.events import RunFinished, emit
-from ...runtime.graph import answer_message
-from ...runtime.language import language_of
+from ...evidence.text.language import language_of
 from ...runtime.usage import summarize
 from ...tools.files import Workspace, apply_changes, patch, settle
+from ..runs import finished
 from .answer import write_answer
 from .ledger import charges_before_synthesis, reports_of, seconds_of, settings_of
 from .merging import merge_edits
@@ -19,8 +18,7 @@ async def deliver(state: TaskState, resources: TaskResources) -> dict[str, Any]:
     has_edits = any(report["work"] and report["work"]["edit"] for report in state["reports"])
     workspace = await resources.workspace() if has_edits else None
     output, run_id = await asyncio.to_thread(_output, state, workspace, resources.apply), state["run"]["run_id"]
-    emit(RunFinished(type="run_finished", run_id=run_id, status=output["status"]))
-    return {**output, "messages": answer_message(output["answer"], run_id)}
+    return {**output, **finished(run_id, output["status"], output["answer"])}
 
 
 def _output(state: TaskState, workspace: Workspace | None, apply: bool) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...evidence.ranking import best_first
+from ...evidence.text.rarity import best_first
 from ...llm import BadReply
 from ...llm.prompts import within
 from ...runtime.budget import Meter

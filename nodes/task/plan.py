@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ...evidence.ranking import best_first
+from ...evidence.text.rarity import best_first
 from ...llm import BadReply, Reply
 from ...llm.prompts import fill, within
 from ...llm.replies import split_json, validate

@@ -2,14 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from langchain_core.messages import AnyMessage
-from langgraph.graph.message import add_messages
 from typing_extensions import TypedDict
 
 from ...runtime.budget import Allowance
-from ...runtime.graph import append_only
+from ...runtime.upstream import append_only
 from ...runtime.usage import Usage
 from ...tools.files import Change, Edit
+from ..request import GivenMessages, Messages
 from ..steps import Note, Step
 
 Status = Literal["complete", "incomplete", "failed"]
@@ -116,7 +115,7 @@ class Failure(TypedDict):
 
 class TaskInput(TypedDict, total=False):
     task: str | None
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: GivenMessages
 
 
 class TaskOutput(TypedDict):
@@ -130,7 +129,7 @@ class TaskOutput(TypedDict):
     changes: list[Change]
     usage: Usage
     run_id: str
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: Messages
 
 
 class TaskState(TaskOutput):

@@ -12,11 +12,11 @@ from ...evidence.citing import Citation
 from ...evidence.findings import Finding, verbatim
 from ...evidence.markdown import CitedClaim
 from ...evidence.verdicts import Judgement, Ruling
-from ...runtime.events import RunFinished, emit, step_started
-from ...runtime.graph import answer_message
+from ...runtime.events import step_started
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.usage import summarize
 from ..resources import Resources
+from ..runs import finished
 from ..steps import TimedStep
 from .addresses import path_of
 from .model import hear
@@ -38,17 +38,15 @@ async def check(state: VerifyState, resources: Resources) -> dict[str, Any]:
     unread = [source["problem"] for source in case.sources if source["problem"]]
     status = "incomplete" if unread or hearing.failed else "complete"
     verdicts = Counter(claim["verdict"] for claim in claims)
-    emit(RunFinished(type="run_finished", run_id=state["run_id"], status=status))
     return {
         "report": report,
-        "status": status,
         "score": 100 * (verdicts["supported"] + verdicts["derived"]) / len(claims) if claims else None,
         "claims": claims,
         "sources": case.sources,
         "gaps": [*filter(None, [hearing.gap]), *unread],
         "usage": summarize(hearing.charges),
         "timeline": list(_timeline(run, state["readings"], started)),
-        "messages": answer_message(report, state["run_id"]),
+        **finished(state["run_id"], status, report),
     }
 
 

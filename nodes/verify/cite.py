@@ -14,10 +14,11 @@ from ...evidence.findings import Finding, check_against, verbatim
 from ...evidence.lookup import Lookup
 from ...evidence.passages import Page, cut
 from ...evidence.statements import Statement
+from ...evidence.text.language import language_of
 from ...evidence.verdicts import rule_on
 from ...runtime.errors import UsageError
 from ...runtime.events import step_started
-from ...runtime.language import language_of, translate
+from ...runtime.language import translate
 from ...runtime.settings.verify import CitationSettings
 from ...runtime.text import one_line
 from ...runtime.usage import Usage, summarize

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import time
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,16 +10,16 @@ from langgraph.types import Overwrite, Send
 from ...evidence.markdown import CitedClaim, read_citations
 from ...evidence.urls import url_key
 from ...runtime.errors import UsageError
-from ...runtime.events import Planned, RunStarted, emit
-from ...runtime.graph import new_run_id
+from ...runtime.events import Planned, emit
 from ...runtime.language import TRANSLATIONS
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.text import one_line
 from ..resources import Resources
+from ..runs import new_run
 from .addresses import LocalFiles, is_local
 from .model import wants_model
 from .report import read_report
-from .state import Assignment, Audit, Target, VerifyState
+from .state import Assignment, Audit, Target, VerifyOutput, VerifyState
 
 _NO_SOURCES = ("mailto:", "tel:")
 
@@ -37,18 +36,18 @@ _OUR_REMARKS = re.compile(
 
 
 async def start(state: VerifyState, resources: Resources, folder: Path | None) -> dict[str, Any]:
-    started, run_id = time.time(), new_run_id()
     last = state["messages"][-1:]
     # On a thread, `report` may still hold the last answer, and a new message is the new report.
     report = read_report(last[0].text if last and last[0].type == "human" and _is_stale(state) else state.get("report"))
-    settings = resources.settings_for_new_run(VerifySettings)
+    run = await new_run(resources, VerifySettings)
+    settings = run.settings
     await wants_model(settings, resources, offline=settings.offline)
     files = await asyncio.to_thread(LocalFiles, resources.operator.docs, folder)
     targets = await asyncio.to_thread(_targets, report, files, settings)
-    emit(RunStarted(type="run_started", run_id=run_id, title=one_line(report.lstrip().partition("\n")[0], 80)))
+    run.announce(one_line(report.lstrip().partition("\n")[0], 80))
     emit(Planned(type="planned", round=1, subtasks=[target["url"] for target in targets if not target["problem"]]))
-    audit = Audit(report=report, settings=settings.stored(), started=started, targets=targets)
-    return {"audit": audit, "run_id": run_id, "status": None, "readings": Overwrite([])}
+    audit = Audit(report=report, settings=settings.stored(), started=run.started, targets=targets)
+    return {**run.blank(VerifyOutput), "audit": audit, "readings": Overwrite([])}
 
 
 def to_readers(state: VerifyState) -> list[Send] | Literal["check"]:

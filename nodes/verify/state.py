@@ -2,15 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from langchain_core.messages import AnyMessage
-from langgraph.graph.message import add_messages
 from typing_extensions import TypedDict
 
 from ...evidence.audit import AuditedClaim
 from ...evidence.citing import CitedSource
 from ...evidence.passages import Passage
-from ...runtime.graph import append_only
+from ...runtime.upstream import append_only
 from ...runtime.usage import Usage
+from ..request import GivenMessages, Messages
 from ..steps import TimedStep
 
 
@@ -55,7 +54,7 @@ class AuditedSource(CitedSource):
 
 class VerifyInput(TypedDict, total=False):
     report: str
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: GivenMessages
 
 
 class VerifyOutput(TypedDict):
@@ -70,7 +69,7 @@ class VerifyOutput(TypedDict):
     usage: Usage
     timeline: list[TimedStep]
     run_id: str
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: Messages
 
 
 class VerifyState(VerifyOutput):

@@ -6,10 +6,6 @@ Code holds the English. Each JSON file here maps English phrases to their transl
 import json
 from pathlib import Path
 
-from .detect import LANGUAGES, language_of
-
-__all__ = ["LANGUAGES", "TRANSLATIONS", "language_of", "translate"]
-
 TRANSLATIONS: dict[str, dict[str, str]] = {
     phrase: translations
     for path in sorted(Path(__file__).parent.glob("*.json"))

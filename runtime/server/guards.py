@@ -1,22 +1,10 @@
 """What differs on a server, where a graph's callers are not its operator."""
 
-import sys
-
 from langgraph.types import Command
 
 from ..errors import UsageError
 from ..settings import Operator
-
-# A request's config is the caller's to write, so it cannot be trusted to say that there is a server.
-_LANGGRAPH, _AEGRA = "langgraph_api.server", "aegra_api.main"
-
-
-def on_aegra() -> bool:
-    return _AEGRA in sys.modules
-
-
-def on_a_server() -> bool:
-    return _LANGGRAPH in sys.modules or on_aegra()
+from ..upstream import on_a_server
 
 
 def refuse_state_edits() -> None:

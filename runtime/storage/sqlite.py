@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import aiosqlite
 from filelock import FileLock, Timeout
@@ -15,6 +15,7 @@ from langgraph.store.base import GetOp, Op, Result
 from langgraph.store.sqlite.aio import AsyncSqliteStore
 
 from ..errors import FatalError
+from ..upstream import stop_batching
 from .database import SET_UP_SECONDS, CheckedSerializer, Database, Locks, reported
 
 _BUSY_SECONDS = 60
@@ -32,10 +33,7 @@ class _Store(AsyncSqliteStore):
             raise wrapper.__context__ or wrapper from None
 
     async def aclose(self) -> None:
-        """LangGraph leaves its batching task to the garbage collector, and asyncio then complains on stderr."""
-        if task := cast("asyncio.Task[None] | None", self._task):
-            task.cancel()
-            await asyncio.wait([task])
+        await stop_batching(self)
 
 
 class _FileLocks(Locks):

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
+from fanfold.evidence.text.language import LANGUAGES, language_of
 from fanfold.nodes.research.phrases import ENGLISH
-from fanfold.runtime.language import LANGUAGES, TRANSLATIONS, language_of, translate
+from fanfold.runtime.language import TRANSLATIONS, translate
 from tests.sources.site import research
 from tests.support import story
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from fanfold.evidence.ranking import bm25
+from fanfold.evidence.text.rarity import bm25
 from tests.support import story
 
 

@@ -10,13 +10,13 @@ import tantivy
 from filelock import FileLock
 from tantivy import Query
 
+from ...evidence.text.words import ANALYZER
 from ...runtime.errors import FatalError
 from . import records
 from .document import MissingExtra, ParsedFile, Unreadable
 from .listing import walk
 from .parse import DOCUMENT_SUFFIXES, check_readable, parse_document
 from .ranking import rank
-from .words import ANALYZER
 
 _WRITER_HEAP_BYTES = 64_000_000
 _COMMIT_EVERY_SECONDS = 10

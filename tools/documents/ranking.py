@@ -7,9 +7,9 @@ from itertools import pairwise
 import tantivy
 from tantivy import Occur, Query, Searcher
 
+from ...evidence.text.words import STOP_TERMS, index_terms
 from .document import tidy
 from .records import DOCUMENTS, MAX_NAME_TERMS, PART_CHARACTERS, SCHEMA, matching, stored
-from .words import STOP_TERMS, terms
 
 _MAX_QUERY_TERMS = 200
 _HEADING_WEIGHT = 0.5
@@ -31,7 +31,7 @@ class _Hit:
 
 def rank(searcher: Searcher, text: str, limit: int) -> list[tantivy.Document]:
     """The stored records of the best documents, best first."""
-    query = _query(terms(tidy(text))[:_MAX_QUERY_TERMS])
+    query = _query(index_terms(tidy(text))[:_MAX_QUERY_TERMS])
     hits = _best_parts(searcher, query, limit)
     scores = {file: hit.score for file, hit in hits.items()}
     for file, hit in list(hits.items())[:_HITS_FOLLOWED]:
@@ -74,7 +74,7 @@ def _best_parts(searcher: Searcher, query: Query, limit: int) -> dict[int, _Hit]
 
 def _named_in(searcher: Searcher, text: str) -> list[int]:
     """The files whose name occurs in `text`."""
-    words = terms(text)
+    words = index_terms(text)
     names = {
         " ".join(words[start : start + length])
         for start in range(len(words))

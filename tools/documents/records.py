@@ -12,8 +12,8 @@ from pathlib import PurePath
 import tantivy
 from tantivy import Query
 
+from ...evidence.text.words import index_terms, prepared
 from .document import ParsedFile
-from .words import prepared, terms
 
 # Raise it when a reader, the terms or the schema change: older indexes are then rebuilt.
 FORMAT_VERSION = 4
@@ -46,7 +46,9 @@ FAILURES = Query.term_query(SCHEMA, "kind", "failure", "basic")
 
 def document_records(stamp: str, path: str, document: ParsedFile) -> Iterator[tantivy.Document]:
     location = str(PurePath(os.fsencode(path).decode(errors="ignore")).with_suffix(""))
-    heading = prepared(document.title if terms(location) == terms(document.title) else f"{document.title} {location}")
+    heading = prepared(
+        document.title if index_terms(location) == index_terms(document.title) else f"{document.title} {location}"
+    )
     for start, end in _parts(document.text):
         record = _record(stamp)
         record.add_unsigned("start", start)
@@ -95,7 +97,7 @@ def _record(stamp: str) -> tantivy.Document:
 def _names(document: ParsedFile, stem: str) -> set[str]:
     """What other documents might call this one: its title, its file's name, or a short first line."""
     first_line = document.text[:PART_CHARACTERS].partition("\n")[0]
-    names = (terms(_QUALIFIER.sub("", name)) for name in (document.title, stem, first_line))
+    names = (index_terms(_QUALIFIER.sub("", name)) for name in (document.title, stem, first_line))
     return {" ".join(name) for name in names if 0 < len(name) <= MAX_NAME_TERMS}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
-from .words import UNSPACED
+from ...evidence.text.words import UNSPACED
 
 # PDFium joins a word that was split at the end of a line, and leaves this where the hyphen was.
 _SPLIT_WORD = re.compile(r"\b(\w+)[\x02\ufffe](\w+)")

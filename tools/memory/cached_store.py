@@ -16,8 +16,8 @@ from uuid import uuid4
 from langgraph.store.base import BaseStore, GetOp, PutOp
 from typing_extensions import TypedDict
 
-from ...evidence.lookup import content_terms
 from ...evidence.passages import Passage
+from ...evidence.text.words import content_terms
 from ...runtime.server.users import user_namespace
 
 Kind = Literal["turn", "research", "document"]

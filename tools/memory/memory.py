@@ -15,8 +15,9 @@ from typing import Any
 
 from langgraph.store.base import BaseStore
 
-from ...evidence.lookup import content_terms
 from ...evidence.passages import Passage
+from ...evidence.text.rarity import rarity
+from ...evidence.text.words import content_terms
 from ...llm.embeddings import Embedder
 from ...runtime.text import one_line
 from .cached_store import CachedStore, Entry, Item, Kind, texts_of
@@ -118,9 +119,10 @@ def _word_scores(query: str, entries: Sequence[Entry]) -> list[float]:
     wanted, own = content_terms(query), [words for entry in entries for words in entry.words]
     shared = [wanted & words for words in own]
     holding = Counter(term for words in shared for term in words)
-    rarity = {term: math.log(1 + len(own) / count) for term, count in holding.items()}
+    weights = {term: rarity(count, len(own)) for term, count in holding.items()}
     return [
-        sum(map(rarity.__getitem__, found)) / math.log(3 + len(words)) for found, words in zip(shared, own, strict=True)
+        sum(map(weights.__getitem__, found)) / math.log(3 + len(words))
+        for found, words in zip(shared, own, strict=True)
     ]
 
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ....evidence.support.languages import FUNCTION_WORDS, word_set
-from ....evidence.support.words import stem
+from ....evidence.text.function_words import FUNCTION_WORDS, word_set
+from ....evidence.text.words import stem
 from .tasks import UNFINISHED, Task
 
 _UNSPACED = "\u30a0-\u30fa\u30fc-\u30ff\u3400-\u9fff"

@@ -14,11 +14,11 @@ from ....runtime.errors import UsageError
 from ....runtime.events import Event, emit
 from ....runtime.pool import WorkerType
 from ....runtime.queue import QueueFull
-from ....runtime.server.guards import on_aegra
 from ....runtime.settings.chat import NOT_IN_CHAT, ChatSettings
 from ....runtime.settings.fields import load
 from ....runtime.settings.research import ResearchSettings
 from ....runtime.text import describe, one_line
+from ....runtime.upstream import on_aegra
 from ....runtime.usage import summarize
 from ....runtime.workers.gate import gate
 from ...request import read_request

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ....evidence.findings import Finding, distinct, verbatim
-from ....evidence.ranking import bm25
+from ....evidence.text.rarity import bm25
 from ....runtime.events import WorkerFinished, emit
 from ...steps import Note, step_since
 from ..journal import failed

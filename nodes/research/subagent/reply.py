@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, model_validator
 
 from ....evidence.findings import Finding, checked_finding
 from ....evidence.passages import Passage
-from ....evidence.ranking import best_first
+from ....evidence.text.rarity import best_first
 from ....evidence.urls import url_key
 from ....llm import BadReply, Reply
 from ....llm.replies import split_json, validate

@@ -8,8 +8,8 @@ from typing_extensions import TypedDict
 from ....evidence.findings import Finding
 from ....evidence.passages import Passage
 from ....runtime.budget import Allowance, minus
-from ....runtime.graph import append_only
 from ....runtime.settings.research import ResearchSettings
+from ....runtime.upstream import append_only
 from ....runtime.usage import Charge
 from ...steps import Note
 from ..state import Entry, Subtask
