@@ -1,10 +1,12 @@
-"""Asking the user at the terminal to approve, edit or reject a plan."""
+"""Asking the user at the terminal to approve, edit or reject a plan, or to agree to its cost."""
 
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from ..runtime.errors import FatalError
 from ..runtime.text import one_line
 
 _ACTIONS = {spelling: name for name in ("approve", "edit", "reject") for spelling in (name, name[0])}
@@ -13,16 +15,30 @@ _ACTIONS = {spelling: name for name in ("approve", "edit", "reject") for spellin
 def review_plan(lines: Sequence[str], edit_prompt: str) -> dict[str, Any] | None:
     """The action, with the lines typed for an edit as `subtasks`. None if nobody is there to answer."""
     print("The plan:", *(f"  - {one_line(line)}" for line in lines), sep="\n", file=sys.stderr)
-    # asyncio's own Ctrl-C handler would only take effect after the next line of input.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
+    with _at_the_keyboard():
         while True:
             action = _ACTIONS.get(_ask("[a]pprove, [e]dit or [r]eject? ").lower())
             subtasks = list(iter(lambda: _ask(f"{edit_prompt} (empty to finish): "), "")) if action == "edit" else []
             if action and (subtasks or action != "edit"):
                 return {"action": action, "subtasks": subtasks}
-    except EOFError:
-        return None
+    return None
+
+
+def review_cost(estimate: str) -> str:
+    """What the user types. A script is not asked, as it might wait for ever."""
+    if sys.stdin.isatty():
+        with _at_the_keyboard():
+            return _ask(f"{estimate}. Go ahead? [y/N] ") or "no"
+    raise FatalError(f"{estimate}. To go ahead with so many, add --yes.")
+
+
+@contextmanager
+def _at_the_keyboard() -> Generator[None]:
+    """Left at the end of input. asyncio's own Ctrl-C handler would only take effect after the next line."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with suppress(EOFError):
+            yield
     finally:
         signal.signal(signal.SIGINT, handler)
 

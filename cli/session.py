@@ -21,7 +21,9 @@ from ..runtime.graph import Graph
 from ..runtime.settings.corrections import corrections_in_environment
 from ..runtime.storage.runs import RunRecord, Storage
 from .main import command
+from .overwrite import protect_inputs
 from .progress import progress
+from .review import review_cost
 
 _CONNECTIONS = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "TAVILY_API_KEY", "FANFOLD_TAVILY_URL", "FANFOLD_SEARXNG_URL")
 _UNFINISHED = ("running", "interrupted", "failed", "paused")
@@ -50,6 +52,7 @@ def config_of(record: RunRecord) -> RunnableConfig:
 
 async def run_to_the_end(record: RunRecord, storage: Storage, args: argparse.Namespace) -> int:
     """Starts the run or resumes it, and returns the exit code."""
+    protect_inputs(getattr(args, "output", None), record["options"])
     if record["status"] in _UNFINISHED:
         _check_connections(record)
     async with storage.claim(record["run_id"]):
@@ -82,7 +85,9 @@ async def _finish(record: RunRecord, storage: Storage) -> dict[str, Any]:
             request = state.interrupts[0].value
             if "error" in request:
                 print(f"That cannot be run: {request['error']}.", file=sys.stderr)
-            if (answer := module.answer(request)) is None:
+            if request.get("type") == "cost_review":
+                answer = "yes" if record["settings"].get("yes") else review_cost(request["estimate"])
+            elif (answer := module.answer(request)) is None:
                 raise FatalError("The run is waiting for your review.")
             await _stream(graph, Command(resume=answer), record, storage)
     except (Exception, asyncio.CancelledError, KeyboardInterrupt) as error:

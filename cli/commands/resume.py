@@ -15,6 +15,7 @@ _TASK = [name for name in TaskSettings.model_fields if is_correctable(name) and 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run_id", metavar="RUN")
+    parser.add_argument("--yes", action="store_true", default=argparse.SUPPRESS, help="Agree to the run's cost.")
     add_output_flag(parser)
     add_json_flag(parser)
     add_flags(parser, "corrections to the run's models", ResearchSettings, _RESEARCH)
@@ -28,5 +29,5 @@ async def run(args: argparse.Namespace) -> int:
 
     async with open_storage(Operator.load()) as storage:
         record = await storage.find(args.run_id)
-        record["settings"] |= given(args, [*_RESEARCH, *_TASK])
+        record["settings"] |= given(args, ["yes", *_RESEARCH, *_TASK])
         return await run_to_the_end(record, storage, args)

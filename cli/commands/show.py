@@ -1,6 +1,7 @@
 """fanfold show"""
 
 import argparse
+import sys
 from collections import Counter
 
 from ...runtime.settings import Operator
@@ -19,14 +20,19 @@ async def run(args: argparse.Namespace) -> int:
     check_destination(args.output)
     from ...runtime.storage.runs import open_storage
     from ...runtime.usage import usage_line
+    from ..overwrite import protect_inputs
     from ..session import config_of, output_of
 
     async with open_storage(Operator.load()) as storage:
         record = await storage.find(args.run_id)
+        protect_inputs(args.output, record["options"])
         module = command(record["graph"])
         graph = module.build(record, storage)
         snapshot = await graph.aget_state(config_of(record))
     state = snapshot.values
+    # What a run did to the user's files is read from the files, since a kill leaves it no time to say.
+    if (look := getattr(module, "look_at_the_folder", None)) and (found := look(record, state)):
+        print(found, file=sys.stderr if args.json else sys.stdout)
     if args.json or args.output:
         module.deliver(output_of(record, graph, state), args)
         return 0

@@ -46,11 +46,11 @@ async def run(args: argparse.Namespace) -> int:
     from ...runtime.storage.runs import open_storage
     from ..session import new_record, run_to_the_end
 
-    report, settings = _read(args.report, args.output), given(args, _SETTINGS)
+    report, settings = _read(args.report), given(args, _SETTINGS)
     if args.no_model or settings.keys() & {"model", "citation_model"}:
         settings["use_model"] = not args.no_model
     options = {name: value for name, value in source_options(args).items() if name in _SOURCE_OPTIONS}
-    options["report_folder"] = _folder_of(args.report)
+    options |= _places_of(args.report)
     record = new_record("verify", one_line(args.report, 200), {"report": report}, settings, options)
     async with open_storage(Operator.load()) as storage:
         return await run_to_the_end(record, storage, args)
@@ -117,19 +117,18 @@ def _percentage(text: str) -> float:
     return round(value * 100, 6) if value <= 1 and not text.endswith("%") else value
 
 
-def _folder_of(name: str) -> str:
-    return str(Path(name).absolute().parent)
+def _places_of(report: str) -> dict[str, Any]:
+    path = Path(report).absolute()
+    return {"report_folder": str(path.parent), "inputs": [] if report == "-" else [str(path)]}
 
 
-def _read(name: str, destination: Path | None) -> str:
+def _read(name: str) -> str:
     from ...tools.documents import Unreadable, decode
 
     path = Path(name)
     if path.suffix.lower() in _NOT_MARKDOWN:
         raise UsageError(f"{name} is not Markdown. Save the report as .md, with its links.")
     try:
-        if name != "-" and destination and destination.exists() and destination.samefile(path):
-            raise UsageError(f"-o would overwrite {name}. Give it another name.")
         with sys.stdin.buffer if name == "-" else path.open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
