@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 from ..runtime.errors import CallFailed, FatalError, UsageError
 
@@ -56,11 +57,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     return _run(parser.parse_args(words))
 
 
+def event_loop() -> Any:
+    """psycopg refuses Windows' default loop. The other kind cannot start a browser, so it is used only when needed."""
+    import asyncio
+
+    return asyncio.SelectorEventLoop if sys.platform == "win32" and os.environ.get("FANFOLD_DATABASE_URL") else None
+
+
 def _run(args: argparse.Namespace) -> int:
     import asyncio
 
     try:
-        code = asyncio.run(command(args.command).run(args))
+        with asyncio.Runner(loop_factory=event_loop()) as runner:
+            code = runner.run(command(args.command).run(args))
         sys.stdout.flush()
         return code
     except BrokenPipeError:

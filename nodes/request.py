@@ -20,7 +20,7 @@ else:
 
 
 def read_request(name: str, given: object, messages: Sequence[AnyMessage]) -> str:
-    if given is None and messages and messages[-1].type == "human":
+    if given in (None, "") and messages and messages[-1].type == "human":
         given = messages[-1].text
     if not isinstance(given, str) or not (text := clean(given).strip()):
         raise UsageError(f"The {name} is empty. Give it as text, in `{name}` or as the last of `messages`.")

@@ -67,9 +67,16 @@ async def stop_batching(store: Any) -> None:
         await asyncio.wait([task])
 
 
-def uses_responses_api(model: Any) -> bool:
-    """Whether a ChatOpenAI sends a plain request to the Responses API, and not to chat completions."""
-    return model._use_responses_api({})
+def uses_responses_api(model: Any, tools: Sequence[dict[str, Any]] = ()) -> bool:
+    """Whether a ChatOpenAI sends a request with these tools to the Responses API, and not to chat completions."""
+    return model._use_responses_api({"tools": tools})
+
+
+def chat_model_packages() -> dict[str, str]:
+    """The package to install for each provider that LangChain's `init_chat_model` knows."""
+    from langchain.chat_models.base import _BUILTIN_PROVIDERS  # pyright: ignore[reportPrivateUsage]
+
+    return {name: module.split(".")[0].replace("_", "-") for name, (module, *_) in _BUILTIN_PROVIDERS.items()}
 
 
 # A request's config is the caller's to write, so only the loaded modules can be trusted to show a server.

@@ -5,7 +5,18 @@ import pytest
 
 from tests.support.provider import Provider
 
-_OURS = ("FANFOLD_", "OPENAI_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_")
+_OURS = (
+    "FANFOLD_",
+    "OPENAI_",
+    "TAVILY_",
+    "LANGSMITH_",
+    "LANGCHAIN_",
+    "ANTHROPIC_",
+    "GOOGLE_",
+    "OLLAMA_",
+    "AZURE_",
+    "AWS_",
+)
 
 # A shell's background job ignores Ctrl-C, and the commands that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -14,7 +25,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
     """No test sees the developer's keys or runs."""
-    for name in [name for name in os.environ if name.startswith(_OURS)]:
+    for name in [name for name in os.environ if name.startswith(_OURS) or name.endswith("_API_KEY")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("FANFOLD_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("FANFOLD_RETRY_SECONDS", "0.001")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Self, cast
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ..errors import UsageError
 from .fields import Names, load
@@ -20,6 +20,7 @@ class Settings(BaseModel):
     model: str | None = Field(
         None, description=f"Model name for every role. Unset: the operator's, or {DEFAULT_MODEL}."
     )
+    fallback_model: str | None = Field(None, description="Model to go on with when another stays unavailable.")
     effort: str | None = Field(None, description="Reasoning effort for every role, such as low or high.")
     context_tokens: int | None = Field(
         None, ge=1000, description="The model's context size. Unset: from its profile, or 32,000."
@@ -41,11 +42,19 @@ class Settings(BaseModel):
     allowed_domains: Names = Field([], description="Read web pages only from these domains and their subdomains.")
     blocked_domains: Names = Field([], description="Never read web pages from these domains or their subdomains.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        """A form sends "" for each field that was left empty."""
+        if not isinstance(given, Mapping):
+            return given
+        return {name: value for name, value in cast("Mapping[str, Any]", given).items() if value != ""}
+
     @classmethod
     def resolve(cls, context: object, defaults: Mapping[str, Any], operator: Operator) -> Self:
         """The run's context wins over the factory's defaults, within the operator's ceilings."""
         chosen = {name: value for name, value in _as_mapping(context).items() if name in cls.model_fields}
-        chosen = {name: value for name, value in chosen.items() if value is not None}
+        chosen = {name: value for name, value in chosen.items() if value not in (None, "")}
         settings = load(cls, {**defaults, **chosen})
         lowered: dict[str, float] = {}
         for name, ceiling in operator.ceilings.items():
