@@ -13,6 +13,7 @@ import pytest
 
 from tests.support.command import fanfold, wait_until
 from tests.support.dev_server import free_port
+from tests.support.story import FACTS
 
 pytestmark = pytest.mark.services
 
@@ -21,21 +22,7 @@ pytestmark = pytest.mark.services
 def endpoint():
     """SMALL_MODEL names a GGUF file, and llama-server is on PATH."""
     port = free_port()
-    options = [
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "-c",
-        "8192",
-        "-np",
-        "1",
-        "-t",
-        "2",
-        "--seed",
-        "1",
-        "--jinja",
-    ]
+    options = f"--host 127.0.0.1 --port {port} -c 8192 -np 1 -t 2 --seed 1 --jinja".split()
     server = subprocess.Popen(["llama-server", "-m", os.environ["SMALL_MODEL"], *options], stderr=subprocess.DEVNULL)
 
     def is_up():
@@ -53,12 +40,10 @@ def endpoint():
 
 @pytest.mark.parametrize("decoding", ["--no-constrained", "--constrained"])
 def test_messy_replies_end_in_an_honest_result(endpoint, decoding, tmp_path, monkeypatch):
-    """HOTPOTQA names the folder that holds hotpotqa_train.json and hotpotqa_train_corpus.json."""
-    data, docs = Path(os.environ["HOTPOTQA"]), tmp_path / "docs"
-    docs.mkdir()
-    for number, (title, sentences) in enumerate(json.loads((data / "hotpotqa_train_corpus.json").read_bytes()).items()):
-        (docs / f"{number}.md").write_text(f"# {title}\n\n{''.join(sentences)}\n", encoding="utf-8")
-    question = json.loads((data / "hotpotqa_train.json").read_bytes())[0]["question"]
+    (docs := tmp_path / "docs").mkdir()
+    for topic, fact in FACTS.items():
+        (docs / f"{topic}.md").write_text(f"# {topic.title()}\n\n{fact}\n", encoding="utf-8")
+    question = "Was the lighthouse lit before the mill stopped grinding barley?"
     monkeypatch.setenv("OPENAI_BASE_URL", endpoint)
     limits = "--max-rounds 1 --max-subagents 1 --max-tool-calls 1 --depth quick --max-output-tokens 120"
 
