@@ -69,6 +69,8 @@ class Material:
         like = self.there or self.file or _NEW_FILE
         encoding = like.encoding if self.there or like.encoding.startswith("utf") else "utf-8"
         before, after = self.there.text if self.there else None, like.with_content(plain)
+        if self.there:
+            self.there.check_writable(after)
         try:
             after.encode(encoding)
         except UnicodeEncodeError as error:
@@ -105,7 +107,7 @@ async def _page(assignment: Assignment, resources: TaskResources, meter: Meter) 
 def _from_folder(workspace: Workspace, subtask: Subtask, content: str | None) -> Material:
     file, path = None, subtask["save_as"]
     if subtask["kind"] == "file":
-        match workspace.read(subtask["source"]):
+        match workspace.read(subtask["source"], listed=True):
             case None:
                 raise Unreadable("it is no longer in the folder")
             case ParsedFile(text=text):

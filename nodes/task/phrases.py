@@ -17,6 +17,7 @@ ENGLISH = {
     "over_cap": "The limit on subtasks is {detail}. Raise it with --max-subtasks.",
     "plan_full": "The plan is at the limit on subtasks (--max-subtasks). Similar files that it passed over: {detail}",
     "listing_cut": "Files that did not fit in the planner's listing: {detail}",
+    "withheld": "Withheld, as credentials or by git's global ignore list: {detail}",
     "part_read": "Only {detail}% of {subject} was read. The rest did not fit the context or the budget.",
     "unfinished": "The work on {subject} is incomplete.",
     "clash": "Edits to {subject} clash, so the diff leaves that file out. Each edit is in the results.",

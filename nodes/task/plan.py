@@ -16,7 +16,7 @@ from ...llm.replies import split_json, validate
 from ...runtime.budget import budget_left
 from ...runtime.errors import BudgetSpent
 from ...runtime.events import Planned, emit, step_started
-from ...runtime.text import estimate_tokens
+from ...runtime.text import estimate_tokens, one_line
 from ..steps import Note, step_since
 from .ledger import RESERVE_FOR_THE_ANSWER, log, settings_of
 from .resources import TaskResources
@@ -129,6 +129,8 @@ class _Planner:
         named = [*(reply.left_out or []), *dropped]
         subtasks, left_out = under_the_cap(reply.subtasks, named, self._targets, self._cap)
         notes = [Note(kind="listing_cut", detail=str(self._unlisted))] if self._unlisted else []
+        if withheld := sorted(self._targets.withheld):
+            notes.append(Note(kind="withheld", detail=one_line(", ".join(withheld), 1000)))
         if len(subtasks) == self._cap and not left_out and (passed_over := self._like_those_in(subtasks)):
             if reply.left_out is None:
                 return subtasks, passed_over, notes

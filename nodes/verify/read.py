@@ -13,8 +13,7 @@ from ...runtime.settings.verify import VerifySettings
 from ...runtime.text import describe
 from ...runtime.workers.gate import gate
 from ...tools import Scope
-from ...tools.documents import parse_document
-from ...tools.documents.parse import check_readable
+from ...tools.documents import parse_file
 from ...tools.sources.calls import call_tool
 from ...tools.web.pages import read_page
 from ..resources import Resources
@@ -57,9 +56,7 @@ async def _fetch(url: str, settings: VerifySettings, resources: Resources) -> Pa
 
 
 def _read_file(url: str) -> Page:
-    path = path_of(url)
-    check_readable(path.suffix.lower(), path.stat().st_size)
-    document = parse_document(path.read_bytes(), path.name)
+    document = parse_file(path_of(url))
     return Page(url, document.title, document.text)
 
 

@@ -1,11 +1,12 @@
 """What only the operator may set. A run's input and context can never reach these."""
 
+import codecs
 import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from .fields import FROM_JSON, Names, load
 
@@ -20,6 +21,14 @@ def _paths(value: Any) -> Any:
     return paths  # pyright: ignore[reportUnknownVariableType]
 
 
+def _codec(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError("no encoding has that name (Western Windows uses cp1252)") from None
+    return codecs.lookup(name).name
+
+
 Paths = Annotated[list[Path], BeforeValidator(_paths)]
 
 
@@ -27,6 +36,9 @@ class Operator(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     docs: Paths = Field([], description="A folder of documents to search.")
+    encoding: Annotated[str, AfterValidator(_codec)] | None = Field(
+        None, description="The encoding of text files that are not Unicode. Read from the environment only."
+    )
     web: Literal["tavily", "searxng"] | None = Field(
         None, description="Search the web with this. Unset: Tavily, if its key is set and no folder is given."
     )

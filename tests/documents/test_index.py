@@ -18,12 +18,12 @@ import os, signal, sys
 from pathlib import Path
 from fanfold.tools.documents import FolderIndex, index
 
-def read(file, read=index._read):
+def read(file, read=index.parse_file):
     if file.name == sys.argv[3]:
         os.kill(os.getpid(), signal.SIGKILL)
     return read(file)
 
-index._read, index._COMMIT_EVERY_SECONDS = read, float(sys.argv[4])
+index.parse_file, index._COMMIT_EVERY_SECONDS = read, float(sys.argv[4])
 print(len(FolderIndex(Path(sys.argv[1]), Path(sys.argv[2]))))
 """
 
@@ -100,9 +100,9 @@ def test_a_document_named_by_the_best_hit_follows_it(index, write):
 
 
 def test_only_indexed_files_can_be_got(index, folder, write):
-    write({"sub/a.md": "# Quay\n\nText", ".secret.md": "x", "code.py": "x", "../outside.md": "x"})
+    write({"sub/a.md": "# Quay\n\nText", ".secret.md": "x", "../outside.md": "x"})
     assert index.get(folder / "sub/a.md") == index.get("sub/a.md") == ParsedFile("Quay", "# Quay\n\nText")
-    for path in (".secret.md", "code.py", "../outside.md", folder.parent / "outside.md"):
+    for path in (".secret.md", "../outside.md", folder.parent / "outside.md"):
         assert index.get(path) is None
     assert (len(index), index.titles(5), index.titles(0)) == (1, ["Quay"], [])
 
@@ -127,7 +127,7 @@ def test_reopening_reads_no_file_but_repeats_the_failures(index, folder, cache, 
         ("huge.txt", "too large: 60.0 MB, and the limit is 50 MB"),
         ("sub/bad.docx", "damaged, or not in the DOCX format"),
     ]
-    monkeypatch.setattr(index_module, "_read", lambda file: pytest.fail(f"{file} was read again"))
+    monkeypatch.setattr(index_module, "parse_file", lambda file: pytest.fail(f"{file} was read again"))
     reopened = FolderIndex(folder, cache)
     assert (reopened.refresh(), found(reopened, "ferry"), len(reopened)) == (failures, ["good.md"], 1)
 

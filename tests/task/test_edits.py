@@ -157,7 +157,8 @@ def test_replies_as_models_write_them(folder, reply, expected):
     assert (result["status"], contents(folder)) == ("complete", {"a.txt": expected.encode()})
 
 
-def test_a_letter_that_the_files_encoding_lacks_is_refused(folder):
+def test_a_letter_that_the_files_encoding_lacks_is_refused(folder, monkeypatch):
+    monkeypatch.setenv("FANFOLD_ENCODING", "cp1252")
     write(folder, {"a.txt": SAVED["windows-1252"]})
     assert "has no '猫'" in run(model(plan("a.txt"), replace("cat", "猫")), files=folder)["failed"][0]["error"]
 

@@ -35,8 +35,12 @@ class Unreadable(CallFailed):
     """A document cannot be read. The message gives the cause; the caller adds which document it was."""
 
 
-class MissingExtra(Unreadable):
-    """The document may be fine, but the library that reads it is not installed."""
+class SetupNeeded(Unreadable):
+    """The document may be fine: another setting or one more program would let it be read."""
+
+
+class MissingExtra(SetupNeeded):
+    """The library that reads the document is not installed."""
 
     def __init__(self, kind: str) -> None:
         super().__init__(f"reading {kind} needs an extra: pip install 'fanfold[documents]'")

@@ -2,7 +2,8 @@
 
 import chardet
 
-from .document import Unreadable
+from ...runtime.settings import Operator
+from .document import SetupNeeded, Unreadable
 
 # Unicode, and what Windows and older Unix systems save. Rare code pages would only win by accident.
 _CANDIDATES = [
@@ -10,20 +11,47 @@ _CANDIDATES = [
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874"),
     *("cp932", "cp949", "big5hkscs", "gb18030", "euc_jis_2004", "iso2022_jp_2", "koi8-r"),
 ]
+# The score that a guess needs, and how many times the score of the next reading. Windows-1252 is by far the
+# commonest code page, so it needs less evidence.
+_SURE = (0.1, 3)
+_SURE_OF_WINDOWS_1252 = (0.02, 1.25)
 
 
 def decode(data: bytes) -> tuple[str, str]:
-    """The text, with its line ends untouched, and the name of the codec that writes it back."""
-    encoding = chardet.detect(
+    """The text, with its line ends untouched, and the name of the codec that writes it back.
+
+    What is not Unicode is in the operator's `encoding`. Without that setting it is guessed, or refused if in doubt.
+    """
+    guesses = chardet.detect_all(
         data.replace(b"\x1b[", b"  "),  # a log's colour codes would make it look binary
+        ignore_threshold=True,
         max_bytes=len(data) + 1,
         include_encodings=_CANDIDATES,
         compat_names=False,
         no_match_encoding=None,
-    )["encoding"]
+    )
+    # ASCII is reported as UTF-8, so that an edit may add any character.
+    codec = (guesses[0]["encoding"] or "undefined").replace("ascii", "utf-8")
+    if codec != "undefined" and not codec.startswith("utf") and (stated := Operator.load().encoding):
+        try:
+            return data.decode(stated), stated
+        except UnicodeError:
+            raise SetupNeeded(f"it is neither Unicode nor {stated}, which FANFOLD_ENCODING names") from None
     try:
-        # ASCII is reported as UTF-8, so that an edit may add any character.
-        codec = "utf-8" if encoding == "ascii" else encoding or "undefined"
-        return data.decode(codec), codec
+        text = data.decode(codec)
     except UnicodeError:
         raise Unreadable("not text in any known encoding: if it is text, save it as UTF-8") from None
+    if is_guess(codec):
+        least, lead = _SURE_OF_WINDOWS_1252 if codec == "cp1252" else _SURE
+        rivals = (guess for guess in guesses[1:] if data.decode(guess["encoding"] or codec, "replace") != text)
+        if guesses[0]["confidence"] < max(least, lead * next((rival["confidence"] for rival in rivals), 0)):
+            raise SetupNeeded(
+                "it is not UTF-8, and its encoding cannot be told: save it as UTF-8, "
+                "or name the encoding, as in FANFOLD_ENCODING=cp1252 for Western Windows"
+            )
+    return text, codec
+
+
+def is_guess(codec: str) -> bool:
+    """Whether a codec that `decode` gave was neither plain from the bytes nor stated by the operator."""
+    return not codec.startswith("utf") and codec != Operator.load().encoding

@@ -6,12 +6,17 @@ which git does not do for exceptions such as "!*/", so here a rule is tried on t
 
 import os
 import re
+import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import cast
 
 from pathspec import GitIgnoreSpec
+
+_WHERE_GIT_LOOKS = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +27,7 @@ class Rule:
     folders_only: bool
     by_name: bool
     depth: int | None
+    is_global: bool = False
 
     def matches(self, path: str, name: str) -> bool:
         if self.by_name:
@@ -30,13 +36,13 @@ class Rule:
         return bool(self.regex.search(relative)) and self.depth in (None, relative.count("/"))
 
 
-def is_ignored(entry: os.DirEntry[str], strongest_first: list[Rule]) -> bool:
+def ignoring_rule(entry: os.DirEntry[str], strongest_first: list[Rule]) -> Rule | None:
     is_folder = entry.is_dir(follow_symlinks=False)
     path, name = entry.path, entry.name
     for rule in strongest_first:
         if (is_folder or not rule.folders_only) and rule.matches(path, name):
-            return rule.ignores
-    return False
+            return rule if rule.ignores else None
+    return None
 
 
 def own_rules(folder: Path) -> list[Rule]:
@@ -47,11 +53,23 @@ def inherited_rules(root: Path) -> list[Rule]:
     """The rules from above `root` in its repository, less those that would ignore all of it, such as "data/*"."""
     lineage = [root, *root.parents]
     repository = next((folder for folder in lineage if os.path.lexists(folder / ".git")), None)
-    if repository is None:
-        return []
-    rules = [rule for folder in lineage[1 : lineage.index(repository) + 1] for rule in own_rules(folder)]
-    rules += _read_rules(repository, _exclude_file(repository))
+    rules: list[Rule] = []
+    if repository:
+        rules += [rule for folder in lineage[1 : lineage.index(repository) + 1] for rule in own_rules(folder)]
+        rules += _read_rules(repository, _exclude_file(repository))
+    users_file = _global_file(repository or root, tuple(map(os.environ.get, _WHERE_GIT_LOOKS)))
+    rules += [replace(rule, is_global=True) for rule in _read_rules(repository or root, users_file)]
     return [rule for rule in rules if root == repository or not rule.matches(str(root / "*"), "*")]
+
+
+@cache
+def _global_file(folder: Path, _environment: tuple[str | None, ...]) -> Path:
+    """The user's own ignore list. Git is asked where it is, since its configuration files can include others."""
+    command = ["git", "-C", str(folder), "config", "--path", "--get", "core.excludesFile"]
+    with suppress(OSError, subprocess.SubprocessError):
+        answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=10, check=True)
+        return folder / os.fsdecode(answer.stdout.rstrip(b"\r\n"))
+    return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")  # noqa: PTH111
 
 
 def _exclude_file(repository: Path) -> Path:

@@ -13,9 +13,9 @@ from tantivy import Query
 from ...evidence.text.words import ANALYZER
 from ...runtime.errors import FatalError
 from . import records
-from .document import MissingExtra, ParsedFile, Unreadable
+from .document import ParsedFile, SetupNeeded, Unreadable
 from .listing import walk
-from .parse import DOCUMENT_SUFFIXES, check_readable, parse_document
+from .parse import parse_file
 from .ranking import rank
 
 _WRITER_HEAP_BYTES = 64_000_000
@@ -101,15 +101,14 @@ def _scan(root: Path) -> tuple[dict[str, str], list[tuple[str, str]]]:
     def relative(path: str) -> str:
         return path[prefix:].replace(os.sep, "/")
 
-    def report(path: str, error: OSError) -> None:
+    def report(path: str, error: Exception) -> None:
         problems.append((relative(path), _cause(error)))
 
     for entry in walk(root, report):
-        if entry.name[entry.name.rfind(".") :].lower() in DOCUMENT_SUFFIXES:
-            try:
-                versions[_stamp(relative(entry.path), entry.stat())] = relative(entry.path)
-            except OSError as error:
-                report(entry.path, error)
+        try:
+            versions[_stamp(relative(entry.path), entry.stat())] = relative(entry.path)
+        except OSError as error:
+            report(entry.path, error)
     return versions, problems
 
 
@@ -151,9 +150,9 @@ def _write(index: tantivy.Index, root: Path, new: list[tuple[str, str]], outdate
         committed = time.monotonic()
         for path, stamp in new:
             try:
-                for record in records.document_records(stamp, path, _read(root / path)):
+                for record in records.document_records(stamp, path, parse_file(root / path)):
                     writer.add_document(record)
-            except (OSError, MissingExtra) as error:
+            except (OSError, SetupNeeded) as error:
                 passing.append((path, _cause(error)))
             except Unreadable as error:
                 writer.add_document(records.failure_record(stamp, path, str(error)))
@@ -165,11 +164,6 @@ def _write(index: tantivy.Index, root: Path, new: list[tuple[str, str]], outdate
     finally:
         writer.wait_merging_threads()
     return passing
-
-
-def _read(file: Path) -> ParsedFile:
-    check_readable(file.suffix.lower(), file.stat().st_size)
-    return parse_document(file.read_bytes(), file.name)
 
 
 def _cause(error: Exception) -> str:

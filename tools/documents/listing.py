@@ -6,20 +6,26 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ...runtime.errors import UsageError
-from .gitignore import inherited_rules, is_ignored, own_rules
+from .credentials import Withheld
+from .gitignore import ignoring_rule, inherited_rules, own_rules
 from .limits import MAX_FILES
 
 # Dot files, which include LibreOffice's locks, and Microsoft Office's locks.
 _HIDDEN_PREFIXES = (".", "~$")
 
+OnSkipped = Callable[[str, OSError | Withheld], None]
 
-def list_files(root: Path) -> list[Path]:
+
+def list_files(root: Path, on_skipped: OnSkipped | None = None) -> list[Path]:
     """Sorted and absolute, without hidden or git-ignored files and links that lead out of `root`."""
-    return sorted(Path(entry.path) for entry in walk(root.resolve()))
+    return sorted(Path(entry.path) for entry in walk(root.resolve(), on_skipped))
 
 
-def walk(root: Path, on_error: Callable[[str, OSError], None] | None = None) -> Iterator[os.DirEntry[str]]:
-    """The files of `list_files` in no order. `root` is resolved; `on_error` hears of subfolders that do not open."""
+def walk(root: Path, on_skipped: OnSkipped | None = None) -> Iterator[os.DirEntry[str]]:
+    """The files of `list_files` in no order. `root` is resolved.
+
+    `on_skipped` is told of subfolders that do not open, and of what only git's global ignore list keeps out.
+    """
     if not root.is_dir():
         raise UsageError(f"{root} is not a folder.")
     links: list[os.DirEntry[str]] = []
@@ -32,14 +38,17 @@ def walk(root: Path, on_error: Callable[[str, OSError], None] | None = None) -> 
         except OSError as error:
             if folder == str(root):
                 raise UsageError(f"{root} cannot be opened: {error.strerror}.") from error
-            if on_error:
-                on_error(folder, error)
+            if on_skipped:
+                on_skipped(folder, error)
             continue
         rules = [*own_rules(Path(folder)), *rules]
         for entry in entries:
-            if _is_hidden(entry) or is_ignored(entry, rules):
+            if _is_hidden(entry):
                 continue
-            if entry.is_dir(follow_symlinks=False):
+            if rule := ignoring_rule(entry, rules):
+                if rule.is_global and on_skipped:
+                    on_skipped(entry.path, Withheld("git's global ignore list names it"))
+            elif entry.is_dir(follow_symlinks=False):
                 pending.append((entry.path, rules))
             elif entry.is_symlink():
                 links.append(entry)

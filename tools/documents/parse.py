@@ -3,10 +3,9 @@
 import codecs
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
-from charset_normalizer.utils import any_specified_encoding, identify_sig_or_bom
-
+from .credentials import withhold_credentials
 from .delimited import read_delimited
 from .document import ParsedFile, Unreadable, one_line, tidy
 from .encoding import decode
@@ -14,7 +13,7 @@ from .limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, check_bytes
 from .pdf import read_pdf
 from .plain import read_markdown, read_text
 from .slides import read_pptx
-from .webpage import read_html
+from .webpage import declared_charset, read_html
 from .word import read_docx
 from .workbook import read_xlsx
 
@@ -55,6 +54,17 @@ _WIDER_CODEC = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "
 DOCUMENT_SUFFIXES = frozenset({*_BINARY_READERS, *_TEXT_READERS, *_SAVE_AS})
 
 
+def parse_file(path: Path, *, named: bool = False) -> ParsedFile:
+    """Reads one of the user's files. Credentials are withheld, unless the user `named` this very file."""
+    if not named:
+        withhold_credentials(path.resolve().name)
+    check_readable(path.suffix.lower(), path.stat().st_size)
+    document = parse_document(path.read_bytes(), path.name)
+    if not named:
+        withhold_credentials(path.name, document.text)
+    return document
+
+
 def parse_document(data: bytes, name: str, media_type: str = "", charset: str | None = None) -> ParsedFile:
     """Reads `data` as `media_type`, or else as the suffix of `name` says, or else as plain text.
 
@@ -66,7 +76,7 @@ def parse_document(data: bytes, name: str, media_type: str = "", charset: str | 
         document = _BINARY_READERS[suffix](data)
     else:
         reader = _TEXT_READERS.get(suffix, read_text)
-        declared = charset or (any_specified_encoding(data) if reader is read_html else None)
+        declared = charset or (declared_charset(data) if reader is read_html else None)
         document = reader(_text(data, declared))
     return document if document.title else replace(document, title=one_line(tidy(PurePath(name).stem)))
 
@@ -92,7 +102,7 @@ def _format(data: bytes, name: str, media_type: str) -> str:
 
 def _text(data: bytes, charset: str | None) -> str:
     """As in a browser, a byte order mark outranks a declared charset."""
-    if charset and identify_sig_or_bom(data)[0] is None:
+    if charset and not data.startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE)):
         try:
             codec = codecs.lookup(charset).name
             return data.decode(_WIDER_CODEC.get(codec, codec), errors="replace")

@@ -16,7 +16,7 @@ from ...evidence.text.words import index_terms, prepared
 from .document import ParsedFile
 
 # Raise it when a reader, the terms or the schema change: older indexes are then rebuilt.
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 TOKENIZER = "words"
 PART_CHARACTERS = 2000
 MAX_NAME_TERMS = 8

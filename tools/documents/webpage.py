@@ -27,10 +27,24 @@ _PARAGRAPH_TAGS = {
     *("table", "caption", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"),
 }
 _LINE_TAGS = {"li", "dt", "dd", "br", "summary"}
+_HEAD_BYTES = 65_536
+_CHARSET = re.compile(r"""(?:charset|encoding) ?= ?["']?([\w-]+)""", re.IGNORECASE)
 _MAX_SPAN = 100
 _LONG_CELL_CHARACTERS = 1000
 _WHITESPACE = re.compile(r"\s+")
 _PADDED_BREAK = re.compile(r" ?\n ?")
+
+
+def declared_charset(data: bytes) -> str | None:
+    """What the page's XML declaration or first `<meta>` on the subject names."""
+    start = data[:_HEAD_BYTES].decode("latin-1")
+    metas = LexborHTMLParser(start).css("meta[charset], meta[http-equiv=content-type i]")
+    labels = [meta.attributes.get("content") or f"charset={meta.attributes.get('charset')}" for meta in metas]
+    if start.startswith("<?xml"):
+        labels.append(start.partition(">")[0])
+    label = next((found[1] for label in labels if (found := _CHARSET.search(label))), None)
+    # A page in UTF-16 could not have been read this far.
+    return "utf-8" if label and label.lower().startswith("utf") else label
 
 
 def read_html(text: str) -> ParsedFile:

@@ -12,6 +12,7 @@ from operator import eq
 from typing import NamedTuple, Self
 
 from ..documents import Unreadable, decode
+from ..documents.encoding import is_guess
 
 BOM = "\ufeff"
 _LINE_END = re.compile(r"\r?\n")
@@ -43,6 +44,16 @@ class TextFile:
         if "\0" in (text := data.decode(encoding, errors="replace")):
             raise Unreadable("it is a binary file")
         return cls(text, encoding)
+
+    def check_writable(self, text: str) -> None:
+        """Refuses a letter whose bytes would depend on a guess. Those that the file has go back as they came."""
+        if (new := [letter for letter in set(text) - set(self.text) if not letter.isascii()]) and is_guess(
+            self.encoding
+        ):
+            raise Unreadable(
+                f"it is not UTF-8, and {min(new)!r} would be written in an encoding that is only a guess: "
+                f"save it as UTF-8, or confirm the guess with FANFOLD_ENCODING={self.encoding}"
+            )
 
     @property
     def content(self) -> str:

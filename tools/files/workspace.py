@@ -2,13 +2,15 @@
 
 import codecs
 import os
+import re
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Literal
 
 from ...runtime.errors import UsageError
-from ..documents import ParsedFile, Unreadable, list_files, parse_document
+from ..documents import ParsedFile, Unreadable, Withheld, list_files, parse_document
+from ..documents.credentials import withhold_credentials
 from ..documents.gitignore import inherited_rules, own_rules
 from ..documents.limits import MAX_FILE_BYTES, MEGABYTE, check_bytes
 from ..documents.parse import DOCUMENT_SUFFIXES
@@ -27,10 +29,31 @@ class Workspace:
         if not self.root.is_dir():
             raise UsageError(f"There is no folder {self.root}. Check the path given as --files or FANFOLD_FILES.")
 
-    def listing(self) -> dict[str, int]:
-        """The size of each text file and document. A link is left out, since its target is there."""
-        named = {path.relative_to(self.root).as_posix(): path for path in list_files(self.root)}
-        return {name: size for name, path in named.items() if (size := _size_unless_binary(path)) is not None}
+    def listing(self, users_words: str = "") -> tuple[dict[str, int], dict[str, str]]:
+        """The size of each text file and document, and why each withheld file is. Links are left out.
+
+        A credentials file is listed only if `users_words` name it exactly.
+        """
+        sizes, withheld = dict[str, int](), dict[str, str]()
+
+        def leave_out(path: Path | str, error: Exception) -> None:
+            if isinstance(error, Withheld):
+                withheld[Path(path).relative_to(self.root).as_posix()] = str(error)
+
+        for path in list_files(self.root, leave_out):
+            name = path.relative_to(self.root).as_posix()
+            try:
+                if path.is_symlink() or (kind := _kind(path)) == "binary":
+                    continue
+                size = path.stat().st_size
+                if not _is_named(path, name, users_words):
+                    withhold_credentials(path.name, _rough_text(path) if kind == "text" else "")
+                sizes[name] = size
+            except Withheld as error:
+                leave_out(path, error)
+            except OSError:
+                sizes[name] = 0  # listed, so that a task that needs it is told why it cannot be read
+        return sizes, withheld
 
     def prefix(self) -> str:
         """The way from the top of the folder's git repository to the folder, since git counts paths from there."""
@@ -54,8 +77,11 @@ class Workspace:
             raise Unreadable("it is reached through a link")
         return path
 
-    def read(self, name: str) -> TextFile | ParsedFile | None:
-        """A PDF or Office file gives its text, which cannot be edited. None: there is no such file."""
+    def read(self, name: str, *, listed: bool = False) -> TextFile | ParsedFile | None:
+        """A PDF or Office file gives its text, which cannot be edited. None: there is no such file.
+
+        Credentials are withheld, unless `listing` has let this text file through.
+        """
         with _as_unreadable():
             path = self.locate(name)
             if not path.exists():
@@ -67,18 +93,30 @@ class Workspace:
             check_bytes(path.stat().st_size, MAX_FILE_BYTES if kind == "document" else MAX_EDITABLE_BYTES)
             data = path.read_bytes()
         if kind == "document":
-            return parse_document(data, path.name)
+            document = parse_document(data, path.name)
+            withhold_credentials("" if listed else path.name, document.text)
+            return document
         file = TextFile.of(data)
+        if not listed:
+            withhold_credentials(path.name, file.text)
         if file.text.encode(file.encoding, errors="replace") != data:
             return ParsedFile(path.name, file.content)  # writing it back would change bytes that nobody edited
         return file
 
 
-def _size_unless_binary(path: Path) -> int | None:
-    try:
-        return None if path.is_symlink() or _kind(path) == "binary" else path.stat().st_size
-    except OSError:
-        return 0  # listed, so that a task that needs it is told why it cannot be read
+def _is_named(path: Path, name: str, users_words: str) -> bool:
+    if name not in users_words:
+        return False
+    # In "check the credentials", a name without a dot or a slash is only a word.
+    spelling = re.escape(name) if not name.isalpha() else rf"""(?:[`'"]|\./){name}"""
+    whole = rf"(?<![\w./*\\-])(?:\./)?(?:{spelling}|{re.escape(path.as_posix())})(?![\w/*-]|\.\w)"
+    return re.search(whole, users_words) is not None
+
+
+def _rough_text(path: Path) -> str:
+    """The ASCII of a file in any encoding, which is enough to find a key in it."""
+    with path.open("rb") as file:
+        return file.read(MAX_EDITABLE_BYTES).replace(b"\0", b"").decode("latin-1")
 
 
 def _kind(path: Path) -> Literal["text", "document", "binary"]:

@@ -1,0 +1,77 @@
+"""Keys are assembled here from pieces, so that this file holds none."""
+
+import pytest
+
+from fanfold.tools.documents import FolderIndex, Withheld, list_files, parse_file
+from fanfold.tools.files import Workspace
+
+RANDOM = "q7Lm2Zx9Rt4Vb8Nc1Kd6Hf3Jg5Wp0Ys7Ae2Uo9Ti"
+BY_NAME = ["id_rsa", "credentials.json", "server.pem", "prod.env", "terraform.tfstate.backup", "app-secrets.yaml"]
+BY_CONTENT = {
+    "deploy.txt": f"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n{RANDOM}\n",
+    "account.json": f'{{"private_key": "-----BEGIN PRIVATE KEY-----\\n{RANDOM}"}}',
+    "notes.md": f"The token is ghp_{RANDOM}.",
+    "client.py": f'client = OpenAI("sk-proj-{RANDOM}")',
+    "app.yaml": "database:\n  password: " + "Tern-4-Ever!\n",
+    "run.sh": "export DB_PASSWORD" + "=correct-horse-battery\n",
+    "settings.ini": f"url = postgres://app:{RANDOM}@db/app",
+    "aws.cfg": f"aws_secret_access_key = {RANDOM}",
+}
+HARMLESS = {
+    "id_rsa.pub": f"ssh-rsa {RANDOM}",
+    "secrets.py": "token = read_token(path2)\npassword = args.password1\napi_key = default_key2\n",
+    "trade-secrets.txt": "A password: something you know.",
+    "guide.md": "A key opens with -----BEGIN PRIVATE KEY-----.\n\nexport API_KEY=your-key-123\nDB_PASSWORD=${SECRET}",
+    "sk-learn.md": "See sk-learn-and-other-machine-learning-libraries-in-2024.",
+}
+
+
+@pytest.mark.parametrize(("name", "text"), [*((name, "plain words") for name in BY_NAME), *BY_CONTENT.items()])
+def test_credentials_are_read_only_when_named(folder, write, name, text):
+    write({name: text})
+    with pytest.raises(Withheld, match="name the file itself"):
+        parse_file(folder / name)
+    assert parse_file(folder / name, named=True).text
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_talk_of_credentials_is_read(folder, write, name):
+    write(HARMLESS)
+    assert parse_file(folder / name).text
+
+
+def test_the_index_names_what_it_withholds(folder, write, tmp_path):
+    write({**BY_CONTENT, "prod.env": "PORT=1", "ferry.md": "The ferry sails."})
+    (folder / "link.txt").symlink_to("prod.env")
+    index = FolderIndex(folder, tmp_path / "cache")
+    assert {path for path, cause in index.refresh() if "withheld" in cause} == {*BY_CONTENT, "prod.env", "link.txt"}
+    assert len(index) == 1
+
+
+@pytest.mark.parametrize(
+    ("task", "listed"),
+    [
+        ("Sort prod.env.", ["prod.env"]),
+        ("Sort `./credentials`", ["credentials"]),
+        ("Sort *.env, old/prod.env and prod.env.bak, and check the credentials", []),
+    ],
+)
+def test_a_task_lists_only_the_credentials_that_it_names(folder, write, task, listed):
+    write({"prod.env": "PORT=1", "credentials": "a", "notes.md": BY_CONTENT["notes.md"]})
+    sizes, withheld = Workspace(folder).listing(task)
+    assert (list(sizes), set(withheld)) == (listed, {"prod.env", "credentials", "notes.md"} - {*listed})
+    with pytest.raises(Withheld):
+        Workspace(folder).read("notes.md")
+
+
+@pytest.mark.parametrize("ignore_file", ["git/ignore", "elsewhere"])
+def test_gits_global_ignore_list_is_kept_to_and_named(folder, write, monkeypatch, ignore_file):
+    config = folder.parent / "config"
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(config))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config / "gitconfig"))
+    write({f"../config/{ignore_file}": "*.private\n", "a.private": "", "b.private": "", ".gitignore": "!b.private"})
+    if ignore_file == "elsewhere":
+        write({"../config/gitconfig": f"[core]\nexcludesFile = {config}/elsewhere\n"})
+    skipped = []
+    assert list_files(folder, lambda path, _: skipped.append(path)) == [folder / "b.private"]
+    assert skipped == [str(folder / "a.private")]
