@@ -54,7 +54,7 @@ async def run_to_the_end(record: RunRecord, storage: Storage, args: argparse.Nam
     """Starts the run or resumes it, and returns the exit code."""
     protect_inputs(getattr(args, "output", None), record["options"])
     if record["status"] in _UNFINISHED:
-        _check_connections(record)
+        check_connections(record)
     async with storage.claim(record["run_id"]):
         if talk := getattr(command(record["graph"]), "talk", None):
             return await talk(record, storage)
@@ -68,7 +68,7 @@ def output_of(record: RunRecord, graph: Graph, state: dict[str, Any]) -> dict[st
     return {key: state[key] for key in graph.output_channels if key in state}
 
 
-def _check_connections(record: RunRecord) -> None:
+def check_connections(record: RunRecord) -> None:
     """In a shell without them, a resume would end the run with no model, or send its text to another host."""
     if missing := [name for name in record.get("variables", ()) if name not in os.environ]:
         raise UsageError(f"That run started with {' and '.join(missing)} set. Do the same (empty, to go without).")

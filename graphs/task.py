@@ -9,7 +9,7 @@ from langgraph.graph import END, START, StateGraph
 
 from ..llm import ModelChoice, Models
 from ..nodes.resources import choose_prompts
-from ..nodes.task import model_worker, plan, synthesis_prompt
+from ..nodes.task import model_worker, plan, planner, synthesis_prompt
 from ..nodes.task.deliver import deliver
 from ..nodes.task.resources import TaskResources
 from ..nodes.task.review import review
@@ -23,7 +23,7 @@ from ..runtime.settings import Operator
 from ..runtime.settings.task import TaskSettings
 from ..runtime.workers.gate import Gated
 
-PROMPTS = {"planner": plan.PROMPT, "worker": model_worker.PROMPT, "synthesis": synthesis_prompt.PROMPT}
+PROMPTS = {"planner": planner.PROMPT, "worker": model_worker.PROMPT, "synthesis": synthesis_prompt.PROMPT}
 
 
 def create_task_graph(
@@ -32,6 +32,7 @@ def create_task_graph(
     models: Mapping[str, ModelChoice] | None = None,
     files: Path | str | None = None,
     apply: bool = False,
+    partial: bool = False,
     worker: Runnable[Any, Any] | None = None,
     prompts: Mapping[str, str] | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -39,6 +40,9 @@ def create_task_graph(
     checkpointer: Saver = None,
 ) -> Graph[TaskInput, TaskOutput]:
     """Workers read the folder `files`, and only with `apply` is it written to. `worker` replaces the model call.
+
+    All changes are written or none. `partial` accepts part of the job: a plan over the cap is run as far as it goes,
+    and whatever can be written is.
 
     `models` and `prompts` are keyed by role. `settings` are defaults, which a run's context overrides.
     """
@@ -49,6 +53,7 @@ def create_task_graph(
         given_operator=operator,
         files=files,
         apply=apply,
+        partial=partial,
         worker=worker,
     )
     builder = StateGraph(TaskState, TaskSettings, input_schema=TaskInput, output_schema=TaskOutput)

@@ -1,39 +1,47 @@
 """fanfold task"""
 
 import argparse
+import asyncio
 import os
 import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 from ...runtime.errors import UsageError
 from ...runtime.settings import Operator
 from ...runtime.settings.fields import variable
 from ...runtime.settings.task import TaskSettings
-from ...runtime.text import clean, one_line
+from ...runtime.text import one_line
 from ..exports import export
 from ..flags import add_flags, add_json_flag, folder, given, print_json
 from ..review import review_plan
+from ..task_folder import look_at_the_folder as look_at_the_folder
+from ..task_folder import undo, ways_on
+from ..task_log import describe as describe
+from ..task_log import subtask_line
 
 if TYPE_CHECKING:
-    from ...nodes.task.state import Report
     from ...runtime.graph import Graph
     from ...runtime.storage.runs import RunRecord, Storage
 
 _OPTIONS = ("browser",)
+_WRITING = ("apply", "partial")
 _OPENS_A_PATCH = re.compile(r"^(?=diff --git |\+\+\+ |@@ -)", re.MULTILINE)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "fanfold task (TASK [--files DIR] | --run RUN) [--apply] [--diff | --json] [options]"
+    parser.usage = (
+        "fanfold task (TASK [--files DIR] | --run RUN [--retry | --undo]) [--apply] [--partial] [--diff | --json] "
+        "[options]"
+    )
     which = parser.add_mutually_exclusive_group(required=True)
     which.add_argument("task", metavar="TASK", nargs="?")
     which.add_argument("--run", metavar="RUN", help="Take a finished run's changes, with no further model call.")
     parser.add_argument("--files", type=folder, metavar="DIR", help="The folder to work on. Also FANFOLD_FILES.")
-    parser.add_argument("--apply", action="store_true", help="Write the changes to the folder.")
+    parser.add_argument("--apply", action="store_true", help="Write the changes to the folder: all of them, or none.")
+    parser.add_argument("--partial", action="store_true", help="Plan, write or undo a part if the whole cannot be.")
+    parser.add_argument("--undo", action="store_true", help="With --run: restore the files that it wrote.")
     parser.add_argument("--diff", action="store_true", help="Print the diff, and nothing else, on stdout.")
     add_json_flag(parser)
     add_flags(parser, "pages", Operator, _OPTIONS)
@@ -44,15 +52,18 @@ async def run(args: argparse.Namespace) -> int:
     settings = given(args, TaskSettings.model_fields)
     if args.diff and args.json:
         raise UsageError("Give --diff or --json, not both. The JSON holds the diff.")
-    if args.run and (args.files or settings):
-        raise UsageError("--run keeps that run's folder and settings. Give it only --apply, --diff or --json.")
+    if args.undo and (not args.run or args.apply or args.diff or settings):
+        raise UsageError("--undo goes with --run RUN, and besides that only with --partial or --json.")
+    if args.run and (args.files or (settings and not settings.get("retry"))):
+        raise UsageError("--run keeps that run's folder, and its settings too unless you give --retry.")
     from ...runtime.storage.runs import open_storage
     from ..session import new_record, run_to_the_end
 
     async with open_storage(Operator.load()) as storage:
         if args.run:
-            return await _take_changes(await storage.find(args.run, "task"), storage, args)
-        options = {"files": _folder(args), "apply": args.apply, "operator": given(args, _OPTIONS)}
+            step = _undo if args.undo else _retry if settings else _take_changes
+            return await step(await storage.find(args.run, "task"), storage, args)
+        options = {"files": _folder(args), "operator": given(args, _OPTIONS), **given(args, _WRITING)}
         task = {"task": args.task.encode(errors="replace").decode()}
         return await run_to_the_end(
             new_record("task", one_line(args.task, 200), task, settings, options), storage, args
@@ -66,6 +77,7 @@ def build(record: "RunRecord", storage: "Storage") -> "Graph":
     return create_task_graph(
         files=options["files"],
         apply=options["apply"],
+        partial=options.get("partial", False),
         operator=Operator.load(**options["operator"]),
         checkpointer=storage.checkpointer,
     )
@@ -81,30 +93,17 @@ def deliver(output: dict[str, Any], args: argparse.Namespace) -> int:
     if args.json:
         print_json(output)
     elif getattr(args, "diff", False):
-        print(output["answer"], end="", file=sys.stderr)
+        print(_visible(output["answer"]), end="", file=sys.stderr)
         _print_exactly(output["diff"])
     elif not destination:
         _print_exactly(text)
-    if proposed:
-        print(f"Nothing was written. To write it: fanfold task --run {output['run_id']} --apply", file=sys.stderr)
-    return int(output["status"] == "failed")
-
-
-def describe(state: dict[str, Any]) -> Iterator[str]:
-    if plan := state.get("plan"):
-        yield f"\nPlan{', as reviewed' * (plan['waited'] is not None)} ({plan['seconds']:.1f} s)"
-        yield from (f"  - {one_line(_subtask_line(subtask))}" for subtask in plan["subtasks"])
-        yield from (f"  over the cap: {one_line(target)}" for target in plan["left_out"])
-    for report in sorted(state.get("reports", []), key=lambda report: report["position"]):
-        yield from map(clean, _describe_worker(report))
-    if synthesis := state.get("synthesis"):
-        yield f"\nSynthesis ({synthesis['seconds']:.1f} s)"
-        yield indent(clean(synthesis["prompt"]), "  | ", lambda _: True) or "  not called"
-    yield f"\n{state.get('answer', '')}".rstrip()
+    for line in ways_on(output):
+        print(line, file=sys.stderr)
+    return int(output["status"] == "failed" or output.get("written") == "none")
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any] | None:
-    lines = [*map(_subtask_line, request["subtasks"]), *(f"(left out) {target}" for target in request["left_out"])]
+    lines = [*map(subtask_line, request["subtasks"]), *(f"(left out) {target}" for target in request["left_out"])]
     while decision := review_plan(lines, "TARGET: INSTRUCTION"):
         typed = [line.partition(": ") for line in decision["subtasks"]]
         if all(target.strip() and instruction.strip() for target, _, instruction in typed):
@@ -119,12 +118,45 @@ async def _take_changes(record: "RunRecord", storage: "Storage", args: argparse.
     graph, config = build(record, storage), config_of(record)
     state = (await graph.aget_state(config)).values
     output = output_of(record, graph, state)
-    if not (args.apply and output["changes"]):
-        return deliver(output, args)
+    if not args.apply:
+        return deliver({**output, "written": None} if output.get("written") == "none" else output, args)
     # Back to just after the synthesis, so that only the last node, which calls no model, runs again.
-    record["options"]["apply"] = True
+    record["options"] |= given(args, _WRITING)
     await graph.aupdate_state(config, {"synthesis": state["synthesis"]}, "synthesis")
     return await run_to_the_end(record, storage, args)
+
+
+async def _retry(earlier: "RunRecord", storage: "Storage", args: argparse.Namespace) -> int:
+    """It is a run of its own, which starts from a copy of the earlier one's state."""
+    from ..session import check_connections, config_of, new_record, output_of, run_to_the_end
+
+    check_connections(earlier)
+    settings = earlier["settings"] | given(args, TaskSettings.model_fields)
+    record = new_record(
+        "task", earlier["title"], earlier["input"], settings, earlier["options"] | given(args, _WRITING)
+    )
+    graph = build(record, storage)
+    state = (await graph.aget_state(config_of(earlier))).values
+    output_of(earlier, graph, state)
+    copied = {key: state[key] for key in ("run", "plan", "reports", "synthesis", "status")}
+    await graph.aupdate_state({"configurable": {"thread_id": record["run_id"]}}, copied, "deliver")
+    return await run_to_the_end(record, storage, args)
+
+
+async def _undo(record: "RunRecord", storage: "Storage", args: argparse.Namespace) -> int:
+    from ..session import config_of
+
+    graph, config = build(record, storage), config_of(record)
+    async with storage.claim(record["run_id"]):
+        state = (await graph.aget_state(config)).values
+        output, code = await asyncio.to_thread(undo, record, state, args.partial)
+        if output:
+            await graph.aupdate_state(config, output, "deliver")
+            record["status"] = output["status"]
+            await storage.save(record)
+    if args.json:
+        print_json({key: (state | output).get(key) for key in graph.output_channels})
+    return code
 
 
 def _folder(args: argparse.Namespace) -> str | None:
@@ -134,13 +166,19 @@ def _folder(args: argparse.Namespace) -> str | None:
 
 
 def _print_exactly(text: str) -> None:
-    """A pipe gets a diff's own bytes. A terminal is spared the control codes that a file may hold."""
+    """A pipe gets a diff's own bytes. A terminal is shown the control codes that a file may hold."""
     if sys.stdout.isatty():
-        print(clean(text), end="")
+        print(_visible(text), end="")
     else:
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode())
         sys.stdout.buffer.flush()
+
+
+def _visible(text: str) -> str:
+    from ...tools.files import visible
+
+    return visible(text)
 
 
 def _export(output: dict[str, Any], path: Path) -> None:
@@ -150,29 +188,6 @@ def _export(output: dict[str, Any], path: Path) -> None:
     print(f"Wrote {path}", file=sys.stderr)
 
 
-def _subtask_line(subtask: dict[str, Any]) -> str:
-    destination = f" -> {subtask['save_as']}" if subtask["save_as"] else ""
-    return f"{subtask['target']}{destination}: {subtask['instruction']}"
-
-
 def _typed_subtask(target: str, instruction: str) -> dict[str, Any]:
     target, _, save_as = target.partition(" -> ")
     return {"target": target, "instruction": instruction, "save_as": save_as or None}
-
-
-def _describe_worker(report: "Report") -> Iterator[str]:
-    from ...nodes.task.ledger import seconds_of
-    from ...tools.files import readable_diff
-
-    yield f"\nWorker {report['position']} ({seconds_of(report):.1f} s)"
-    yield f"  target: {one_line(report['subtask']['target'])}"
-    yield f"  instruction: {one_line(report['subtask']['instruction'])}"
-    for attempt in report["attempts"]:
-        if attempt["error"]:
-            yield f"  failed: {attempt['error']}"
-        if attempt["reply"]:
-            yield indent(attempt["reply"], "  | ")
-    if work := report["work"]:
-        yield from (indent(f"{name}: {work[name]}", "  ") for name in ("result", "note") if work[name])
-        if work["edit"]:
-            yield indent(readable_diff(work["edit"]).rstrip(), "  ")

@@ -9,15 +9,22 @@ from ...runtime.text import one_line
 from ...tools.files import Change
 from ...tools.sources.results import urls_in
 from ..steps import Note
+from .coverage import unmentioned
 from .ledger import left_unchanged, reports_of, settings_of
 from .phrases import say
-from .state import Conflict, Failure, Status, TaskState
+from .state import Conflict, Failure, Report, Status, TaskState, Written
 
 _MOST_LEFT_OUT_NAMED = 1000
+_ENDS_THE_PLAN = ("budget", "rejected", "one_file")
 
 
 def write_answer(
-    state: TaskState, failed: Sequence[Failure], conflicts: Sequence[Conflict], changes: Sequence[Change], language: str
+    state: TaskState,
+    failed: Sequence[Failure],
+    conflicts: Sequence[Conflict],
+    changes: Sequence[Change],
+    written: Written | None,
+    language: str,
 ) -> tuple[str, Status]:
     def heading(kind: str) -> str:
         return say(Note(kind=kind), language)
@@ -28,20 +35,24 @@ def write_answer(
 
     stops = [say(stop, language) for stop in _stops(state, failed, changes)]
     stops += [conflict["description"] for conflict in conflicts if conflict["found_by"] == "code"]
+    if written == "none":
+        stops.append(heading("nothing_written"))
     status: Status = "failed" if len(failed) == len(state["reports"]) else "incomplete" if stops else "complete"
-    body, removed_links = _body(state)
-    remarks = [note for note in state["plan"]["notes"] if note["kind"] not in ("budget", "rejected")]
-    remarks += state["synthesis"]["remarks"] + [Note(kind="links_removed", detail=str(removed_links))] * bool(
-        removed_links
-    )
+    body, removed_links = _body(state, heading("unmentioned"))
+    remarks = [note for note in state["plan"]["notes"] if note["kind"] not in _ENDS_THE_PLAN]
+    remarks += state["synthesis"]["remarks"]
+    if removed_links:
+        remarks.append(Note(kind="links_removed", detail=str(removed_links)))
     left_out = state["plan"]["left_out"]
     parts = [
         f"> **{heading(status)}** {escape_text(' '.join(dict.fromkeys(stops)))}" if status != "complete" else "",
         body,
         section("failures", map(_failure_line, failed)),
         section("conflicts", map(_conflict_line, conflicts)),
-        section("left_out", left_out[:_MOST_LEFT_OUT_NAMED] + ["…"] * (len(left_out) > _MOST_LEFT_OUT_NAMED)),
-        section("changes", (say(note, language) for note in _change_notes(state, changes))),
+        section(
+            "left_out", left_out if len(left_out) <= _MOST_LEFT_OUT_NAMED else [*left_out[:_MOST_LEFT_OUT_NAMED], "…"]
+        ),
+        section("changes", _change_lines(state, changes, language)),
         section("notes", [*_workers_notes(state), *(say(remark, language) for remark in remarks)]),
     ]
     return "\n\n".join(part.rstrip() for part in parts if part) + "\n", status
@@ -49,7 +60,7 @@ def write_answer(
 
 def _stops(state: TaskState, failed: Sequence[Failure], changes: Sequence[Change]) -> list[Note]:
     plan, synthesis, reports = state["plan"], state["synthesis"], reports_of(state)
-    stops = [note for note in plan["notes"] if note["kind"] in ("budget", "rejected")]
+    stops = [note for note in plan["notes"] if note["kind"] in _ENDS_THE_PLAN]
     if failed:
         stops.append(Note(kind="some_failed", detail=f"{len(failed)}/{len(reports)}"))
     for report in reports:
@@ -68,18 +79,29 @@ def _stops(state: TaskState, failed: Sequence[Failure], changes: Sequence[Change
     return [*stops, *synthesis["stops"], *raw]
 
 
-def _body(state: TaskState) -> tuple[str, int]:
+def _body(state: TaskState, over_the_unmentioned: str) -> tuple[str, int]:
     """The models' part, and how many links it lost. A link stays if the user gave it or a worker's sources hold it."""
     works = [(report["subtask"], report["work"]) for report in reports_of(state) if report["work"]]
     read = {subtask["source"] for subtask, _ in works if subtask["kind"] in ("file", "url")}
     cited = (link for _, work in works for link in work["links"])
     backed = {url_key(url) for url in [*urls_in(state["run"]["task"]), *read, *cited]}
-    raw = (f"### {escape_text(subtask['target'])}\n\n{work['result']}" for subtask, work in works if work["result"])
-    texts = [state["synthesis"]["text"]] if state["synthesis"]["text"] else raw
+    text = state["synthesis"]["text"]
+    texts = _as_they_came(unmentioned(reports_of(state), text) if text else reports_of(state))
+    if text:
+        texts = [text, f"## {over_the_unmentioned}", *texts] if texts else [text]
     stripped = [
         strip_links(_closed(text), lambda url: url_key(url) in backed or unquote(url) in read) for text in texts
     ]
     return "\n\n".join(text for text, _ in stripped), sum(len(removed) for _, removed in stripped)
+
+
+def _as_they_came(reports: Iterable[Report]) -> list[str]:
+    """A result that many workers gave stands once, under all their targets."""
+    targets: dict[str, list[str]] = {}
+    for report in reports:
+        if (work := report["work"]) and work["result"]:
+            targets.setdefault(work["result"], []).append(report["subtask"]["target"])
+    return [f"### {escape_text(', '.join(names))}\n\n{result}" for result, names in targets.items()]
 
 
 def _closed(markdown: str) -> str:
@@ -103,14 +125,14 @@ def _conflict_line(conflict: Conflict) -> str:
     return f"{', '.join(conflict['targets'])}: {conflict['description']}" if named else conflict["description"]
 
 
-def _change_notes(state: TaskState, changes: Sequence[Change]) -> list[Note]:
+def _change_lines(state: TaskState, changes: Sequence[Change], language: str) -> Iterable[str]:
     reports = reports_of(state)
     edited = {edit["path"] for report in reports if (edit := report["work"] and report["work"]["edit"])}
     unchanged = dict.fromkeys(report["subtask"]["source"] for report in reports if left_unchanged(report))
-    return [
-        *(Note(kind=change["state"], subject=change["path"], detail=change["reason"] or "") for change in changes),
-        *(Note(kind="unchanged", subject=path) for path in unchanged if path not in edited),
-    ]
+    for change in changes:
+        line = say(Note(kind=change["state"], subject=change["path"], detail=change["reason"] or ""), language)
+        yield line if change["state"] == "refused" else f"{line} (+{change['added']} -{change['removed']})"
+    yield from (say(Note(kind="unchanged", subject=path), language) for path in unchanged if path not in edited)
 
 
 def _workers_notes(state: TaskState) -> Iterable[str]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from ...llm import BadReply
 from ...llm.replies import without_reasoning
-from .elision import refuse_elision
 
 _OUR_TAG = re.compile(r"<\s*/?\s*(?:file|find|replace|target|instruction|note)\b", re.IGNORECASE)
 _EDGE_LINE_ENDS = re.compile(r"\A[ \t]*\n|\n\Z")
@@ -65,7 +64,6 @@ def _rewritten(old: str, new: str) -> str:
     new = new.removeprefix("\ufeff")
     if not old.lstrip().startswith("```") and (fenced := _FENCED.fullmatch(new.strip())):
         new = fenced[1]
-    refuse_elision(old, new)
     if old.strip() and not new.strip():
         raise BadReply("its file block is empty")
     # How a file ends is lost on models, so it ends as it did.
@@ -80,8 +78,13 @@ def _span(old: str, find: str, replacement: str) -> tuple[int, int, str]:
     if start is None:
         problem = "is in the file more than once, so add lines around it" if find in old else "is not in the file"
         raise BadReply(f"the text to find, {find[:80]!r}, {problem}")
+    indentation = old[old.rfind("\n", 0, start) + 1 : start]
+    following = next((line for line in replacement.split("\n")[1:] if line.strip()), indentation)
+    # The first line gets the file's indentation, and the next would go without.
+    if "\n" not in find and indentation.isspace() and not following.startswith(indentation):
+        raise BadReply(f"the line {find[:80]!r} is indented in the file, so give whole lines with their indentation")
     deletes_lines = as_lines is not None and not replacement
-    return start, start + len(find) + deletes_lines, replacement
+    return start, start + len(f"{find}\n" if deletes_lines else find), replacement
 
 
 def _only_place(text: str, part: str) -> int | None:

@@ -6,7 +6,7 @@ import logging
 from ...runtime.budget import Allowance, budget_left
 from ...runtime.settings.task import TaskSettings
 from ...runtime.usage import Charge
-from .state import Assignment, Report, Run, TaskState
+from .state import Assignment, Report, Run, Subtask, TaskState
 
 RESERVE_FOR_THE_ANSWER = 0.3
 
@@ -25,6 +25,17 @@ def settings_of(holder: Run | Assignment) -> TaskSettings:
 def reports_of(state: TaskState) -> list[Report]:
     """In the plan's order, whichever finished first."""
     return sorted(state["reports"], key=lambda report: report["position"])
+
+
+def still_to_do(state: TaskState) -> dict[int, Subtask]:
+    """By position in the plan. Only a retry starts with reports."""
+    reported = {report["position"] for report in state["reports"]}
+    return {place: subtask for place, subtask in enumerate(state["plan"]["subtasks"], 1) if place not in reported}
+
+
+def is_done(report: Report) -> bool:
+    work = report["work"]
+    return bool(work and work["finished"] and work["percent_read"] == 100)
 
 
 def left_unchanged(report: Report) -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...tools.files import Edit, merge
+from ...tools.files.damage import broken_syntax
 from ..steps import Note
 from .phrases import say
 from .state import Conflict, Report
@@ -16,7 +17,9 @@ def merge_edits(reports: Sequence[Report], language: str) -> tuple[list[Edit], l
             by_path[edit["path"]].append((report["subtask"]["target"], edit))
     merged, clashes = list[Edit](), list[Conflict]()
     for path, made in by_path.items():
-        if edit := merge([edit for _, edit in made]):
+        edit = merge([edit for _, edit in made])
+        # Edits that are each sound may not be so together.
+        if edit and not (len(made) > 1 and edit["before"] and broken_syntax(path, edit["before"], edit["after"])):
             merged.append(edit)
         else:
             description = say(Note(kind="clash", subject=path), language)

@@ -12,9 +12,9 @@ from ...runtime.errors import BudgetSpent
 from ...runtime.text import clean, estimate_tokens, one_line
 from ...tools.documents import Unreadable
 from .edit_blocks import new_content, split_blocks, tag_suffix
-from .elision import refuse_elision
 from .material import GAP, Material
 from .state import Attempt, Work
+from .vetting import vet
 
 PROMPT = """
 You are handling one part of a larger task. Do only this part. Today is {{date}}.
@@ -59,7 +59,10 @@ _NOTHING_TO_NOTE = {"", "none", "n/a", "nothing"}
 class ModelWorker:
     """One attempt. `reply` is the model's, for the log of an attempt that failed."""
 
-    def __init__(self, material: Material, gateway: Gateway, template: str, last: Attempt | None) -> None:
+    def __init__(
+        self, material: Material, gateway: Gateway, template: str, last: Attempt | None, any_removal: bool
+    ) -> None:
+        self._any_removal = any_removal
         self._material, self._gateway, self._template, self._is_first = material, gateway, template, last is None
         self._complaint = f"\n\nYour last reply could not be used: {last['error']}." if last and last["reply"] else ""
         subtask = material.subtask
@@ -117,11 +120,11 @@ class ModelWorker:
         if blocks:
             old = material.plain(material.content or "") if material.file else ""
             new = new_content(old, blocks, read_whole=self._percent_read == 100)
-            if self._replaced:
-                refuse_elision(material.plain(self._replaced), new)
-            edit = material.edit(new)
+            if edit := material.edit(new):
+                retyped = blocks[0].tag == "file" and not material.subtask["save_as"]
+                vet(edit, material.subtask, any_removal=self._any_removal, retyped=retyped)
         elif material.subtask["save_as"] or (material.path and material.subtask["edit"] and not note):
-            raise BadReply(f"it gives no block that changes {material.path}" + f" ({note})" * bool(note))
+            raise BadReply(f"it gives no block that changes {material.path}{note and f' ({note})'}")
         elif material.path and self._is_first and _looks_like_a_change(prose, material):
             raise BadReply(f"it gives no block, which is right only if {material.path} is to stay as it is")
         elif material.subtask["kind"] == "new_file":

@@ -20,11 +20,13 @@ from ...runtime.budget import Meter, seconds_left, spent_limit
 from ...runtime.errors import BudgetSpent, CallFailed, FatalError
 from ...runtime.graph import Graph
 from ...runtime.settings import Operator, Settings
+from ...runtime.settings.task import TaskSettings
 from ...runtime.text import clean, describe, one_line, storable
 from ...runtime.usage import Charge, Usage
 from ...runtime.workers.gate import invoked_sync
 from .material import Material
 from .state import Work
+from .vetting import vet
 
 _REQUEST = "{{instruction}}\n\n<target>{{target}}</target>"
 _CONTENT = "\n<content>\n{{content}}\n</content>"
@@ -37,7 +39,7 @@ def keeps_a_budget(worker: Runnable[Any, Any]) -> bool:
 
 
 async def delegate(
-    worker: Runnable[Any, Any], material: Material, settings: Settings, operator: Operator, meter: Meter
+    worker: Runnable[Any, Any], material: Material, settings: TaskSettings, operator: Operator, meter: Meter
 ) -> Work:
     if limit := spent_limit(meter.left):
         raise BudgetSpent(limit)
@@ -60,12 +62,15 @@ async def delegate(
             )
     if is_ours and "usage" in output:
         meter.charges += _charges(output["usage"])  # not `charge`: the graph has announced each of them itself
-    return _work(output, material)
+    work = _work(output, material)
+    if edit := work["edit"]:
+        await asyncio.to_thread(vet, edit, material.subtask, any_removal=settings.allow_removal, retyped=False)
+    return work
 
 
 def _input(worker: Runnable[Any, Any], material: Material) -> Any:
     given = {"target": material.subtask["target"], "instruction": material.subtask["instruction"]}
-    request = fill(_REQUEST + _CONTENT * (material.content is not None), **given, content=material.content)
+    request = fill(_REQUEST if material.content is None else _REQUEST + _CONTENT, **given, content=material.content)
     messages = [HumanMessage(request)]
     return (
         messages if isinstance(worker, BaseChatModel) else {**given, "content": material.content, "messages": messages}

@@ -17,6 +17,7 @@ from ..resources import Resources
 class TaskResources(Resources):
     files: Path | str | None = None
     apply: bool = False
+    partial: bool = False
     worker: Runnable[Any, Any] | None = None
 
     async def workspace(self) -> Workspace | None:

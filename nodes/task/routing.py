@@ -6,7 +6,8 @@ from typing import Literal
 from langgraph.types import Send
 
 from ...runtime.budget import share
-from .ledger import RESERVE_FOR_THE_ANSWER, budget, settings_of
+from .ledger import RESERVE_FOR_THE_ANSWER, budget, settings_of, still_to_do
+from .review import needs_review
 from .state import Assignment, TaskState, WorkerInput
 
 # What a worker's own prompt and a short reply come to, counted like the size of its target.
@@ -14,13 +15,13 @@ _OVERHEAD_BYTES = 4000
 
 
 def next_step(state: TaskState) -> Literal["review", "synthesis"] | list[Send]:
-    run, plan = state["run"], state["plan"]
-    if not plan["subtasks"]:
+    run, to_do = state["run"], still_to_do(state)
+    if not to_do:
         return "synthesis"
-    if settings_of(run).review_plan and plan["waited"] is None:
+    if needs_review(state):
         return "review"
     allowance = budget(state, RESERVE_FOR_THE_ANSWER)
-    whole = sum(subtask["size"] + _OVERHEAD_BYTES for subtask in plan["subtasks"])
+    whole = sum(subtask["size"] + _OVERHEAD_BYTES for subtask in to_do.values())
     assignments = (
         Assignment(
             run_id=run["run_id"],
@@ -29,7 +30,7 @@ def next_step(state: TaskState) -> Literal["review", "synthesis"] | list[Send]:
             subtask=subtask,
             allowance=share(allowance, (subtask["size"] + _OVERHEAD_BYTES) / whole),
         )
-        for position, subtask in enumerate(plan["subtasks"], 1)
+        for position, subtask in to_do.items()
     )
     return [Send("worker", {"assignment": assignment}) for assignment in assignments]
 

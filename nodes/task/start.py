@@ -1,24 +1,31 @@
 """The first node: check the task, the settings, the models and the folder before anything is spent."""
 
+import asyncio
 from typing import Any
 
 from langgraph.types import Overwrite
 
 from ...runtime.errors import UsageError
 from ...runtime.settings.task import TaskSettings
+from ...tools.files import recover
 from ..request import read_request
 from ..runs import new_run
 from .own_worker import keeps_a_budget
 from .resources import TaskResources
+from .retry import carried_over
 from .state import Run, TaskOutput, TaskState
 
 
 async def start(state: TaskState, resources: TaskResources) -> dict[str, Any]:
-    task = read_request("task", state.get("task"), state["messages"])
     roles = ("planner", "synthesis") if resources.worker else TaskSettings.roles()
     new = await new_run(resources, TaskSettings, roles)
     settings = new.settings
-    if not await resources.workspace() and resources.apply:
+    if settings.retry and not state.get("status"):
+        raise UsageError("There is no finished task to retry. Name its run with --run, or use its thread.")
+    task = state["run"]["task"] if settings.retry else read_request("task", state.get("task"), state["messages"])
+    if workspace := await resources.workspace():
+        await asyncio.to_thread(recover, workspace.root)
+    elif resources.apply:
         raise UsageError("There is no folder to apply changes to. Give one with --files.")
     if (
         resources.worker
@@ -27,6 +34,7 @@ async def start(state: TaskState, resources: TaskResources) -> dict[str, Any]:
     ):
         raise UsageError("Only fanfold's own workers can be held to a budget in tokens or dollars. Use budget_seconds.")
 
+    earlier = await asyncio.to_thread(carried_over, state, workspace) if settings.retry else {}
     new.announce(task)
     run = Run(run_id=new.run_id, task=task, settings=settings.stored(), started=new.started)
-    return {**new.blank(TaskOutput), "task": None, "run": run, "reports": Overwrite([])}
+    return {**new.blank(TaskOutput), "task": None, "run": run, "reports": Overwrite([]), **earlier}

@@ -1,6 +1,6 @@
 """The task graph's state: the run, its plan, one report for each worker and the synthesis, each with its cost."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -12,6 +12,8 @@ from ..request import GivenMessages, Messages
 from ..steps import Note, Step
 
 Status = Literal["complete", "incomplete", "failed"]
+Written = Literal["all", "part", "none"]
+Removes = Literal["some", "most"]
 
 
 class Run(TypedDict):
@@ -25,6 +27,7 @@ class Subtask(TypedDict):
     """`edit` says whether the worker must change a file or may not; None leaves that to the instruction.
 
     `source` is the file or address that code found for the target, of about `size` bytes, or why it may not be read.
+    `removes` is how much of the file the plan expects to go.
     """
 
     target: str
@@ -34,6 +37,7 @@ class Subtask(TypedDict):
     kind: Literal["topic", "file", "new_file", "url", "refused"]
     source: str
     size: int
+    removes: NotRequired[Removes | None]
 
 
 class Plan(Step):
@@ -43,6 +47,7 @@ class Plan(Step):
     left_out: list[str]
     notes: list[Note]
     waited: float | None
+    estimate: NotRequired[str]
 
 
 class Assignment(TypedDict):
@@ -127,6 +132,7 @@ class TaskOutput(TypedDict):
     left_out: list[str]
     diff: str
     changes: list[Change]
+    written: Written | None
     usage: Usage
     run_id: str
     messages: Messages

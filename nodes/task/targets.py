@@ -4,9 +4,10 @@ import os
 import posixpath
 import re
 import unicodedata
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePath
-from typing import Any
+from typing import Any, cast
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -14,8 +15,10 @@ from ...evidence.urls import url_key
 from ...runtime.text import clean, one_line
 from ...tools.documents import Unreadable
 from ...tools.files import Workspace
+from ...tools.files.search import phrases_in
 from ...tools.sources.results import urls_in
-from .state import Subtask
+from ..steps import Note
+from .state import Removes, Subtask
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://\S+", re.IGNORECASE)
 _PATH = re.compile(r"\S*\.[A-Za-z]\w{0,9}(?:[#:]\S*)?")
@@ -31,15 +34,29 @@ class PlannedSubtask(BaseModel):
     instruction: str = Field(min_length=1)
     edit: bool | None = Field(None, description="Whether the file is to be changed, or only read.")
     save_as: str | None = Field(None, description="The file to write, if not the target itself.")
+    containing: list[str] | None = Field(None, description="Keep only the files that hold one of these phrases.")
+    removes: Removes | None = Field(None, description="How much of the file may go, if more than a few lines.")
 
     @field_validator("target", "instruction", "save_as", mode="before")
     @classmethod
     def _cleaned(cls, value: object) -> object:
         return clean(value) if isinstance(value, str) else value
 
+    @field_validator("containing", mode="before")
+    @classmethod
+    def _as_phrases(cls, value: object) -> object:
+        return [
+            phrase for phrase in cast("list[object]", value if isinstance(value, list) else [value]) if phrase
+        ] or None
+
+    @field_validator("removes", mode="before")
+    @classmethod
+    def _as_a_share(cls, value: object) -> object:
+        return "some" if value is True else None if value in (False, "", "none") else value
+
 
 class Targets:
-    """Building one, and `resolve`, both block."""
+    """Building one, `expand` and `holders` all block."""
 
     def __init__(self, workspace: Workspace | None, users_words: str) -> None:
         self._workspace, self._users_words = workspace, users_words
@@ -51,9 +68,30 @@ class Targets:
         self._folders = {folder.as_posix() for name, _ in self._usual_names for folder in PurePath(name).parents}
         self._spellings = {_usual(name): name for name in self.files} | {name: name for name in self.files}
 
-    def resolve(self, planned: PlannedSubtask) -> list[Subtask]:
+    def expand(self, plan: Sequence[PlannedSubtask]) -> tuple[list[Subtask], list[Note]]:
+        """The subtasks to run, none twice, and a note on each planned one that no file was left for."""
+        resolved = [(planned, self._resolve(planned)) for planned in plan]
+        subtasks = {tuple(subtask.values()): subtask for _, found in resolved for subtask in found}
+        notes = [
+            Note(kind="not_held", subject=planned.target, detail=", ".join(planned.containing))
+            for planned, found in resolved
+            if planned.containing and not found
+        ]
+        return list(subtasks.values()), notes
+
+    def holders(self, names: Sequence[str], phrases: Sequence[str]) -> dict[str, list[str]]:
+        """Those of the files that hold each phrase."""
+        found = {phrase: list[str]() for phrase in phrases}
+        for name in names:
+            for phrase in phrases_in(self._workspace, name, list(found)) if self._workspace else ():
+                found[phrase].append(name)
+        return found
+
+    def _resolve(self, planned: PlannedSubtask) -> list[Subtask]:
         """A pattern gives a subtask for each file that it matches."""
         if names := self.matching(planned.target):
+            if planned.containing:
+                names = sorted({name for found in self.holders(names, planned.containing).values() for name in found})
             subtasks = [self._subtask(planned, target=name, **self._listed(name)) for name in names]
             # On a second run, a pattern also matches what the first one wrote.
             written = {subtask["save_as"] for subtask in subtasks}
@@ -138,6 +176,7 @@ class Targets:
             source=found["source"],
             # Most of a large PDF is not text.
             size=min(size, _MOST_DOCUMENT_BYTES) if path.lower().endswith((".pdf", ".docx", ".pptx")) else size,
+            removes=planned.removes,
         )
 
 

@@ -35,7 +35,8 @@ async def work(state: WorkerState, resources: TaskResources) -> dict[str, Any]:
         if resources.worker:
             done = await delegate(resources.worker, material, settings, resources.operator, gateway.meter)
         else:
-            worker = ModelWorker(material, gateway, resources.prompts["worker"], earlier[-1] if earlier else None)
+            last = earlier[-1] if earlier else None
+            worker = ModelWorker(material, gateway, resources.prompts["worker"], last, settings.allow_removal)
             done = await worker.work()
     except CallFailed as error:
         failure = error

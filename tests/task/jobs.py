@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from collections import Counter
 
 from fanfold.graphs import create_task_graph
 from fanfold.testing import ScriptedModel
@@ -33,6 +34,10 @@ def run(model, task=TASK["task"], context=None, **options):
 
 def role_of(prompt):
     return "worker" if "</instruction>" in prompt else "synthesis" if "</results>" in prompt else "planner"
+
+
+def workers_called(provider):
+    return Counter(tag("target", prompt) for prompt in provider.prompts if role_of(prompt) == "worker")
 
 
 def play(provider, planner, worker=report, synthesis="All done."):

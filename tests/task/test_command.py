@@ -9,29 +9,19 @@ from itertools import count
 import pytest
 
 from fanfold.cli.main import main
-from tests.faults.scenes import run_command
 from tests.support.command import start_fanfold, wait_until
 from tests.support.provider import error
 from tests.support.story import tag
-from tests.task.jobs import contents, git, numbered, plan, play, replace, report, role_of, write
+from tests.task.jobs import contents, git, numbered, plan, play, replace, report, role_of, workers_called, write
 
 BEFORE = {"a.txt": b"the cat\r\n", "b.txt": b"a cat"}
 AFTER = {"a.txt": b"the dog\r\n", "b.txt": b"a dog"}
 
 
 @pytest.fixture
-def fanfold(capsys):
-    return lambda *arguments: run_command(capsys, *arguments)
-
-
-@pytest.fixture
 def job(provider, folder):
     play(provider, plan("*.txt"), replace("cat", "dog"))
     return "task", "Swap the pets.", "--files", write(folder, BEFORE)
-
-
-def workers_called(provider):
-    return Counter(tag("target", prompt) for prompt in provider.prompts if role_of(prompt) == "worker")
 
 
 def test_the_changes_are_shown_and_can_be_applied_later_for_nothing(fanfold, job, provider, folder):
@@ -131,6 +121,8 @@ def test_with_no_answer_the_exit_code_is_1(fanfold, provider, planner, expected)
         (["Do it.", "--apply"], "There is no folder to apply"),
         (["Do it.", "--max-workers", "0"], "max_workers cannot be"),
         (["Do it.", "--diff", "--json"], "Give --diff or --json"),
+        (["Do it.", "--undo"], "--undo goes with --run"),
+        (["Do it.", "--retry"], "There is no finished task"),
         (["--run", "abc", "--apply"], "There is no run"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 
 import pytest
 from langchain_core.messages import AIMessage
@@ -13,7 +14,7 @@ from fanfold.llm import BadReply
 from fanfold.runtime.errors import UsageError
 from fanfold.runtime.text import estimate_tokens
 from tests.support.story import tag
-from tests.task.jobs import TASK, model, numbered, plan, report, run, with_conflicts
+from tests.task.jobs import TASK, model, numbered, plan, report, run, with_conflicts, write
 
 THREAD = {"configurable": {"thread_id": "1"}}
 
@@ -23,13 +24,13 @@ def failing(*targets):
 
 
 def test_three_subtasks_give_three_workers_and_one_synthesis():
-    stub = model(plan("alpha", "beta", "gamma"))
+    stub = model(plan("alpha", "beta", "gamma"), synthesis="Alpha, beta and gamma are done.")
     result = run(stub, "A secret task.")
     workers, (synthesis,) = stub.prompts("worker"), stub.prompts("synthesis")
     assert sorted(tag("target", prompt) for prompt in workers) == ["alpha", "beta", "gamma"]
     assert all(f"Finished {target}." in tag("results", synthesis) for target in ("alpha", "beta", "gamma"))
     assert all(sum(word in prompt for word in ("alpha", "beta", "gamma", "secret")) == 1 for prompt in workers)
-    assert (result["answer"], result["status"], result["failed"]) == ("All done.\n", "complete", [])
+    assert (result["answer"], result["status"]) == ("Alpha, beta and gamma are done.\n", "complete")
     assert result["results"]["beta"][0]["result"] == "Finished beta."
     calls = {role: usage["calls"] for role, usage in result["usage"]["by_role"].items()}
     assert calls == {"planner": 1, "worker": 3, "synthesis": 1}
@@ -89,7 +90,7 @@ def test_when_every_worker_fails_no_answer_is_made_up():
 def test_the_conflicts_that_the_synthesis_reports_are_listed(reply):
     result = run(model(plan("a", "b"), synthesis=reply))
     body, listed = result["answer"].split("## Conflicts")
-    assert (body, len(result["conflicts"])) == ("Fine.\n\n", 1)
+    assert (body.split("## ")[0], len(result["conflicts"])) == ("Fine.\n\n", 1)
     assert "They differ on the date." in listed
 
 
@@ -109,6 +110,17 @@ def test_results_too_large_for_the_synthesis_are_reduced_and_kept(count):
     assert "Brief." in prompt
     assert f"Results shortened to fit the synthesis: {count - 1}." in result["answer"]
     assert result["results"]["part 1"][0]["result"].count("word") == 2000
+
+
+def test_a_result_that_the_synthesis_drops_is_listed_by_code(folder):
+    fees = {f"contract-{number}.txt": 7000 + number for number in range(30)}
+    rows = [f"| {name if fee % 2 else 'a client'} | {fee} |" for name, fee in list(fees.items())[:-3]]
+    stub = model(
+        plan("*.txt", edit=False), lambda prompt: f"The fee is {fees[tag('target', prompt)]}.", "\n".join(rows)
+    )
+    answer = run(stub, files=write(folder, dict.fromkeys(fees, "text")))["answer"]
+    listed = answer.split("## Results that the answer does not mention")[1]
+    assert re.findall(r"### (.+)\n\nThe fee is (\d+)", listed) == [(name, str(fees[name])) for name in list(fees)[-3:]]
 
 
 def test_without_a_synthesis_the_results_stand_as_they_came():
@@ -155,7 +167,6 @@ def test_a_second_task_on_a_thread_starts_fresh():
     [
         ({"action": "approve"}, ["a", "b"], "complete"),
         ({"action": "edit", **plan("c\0")}, ["c"], "complete"),
-        ({"action": "edit", **plan("c", "d", "e")}, ["c", "d"], "incomplete"),
         ("reject", [], "failed"),
     ],
 )
@@ -172,7 +183,7 @@ def test_an_invalid_review_is_asked_again_and_starts_no_worker():
     stub = model(plan("a", "b"))
     graph = create_task_graph(stub, checkpointer=InMemorySaver())
     graph.invoke(TASK, THREAD, context={"review_plan": True})
-    for reply in ["yes", {"action": "edit"}, {"action": "approve", **plan("c")}]:
+    for reply in ["yes", {"action": "edit"}, {"action": "approve", **plan("c")}, {"action": "edit", **numbered(9)}]:
         (pause,) = graph.invoke(Command(resume=reply), THREAD)["__interrupt__"]
         assert pause.value["error"]
     assert len(stub.calls) == 1

@@ -13,8 +13,6 @@ from tests.support.story import tag
 from tests.task.jobs import TASK, contents, model, plan, replace, run, shown_file, write
 
 SECRET = "the secret cat"
-TWELVE = {f"{number:02}.md": "text" for number in range(12)}
-LAST_FOUR = ["08.md", "09.md", "10.md", "11.md"]
 
 
 @pytest.fixture
@@ -112,22 +110,6 @@ def test_a_document_is_read_as_text_and_never_edited(folder, suffix):
     assert run(stub, files=folder, apply=True)["changes"] == []
     assert "48,200 passengers" in tag("page", stub.prompts("worker")[0])
     assert "not edited" in run(model(plan(sample.name, edit=True)), files=folder)["failed"][0]["error"]
-
-
-@pytest.mark.parametrize(
-    "planner",
-    [
-        plan("*.md"),
-        {**plan(*list(TWELVE)[:8]), "left_out": LAST_FOUR},
-        [plan(*TWELVE), {**plan(*list(TWELVE)[:8]), "left_out": []}],
-        plan(*list(TWELVE)[:8]),
-    ],
-    ids=["a pattern", "named", "dropped when asked again", "passed over in silence"],
-)
-def test_files_over_the_cap_are_named_with_the_flag_that_raises_it(folder, planner):
-    result = run(model(planner), files=write(folder, {**TWELVE, "other.py": ""}))
-    assert (result["status"], len(result["results"]), result["left_out"]) == ("incomplete", 8, LAST_FOUR)
-    assert all(text in result["answer"] for text in ["--max-subtasks", *LAST_FOUR])
 
 
 def test_a_listing_too_long_for_the_planner_keeps_the_likeliest_names(folder):

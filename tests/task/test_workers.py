@@ -22,6 +22,7 @@ from tests.support import story
 from tests.task.jobs import TASK, contents, model, numbered, plan, report, run, write
 
 THREAD = {"configurable": {"thread_id": "1"}}
+SUMMARY = "Part 0, part 1 and part 2 are done.\n"
 both_ways = pytest.mark.parametrize("asynchronous", [False, True])
 
 
@@ -58,18 +59,18 @@ async def test_the_peak_of_workers_is_the_cap(cap, nested, asynchronous):
 
     graph = create_task_graph(model(numbered(cap + 3), worker), settings={"max_workers": cap, "max_subtasks": 20})
     result = await invoked(in_a_parent(graph) if nested else graph, asynchronous, TASK)
-    assert (peak, result["answer"]) == (cap, "All done.\n")
+    assert (peak, result["answer"].splitlines()[0]) == (cap, "All done.")
 
 
 @both_ways
 async def test_a_parent_gets_the_progress_and_the_answer_once(asynchronous):
-    parent = in_a_parent(create_task_graph(model(numbered(3))))
+    parent = in_a_parent(create_task_graph(model(numbered(3), synthesis=SUMMARY)))
     arguments = {"input": {"messages": [HumanMessage("Go.")]}, "stream_mode": ["custom", "values", "messages"]}
     chunks = [chunk async for chunk in parent.astream(**arguments)] if asynchronous else [*parent.stream(**arguments)]
     events = [event for mode, event in chunks if mode == "custom"]
     assert sorted(event["worker"] for event in events if event["type"] == "worker_finished") == ["1", "2", "3"]
-    assert [chunk[0].text for mode, chunk in chunks if mode == "messages"] == ["All done.\n"]
-    assert [message.text for message in chunks[-1][1]["messages"]] == ["Go.", "All done.\n"]
+    assert [chunk[0].text for mode, chunk in chunks if mode == "messages"] == [SUMMARY]
+    assert [message.text for message in chunks[-1][1]["messages"]] == ["Go.", SUMMARY]
 
 
 @both_ways

@@ -20,12 +20,18 @@ class Edit(TypedDict):
 
 
 class Change(TypedDict):
-    """`text` may be written only over the content whose SHA-256 is `replaces`, or with None, where no file is."""
+    """`text` may be written only over the content whose SHA-256 is `replaces`, or with None, where no file is.
+
+    `before` is that content, for an undo. `added` and `removed` count lines.
+    """
 
     path: str
     encoding: str
     replaces: str | None
+    before: str | None
     text: str
+    added: int
+    removed: int
     state: Literal["proposed", "applied", "refused"]
     reason: str | None
 
@@ -52,11 +58,15 @@ def merge(edits: Sequence[Edit]) -> Edit | None:
 
 def settle(edit: Edit) -> Change:
     before = edit["before"]
+    changed = hunks(before or "", edit["after"])
     return Change(
         path=edit["path"],
         encoding=edit["encoding"],
         replaces=None if before is None else digest(before.encode(edit["encoding"])),
+        before=before,
         text=edit["after"],
+        added=sum(len(hunk.lines) for hunk in changed),
+        removed=sum(hunk.end - hunk.start for hunk in changed),
         state="proposed",
         reason=None,
     )

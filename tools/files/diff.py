@@ -11,6 +11,8 @@ from .changes import Edit
 from .text import Hunk, hunks, lines
 
 _NEEDS_QUOTES = re.compile(r'["\\\x00-\x1f]')
+# Control codes but for tabs and line ends, and the marks that make a line display in another order.
+_DISGUISING = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _LENGTH_LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
 
@@ -36,6 +38,11 @@ def readable_diff(edit: Edit, context: int = 3) -> str:
     old_name = "/dev/null" if before is None else _name("a", path) + end
     rows = [f"--- {old_name}\n+++ {_name('b', path)}{end}\n", *_rows(before or "", edit["after"], context)]
     return "".join(row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n" for row in rows)
+
+
+def visible(text: str) -> str:
+    """For a terminal: what could move the cursor or reorder a line is spelt out, as in `\\x1b`."""
+    return _DISGUISING.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def _rows(before: str, after: str, context: int) -> Iterator[str]:
@@ -64,7 +71,7 @@ def _neighbours(changed: Sequence[Hunk], most_apart: int) -> list[list[Hunk]]:
 
 
 def _range(start: int, length: int) -> str:
-    return f"{start + bool(length)},{length}"
+    return f"{start + 1 if length else start},{length}"
 
 
 def _name(side: str, path: str) -> str:

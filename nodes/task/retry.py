@@ -1,0 +1,34 @@
+"""What a retry takes over from the finished run on its thread, so that it pays only for the rest."""
+
+from typing import Any
+
+from langgraph.types import Overwrite
+
+from ...tools.files import Workspace, held, settle
+from .ledger import is_done
+from .state import Attempt, Report, Subtask, TaskState
+
+
+def carried_over(state: TaskState, workspace: Workspace | None) -> dict[str, Any]:
+    """The reports that stand, and a plan in which their subtasks come first. The rest are run again. This blocks."""
+    reports = {report["position"]: report for report in state["reports"]}
+    kept, again = list[Report](), list[Subtask]()
+    for position, subtask in enumerate(state["plan"]["subtasks"], 1):
+        to_settle = [
+            f"An earlier attempt was in conflict with other parts of the task: {conflict['description']}"
+            for conflict in state["synthesis"]["conflicts"]
+            if {subtask["target"], subtask["save_as"]}.intersection(conflict["targets"])
+        ]
+        if (report := reports.get(position)) and is_done(report) and not (to_settle or _is_stale(report, workspace)):
+            paid_for: list[Attempt] = [{**attempt, "charges": []} for attempt in report["attempts"]]
+            kept.append({**report, "position": len(kept) + 1, "attempts": paid_for})
+        else:
+            again.append({**subtask, "instruction": "\n".join([subtask["instruction"], *to_settle])})
+    subtasks = [*(report["subtask"] for report in kept), *again]
+    notes = [note for note in state["plan"]["notes"] if note["kind"] != "budget"]
+    return {"plan": {**state["plan"], "subtasks": subtasks, "notes": notes}, "reports": Overwrite(kept)}
+
+
+def _is_stale(report: Report, workspace: Workspace | None) -> bool:
+    edit = report["work"] and report["work"]["edit"]
+    return bool(workspace and edit and held(workspace.root, settle(edit)) == "other")

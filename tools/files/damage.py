@@ -1,0 +1,76 @@
+"""What an edit does to a file beyond what it was meant to: lines lost, and syntax broken."""
+
+import ast
+import json
+import tomllib
+import warnings
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
+
+from .text import BOM, hunks, lines
+
+# A text that keeps more than this share of its length has been reworded, reflowed or translated.
+_LEAST_SHARE_KEPT = 2 / 3
+_SHORTEST_STRETCH = 3
+_LINE_WIDTH = 80
+
+# Python would print its remarks on the user's code among our progress.
+_EDITED = "fanfold-edit"
+warnings.filterwarnings("ignore", module=_EDITED)
+_PYTHON: list[Callable[[str], object]] = [
+    lambda text: ast.parse(text, _EDITED),
+    # Finds what the grammar allows, such as a `return` that has slipped out of its function. It runs nothing.
+    lambda text: compile(text, _EDITED, "exec", dont_inherit=True),
+]
+_PARSERS: dict[str, Sequence[Callable[[str], object]]] = {
+    ".py": _PYTHON,
+    ".pyi": _PYTHON,
+    ".pyw": _PYTHON,
+    ".json": [json.loads],
+    ".ipynb": [json.loads],
+    ".toml": [tomllib.loads],
+}
+
+
+def broken_syntax(path: str, before: str, after: str) -> str | None:
+    """What is wrong with `after`, if the file is of a kind that can be parsed and `before` could be."""
+    for parse in _PARSERS.get(PurePosixPath(path).suffix.lower(), ()):
+        if (problem := _problem(parse, after)) and not _problem(parse, before):
+            return problem
+    return None
+
+
+def size_in_lines(text: str) -> int:
+    """Without blank lines, and with a paragraph on one line counted as if it were wrapped."""
+    return sum(1 + len(line) // _LINE_WIDTH for line in map(str.strip, lines(text)) if line)
+
+
+def lines_lost(before: str, after: str) -> int:
+    """How much is gone with nothing like its length in its place. What is added elsewhere makes up for none of it."""
+    old, new = ([f"{line.strip()}\n" for line in lines(text)] for text in (before, after))
+    gone, stretches = Counter(old) - Counter(new), list[int]()
+    for hunk in hunks("".join(old), "".join(new)):
+        # A line that the new text has as often as the old has only moved.
+        removed = "".join(line for line in old[hunk.start : hunk.end] if gone[line])
+        stretches.append(_shrunk_by(removed, "".join(hunk.lines)))
+    return max(sum(lost for lost in stretches if lost >= _SHORTEST_STRETCH), _shrunk_by(before, after))
+
+
+def _shrunk_by(before: str, after: str) -> int:
+    old, new = "".join(before.split()), "".join(after.split())
+    if not old:
+        return 0
+    # Chinese takes fewer characters than English, and English fewer bytes than Russian.
+    kept = max(len(new) / len(old), len(new.encode()) / len(old.encode()))
+    return 0 if kept >= _LEAST_SHARE_KEPT else int(size_in_lines(before) * (1 - kept))
+
+
+def _problem(parse: Callable[[str], object], text: str) -> str | None:
+    try:
+        parse(text.removeprefix(BOM))
+    except SyntaxError as error:
+        return f"{error.msg} (line {error.lineno})"
+    except (ValueError, RecursionError, MemoryError) as error:
+        return str(error) or "it is nested too deeply"
+    return None

@@ -1,0 +1,34 @@
+"""Which of some phrases a file holds, whatever their case and line breaks."""
+
+import mmap
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from ..documents import Unreadable
+from .workspace import Workspace
+
+
+def phrases_in(workspace: Workspace, name: str, phrases: Sequence[str]) -> list[str]:
+    """`name` is one that the workspace has listed. A phrase that cannot be ruled out counts as held. This blocks."""
+    try:
+        text = _folded(file.text if (file := workspace.read(name, listed=True)) else "")
+    except Unreadable:
+        return [phrase for phrase in phrases if _may_hold(workspace, name, phrase)]
+    return [phrase for phrase in phrases if _folded(phrase) in text]
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def _may_hold(workspace: Workspace, name: str, phrase: str) -> bool:
+    """A text file that is too large, or in an unknown code page, can still be searched for ASCII."""
+    pattern = rb"\s+".join(map(re.escape, phrase.encode().split()))
+    try:
+        path = workspace.locate(name)
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            is_searchable = phrase.isascii() and path.suffix.lower() != ".pdf" and data.find(b"\0") < 0
+            return not is_searchable or re.search(pattern, data, re.IGNORECASE) is not None
+    except (Unreadable, OSError, ValueError):
+        return True
