@@ -36,15 +36,16 @@ class ChatSession:
 
     async def run(self) -> int:
         await self._open()
-        messenger = asyncio.create_task(self._bring_news())
+        helpers = [asyncio.create_task(work) for work in (self._bring_news(), self._load_memory())]
         try:
             with self._orchestrator.bus.listening(self._on_task, "research_status"):
                 if self._record["status"] != "new":
                     await self._catch_up()
                 await self._converse()
         finally:
-            messenger.cancel()
-            await asyncio.wait([messenger])
+            for helper in helpers:
+                helper.cancel()
+            await asyncio.wait(helpers)
             await self._close()
         return int(self._left_unanswered and not self._terminal.is_interactive)
 
@@ -57,6 +58,12 @@ class ChatSession:
             self._terminal.aside(_HELP)
             if by_words:
                 self._terminal.aside(f"Memory recalls by words. {HOW_TO_ADD_EMBEDDINGS}")
+
+    async def _load_memory(self) -> None:
+        """While the user types the first message."""
+        conversation = self._orchestrator.conversation(**self._here)
+        if conversation.remembers and self._terminal.is_interactive:
+            await (await conversation.memory(Meter())).load()
 
     async def _catch_up(self) -> None:
         await self._mark("running")

@@ -1,7 +1,6 @@
 """The default store: one SQLite file."""
 
 import asyncio
-import json
 import sqlite3
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing, asynccontextmanager
@@ -11,8 +10,9 @@ from typing import Any
 import aiosqlite
 from filelock import FileLock, Timeout
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
-from langgraph.store.base import GetOp, Op, Result
+from langgraph.store.base import GetOp, Op, PutOp, Result
 from langgraph.store.sqlite.aio import AsyncSqliteStore
+from pydantic_core import from_json
 
 from ..errors import FatalError
 from ..upstream import stop_batching
@@ -24,9 +24,9 @@ _REMEDY = "Check the disk, or move the file away to start a new store."
 
 class _Store(AsyncSqliteStore):
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        """Only reads share a transaction: one that goes on to write fails at once if another command wrote between."""
+        """Reads and writes never share a transaction, which would fail at once if another command wrote between."""
         ops = list(ops)
-        transactions = [ops] if all(isinstance(op, GetOp) for op in ops) else [[op] for op in ops]
+        transactions = [ops] if set(map(type, ops)) in ({GetOp}, {PutOp}) else [[op] for op in ops]
         try:
             return [result for batch in transactions for result in await AsyncSqliteStore.abatch(self, batch)]
         except ValueError as wrapper:
@@ -90,6 +90,8 @@ async def _connect(path: Path, locks: Locks) -> AsyncGenerator[Database]:
         checkpointer = AsyncSqliteSaver(for_checkpoints, serde=CheckedSerializer())
         await checkpointer.setup()
         await store.setup()
+        # Every search is sorted, and a large memory would be sorted through a temporary file.
+        await for_records.execute("PRAGMA temp_store = MEMORY")
         try:
             yield Database(checkpointer, store, locks)
         finally:
@@ -100,6 +102,6 @@ async def _connect(path: Path, locks: Locks) -> AsyncGenerator[Database]:
 
 def _record(stored: Any) -> dict[str, Any]:
     try:
-        return json.loads(stored)
+        return from_json(stored)
     except ValueError:
         raise sqlite3.DataError("a record is damaged") from None

@@ -4,12 +4,11 @@ Each write leaves a new stamp in the store and takes away those that it found. A
 the ones that it was made under. One counter would not do: with no compare-and-set, two writers could hide each other.
 """
 
-import asyncio
 import base64
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple, cast
 from uuid import uuid4
 
@@ -24,6 +23,9 @@ Kind = Literal["turn", "research", "document"]
 
 EVERYTHING = 1_000_000
 _MOST_PASSAGES_COPIED = 50_000
+_WRITTEN_AT_ONCE = 500
+# Most words recur, so looking them up is far quicker than stemming every passage.
+_terms_of_word = lru_cache(maxsize=65_536)(content_terms)
 
 
 class Item(TypedDict):
@@ -46,7 +48,7 @@ class Entry:
 
     @cached_property
     def words(self) -> list[frozenset[str]]:
-        return [content_terms(text) for text in texts_of(self.item)]
+        return [frozenset[str]().union(*map(_terms_of_word, text.split())) for text in texts_of(self.item)]
 
     @cached_property
     def rows(self) -> Any:
@@ -98,19 +100,15 @@ class CachedStore:
         if not changes:
             return
         copy = self._drop()  # so that a write that is stopped halfway leaves none
-        await asyncio.gather(*(self._put(item_id, item) for item_id, item in changes.items()))
+        puts = [PutOp(self._for_items, item_id, item and dict(item), index=False) for item_id, item in changes.items()]
+        for start in range(0, len(puts), _WRITTEN_AT_ONCE):
+            await self._store.abatch(puts[start : start + _WRITTEN_AT_ONCE])
         found, stamp = await self._stamps(), uuid4().hex
         await self._store.aput(self._for_stamps, stamp, {"changes": len(changes)}, index=False)
         await self._store.abatch([PutOp(self._for_stamps, old, None) for old in found])
         if copy and copy.stamps == found:
             entries = {**copy.entries, **{item_id: item and Entry(item) for item_id, item in changes.items()}}
             self._keep(frozenset([stamp]), {item_id: entry for item_id, entry in entries.items() if entry})
-
-    async def _put(self, item_id: str, item: Item | None) -> None:
-        if item:
-            await self._store.aput(self._for_items, item_id, dict(item), index=False)
-        else:
-            await self._store.adelete(self._for_items, item_id)
 
     async def _stamps(self) -> frozenset[str]:
         return frozenset(found.key for found in await self._store.asearch(self._for_stamps, limit=EVERYTHING))

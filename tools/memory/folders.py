@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from ...evidence.passages import Page, Passage, cut
 from ...runtime.errors import UsageError
 from ..sources.folder import url_prefix
-from .memory import Memory, digest
+from .memory import Memory, digest, new_item
 
 MOST_PASSAGES = 20_000
 
@@ -30,8 +30,7 @@ async def remember_folder(memory: Memory, folder: Path, home: Path) -> dict[str,
     changed = [url for url, passages in documents.items() if known.get(digest(url)) != [p["text"] for p in passages]]
     gone = known.keys() - set(map(digest, documents))
     await memory.forget(gone)
-    for url in changed:
-        await memory.add(url, "document", documents[url][0]["title"], documents[url])
+    await memory.add_all([new_item(url, "document", documents[url][0]["title"], documents[url]) for url in changed])
     unchanged = len(documents) - len(changed)
     return {"added": len(changed), "unchanged": unchanged, "removed": len(gone), "unreadable": unreadable}
 

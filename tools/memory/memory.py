@@ -11,6 +11,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
+from itertools import accumulate
 from typing import Any
 
 from langgraph.store.base import BaseStore
@@ -25,12 +26,24 @@ from .cached_store import CachedStore, Entry, Item, Kind, texts_of
 DEFAULT_USER = "default"
 _LEAST_SIMILARITY = 0.15
 _MOST_RECALLED = 12
-_CAUGHT_UP_AT_ONCE = 128
+_EMBEDDED_AT_ONCE = 128
 _QUERY_CHARACTERS = 2_000
 
 
 def digest(text: str, length: int = 12) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:length]
+
+
+def new_item(key: str, kind: Kind, title: str, passages: Sequence[Passage]) -> Item:
+    return Item(
+        id=digest(key),
+        kind=kind,
+        title=one_line(title, 200),
+        created=datetime.now(UTC).isoformat(),
+        passages=list(passages),
+        embedded_by=None,
+        vectors="",
+    )
 
 
 class Memory:
@@ -45,22 +58,24 @@ class Memory:
 
     async def add(self, key: str, kind: Kind, title: str, passages: Sequence[Passage]) -> None:
         """Replaces whatever was added under the same `key`."""
-        if not passages:
-            return
-        created = datetime.now(UTC).isoformat()
-        item = Item(
-            id=digest(key),
-            kind=kind,
-            title=one_line(title, 200),
-            created=created,
-            passages=list(passages),
-            embedded_by=None,
-            vectors="",
-        )
+        if passages:
+            await self.add_all([new_item(key, kind, title, passages)])
+
+    async def add_all(self, items: list[Item]) -> None:
+        """If embedding fails, the rest are saved without vectors, which later turns make."""
+        saved = {item["id"]: item for item in items}
         try:
-            [item] = await self._embedded([item])
+            while items:
+                batch, items = _first_batch(items)
+                saved |= {item["id"]: item for item in await self._embedded(batch)}
         finally:
-            await self._stored.write({item["id"]: item})
+            await self._stored.write(saved)
+
+    async def load(self) -> None:
+        """Does ahead of time what the first recall would have to."""
+        entries = await self._stored.entries()
+        if not self._embedder:
+            await asyncio.to_thread(_word_scores, "", list(entries))
 
     async def forget(self, ids: Collection[str]) -> None:
         await self._stored.write(dict.fromkeys(ids))
@@ -95,10 +110,7 @@ class Memory:
 
     async def _catch_up(self, stale: list[Item]) -> dict[str, Entry]:
         """Embeds some of what another model embedded, or none did, so that no one turn waits for all of it."""
-        batch: list[Item] = []
-        while stale and sum(len(item["passages"]) for item in batch) < _CAUGHT_UP_AT_ONCE:
-            batch.append(stale.pop(0))
-        batch = await self._embedded(batch)
+        batch = await self._embedded(_first_batch(stale)[0])
         held = await self._stored.confirm(batch)  # one may have been forgotten meanwhile
         await self._stored.write({item["id"]: item for item in batch if item["id"] in held})
         return {item["id"]: Entry(item) for item in batch}
@@ -107,11 +119,16 @@ class Memory:
         if not (self._embedder and items):
             return items
         vectors = iter(await self._embedder.documents([text for item in items for text in texts_of(item)]))
-        embedded: list[Item] = []
-        for item in items:
-            packed = await asyncio.to_thread(_packed, [next(vectors) for _ in item["passages"]])
-            embedded.append({**item, "vectors": packed, "embedded_by": self._embedder.name})
-        return embedded
+        packed = await asyncio.to_thread(lambda: [_packed([next(vectors) for _ in item["passages"]]) for item in items])
+        name = self._embedder.name
+        return [{**item, "vectors": own, "embedded_by": name} for item, own in zip(items, packed, strict=True)]
+
+
+def _first_batch(items: list[Item]) -> tuple[list[Item], list[Item]]:
+    """As many as one request to the embedding model should take, and the rest."""
+    counts = accumulate(len(item["passages"]) for item in items)
+    end = next((place for place, count in enumerate(counts, 1) if count >= _EMBEDDED_AT_ONCE), len(items))
+    return items[:end], items[end:]
 
 
 def _word_scores(query: str, entries: Sequence[Entry]) -> list[float]:
