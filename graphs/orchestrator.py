@@ -146,8 +146,8 @@ class Orchestrator:
         """With no `thread_id`, each user has one conversation."""
         assistant = self.graph.assistant
         settings = assistant.resources.settings(ChatSettings, context)
-        user = settings.user_id or DEFAULT_USER
-        return Conversation(assistant, settings, user, thread_id or f"chat-{user}", self.graph.store, self._saver)
+        thread_id = thread_id or f"chat-{settings.user_id or DEFAULT_USER}"
+        return Conversation(assistant, settings, settings.user_id, thread_id, self.graph.store, self._saver)
 
     async def _run(
         self,

@@ -18,6 +18,7 @@ from langgraph.graph.state import CompiledStateGraph
 G = TypeVar("G")
 
 LANGGRAPH_SERVER, AEGRA_SERVER = "langgraph_api.server", "aegra_api.main"
+DEV_RUNTIME = "langgraph_runtime_inmem"
 SAVER_METHODS = ("get_tuple", "put", "put_writes", "get_delta_channel_history")
 _NEVER = 100_000
 
@@ -82,6 +83,10 @@ def chat_model_packages() -> dict[str, str]:
 # A request's config is the caller's to write, so only the loaded modules can be trusted to show a server.
 def on_langgraph_server() -> bool:
     return LANGGRAPH_SERVER in sys.modules
+
+
+def on_dev_server() -> bool:
+    return on_langgraph_server() and DEV_RUNTIME in sys.modules
 
 
 def on_aegra() -> bool:

@@ -24,7 +24,7 @@ from ...runtime.pool import WorkerPool
 from ...runtime.queue import TaskQueue
 from ...runtime.settings.chat import ChatSettings, EmbeddingOptions
 from ...runtime.settings.fields import load
-from ...runtime.upstream import checkpointer_in, on_langgraph_server, threaded_saver
+from ...runtime.upstream import checkpointer_in, on_dev_server, on_langgraph_server, threaded_saver
 from ...runtime.workers.loop import background_loop
 from ...tools import Scope
 from ...tools.memory.memory import DEFAULT_USER, Memory
@@ -53,7 +53,7 @@ class Conversation:
 
     assistant: Assistant
     settings: ChatSettings
-    user: str
+    named_user: str | None
     thread_id: str
     store: BaseStore | None
     checkpointer: BaseCheckpointSaver[Any] | None
@@ -63,15 +63,24 @@ class Conversation:
     def of_this_run(cls, assistant: Assistant, settings: ChatSettings, state: Mapping[str, Any]) -> Self:
         runtime: Runtime[Any] = get_runtime()
         configurable = get_config().get("configurable", {})
-        user = _authenticated(configurable) or settings.user_id or configurable.get("user_id") or DEFAULT_USER
+        user = _authenticated(configurable) or settings.user_id or configurable.get("user_id")
+        user = user or (on_dev_server() and DEFAULT_USER)
         # With no thread, the caller sends the history each time, so its first message names the conversation.
         thread_id = configurable.get("thread_id") or next(map(turn_key, state["messages"]), "")
         store, saver = runtime.store, checkpointer_in(get_config())
+        if not (user or configurable.get("thread_id")):
+            # Two callers may well begin with the same message, and the history that they send needs no recalling.
+            settings = settings.model_copy(update={"memory_mode": False})
         if asyncio.get_running_loop() is background_loop():
             store, saver = store and ThreadedStore(store), saver and threaded_saver(saver)
         # Only LangGraph's own server lets a graph start runs, and as a subgraph this one has no assistant to run.
         server = runtime.server_info if on_langgraph_server() and not is_nested() else None
-        return cls(assistant, settings, str(user), str(thread_id), store, saver, server and server.assistant_id)
+        named = str(user) if user else None
+        return cls(assistant, settings, named, str(thread_id), store, saver, server and server.assistant_id)
+
+    @property
+    def user(self) -> str:
+        return self.named_user or DEFAULT_USER
 
     @property
     def resources(self) -> Resources:
@@ -108,7 +117,9 @@ class Conversation:
     async def memory(self, meter: Meter) -> Memory:
         assert self.store is not None
         model = await self.embeddings()
-        return Memory(self.store, self.user, model and Embedder(model, self.settings, self.resources.operator, meter))
+        # With no user named, threads may be different people's. The NUL keeps a thread from passing for a user.
+        owner = self.named_user or f"\0{self.thread_id}"
+        return Memory(self.store, owner, model and Embedder(model, self.settings, self.resources.operator, meter))
 
 
 def _authenticated(configurable: Mapping[str, Any]) -> str | None:

@@ -66,7 +66,7 @@ async def test_a_result_that_nobody_collected_arrives_with_the_next_turn():
 
 async def test_a_follow_up_is_answered_from_the_findings_with_citations():
     source, scripted = story.source(), model()
-    orchestrator, _ = await researched(scripted, sources=[source])
+    orchestrator, _ = await researched(scripted, sources=[source], settings={"user_id": "ann"})
     searches = len(source.queries)
     for name in ("talk", "another conversation"):
         output = await turn(orchestrator.graph, "How many does the ferry take?", name)
@@ -120,7 +120,7 @@ async def test_settings_are_carried_into_research_and_a_blocked_domain_reaches_n
         "blocked_domains": ["ferry.example"],
         "max_rounds": 1,
     }
-    orchestrator, report = await researched(scripted, wishes)
+    orchestrator, report = await researched(scripted, wishes, settings={"user_id": "ann"})
     assert all(wish in scripted.prompts("lead")[-1] for wish in ("in French", "80 words", "Terse.", "last round"))
     assert report.startswith("**Recherche terminée")
     assert not any("310 passengers" in call.prompt for call in scripted.calls)

@@ -53,7 +53,7 @@ async def test_a_caller_who_keeps_the_history_as_text_gets_a_report_once():
 
 @pytest.mark.parametrize("name", ["talk", "another"])
 async def test_a_domain_blocked_later_reaches_no_prompt_from_history_findings_or_memory(name):
-    graph = chat(scripted := model())
+    graph = chat(scripted := model(), settings={"user_id": "ann"})
     await turn(graph, RESEARCH)
     await Orchestrator(graph).collect(thread_id="talk", wait=True)
     assert "310" in (await turn(graph, "How many does the ferry take?", name))["response"]

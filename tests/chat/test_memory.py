@@ -1,10 +1,13 @@
 """What is remembered, for whom, and by which embeddings."""
 
+import asyncio
 from types import SimpleNamespace
 
 import pytest
 from langgraph.store.memory import InMemoryStore
+from langgraph.store.sqlite.aio import AsyncSqliteStore
 
+from fanfold.cli.main import main
 from fanfold.runtime.errors import UsageError
 from fanfold.runtime.settings import Operator
 from fanfold.runtime.settings.chat import EmbeddingOptions
@@ -18,6 +21,7 @@ from tests.support.provider import Raw
 
 FACT, PARAPHRASE = "My puppy is called Biscuit.", "What name did we give our dog?"
 OTHER_FACTS = ["I work night shifts as a nurse.", "The car needs new tyres in March.", "Peanuts give me a rash."]
+ONE_USER = {"user_id": "default"}
 MEANINGS = [("puppy", "dog"), ("nurse",), ("car",), ("Peanuts",)]
 
 
@@ -61,7 +65,7 @@ async def test_embeddings_from_an_endpoint_are_used_and_charged(endpoint):
 
 
 async def test_what_is_said_while_embeddings_are_down_is_not_lost(endpoint):
-    graph, working = chat(), endpoint.routes["/v1/embeddings"]
+    graph, working = chat(settings=ONE_USER), endpoint.routes["/v1/embeddings"]
     endpoint.routes["/v1/embeddings"] = lambda _: Raw(500)
     output = await turn(graph, FACT, max_retries=0)
     assert (output["status"], output["worker_results"][-1]["status"]) == ("complete", "failed")
@@ -71,20 +75,52 @@ async def test_what_is_said_while_embeddings_are_down_is_not_lost(endpoint):
 
 async def test_a_change_of_embedding_model_loses_nothing(endpoint):
     store = InMemoryStore()
-    await turn(chat(store=store), FACT)
+    await turn(chat(settings=ONE_USER, store=store), FACT)
     other = EmbeddingOptions(embedding_model="another", embedding_url=f"{endpoint.url}/v1")
-    assert FACT in (await turn(chat(store=store, embeddings=other), PARAPHRASE, "new"))["response"]
+    assert FACT in (await turn(chat(settings=ONE_USER, store=store, embeddings=other), PARAPHRASE, "new"))["response"]
     assert {item["embedded_by"] for item in await Memory(store, "default").items()} == {"another"}
     assert "sk-test" not in endpoint.sent_to("/embeddings")[-1].headers["authorization"]
 
 
 async def test_with_no_embeddings_it_recalls_by_words_and_with_memory_off_not_at_all():
-    graph = chat()
+    graph = chat(settings=ONE_USER)
     await turn(graph, "My cat is called Soot.", memory_mode=False)
     await turn(graph, FACT)
     assert FACT in (await turn(graph, "What is my puppy called?", "second"))["response"]
     assert (await turn(graph, "What is my puppy called?", "third", memory_mode=False))["response"] == "Noted."
     assert "Soot" not in str(await Memory(graph.store, "default").items())
+
+
+async def test_with_no_user_named_memory_stays_within_its_thread():
+    graph = chat(scripted := model())
+    await turn(graph, "My kitten is called Soot.", "stored earlier", user_id="default")
+    for words in (FACT, *OTHER_FACTS):
+        await turn(graph, words, "ann's", kept_messages=2)
+    for name, context in [("bob's", {}), ("default", {}), ("other", {"user_id": "ann's"}), ("more", ONE_USER)]:
+        await turn(graph, "What is my puppy called?", name, **context)
+        assert "Biscuit" not in scripted.calls[-1].prompt
+        assert ("Soot" in scripted.calls[-1].prompt) == (context == ONE_USER)
+    assert FACT in (await turn(graph, "What is my puppy called?", "ann's", kept_messages=2))["response"]
+
+
+async def test_with_neither_user_nor_thread_callers_who_begin_alike_share_no_memory():
+    graph = chat(scripted := model(), checkpointer=None)
+    opening = [{"role": "user", "id": "1", "content": "Hello"}, {"role": "assistant", "id": "2", "content": "Noted."}]
+    for words in (FACT, "What is my puppy called?"):
+        await graph.ainvoke({"messages": [*opening, {"role": "user", "id": "3", "content": words}]})
+    assert "Biscuit" not in scripted.calls[-1].prompt
+
+
+async def test_a_folder_of_many_files_takes_few_requests_and_few_transactions(endpoint, tmp_path, monkeypatch):
+    (folder := tmp_path / "docs").mkdir()
+    for number in range(300):
+        (folder / f"{number}.md").write_text(f"The puppy in kennel {number} is brown.")
+    transactions, run = [], AsyncSqliteStore.abatch
+    monkeypatch.setattr(AsyncSqliteStore, "abatch", lambda store, ops: transactions.append(ops) or run(store, ops))
+    assert await asyncio.to_thread(main, ["memory", "add", str(folder)]) == 0
+    assert max(len(transactions), len(endpoint.sent_to("/embeddings"))) < 20
+    async with open_storage(Operator.load()) as storage:
+        assert [bool(item["vectors"]) for item in await Memory(storage.store, "default").items()] == [True] * 300
 
 
 async def test_the_authenticated_user_wins_over_the_context():
@@ -106,7 +142,7 @@ async def test_documents_are_remembered_in_a_conversation_and_cited_later(tmp_pa
     (folder := tmp_path / "docs").mkdir()
     (folder / "ferry.md").write_text("The ferry is painted green.")
     scripted = model(primary=lambda prompt: note("tool_results", prompt) or tool_call("remember_documents"))
-    graph = chat(scripted, sources=[Folder(folder)])
+    graph = chat(scripted, settings=ONE_USER, sources=[Folder(folder)])
     assert "'added': 1" in (await turn(graph, "Remember my documents"))["response"]
     scripted.script["primary"] = primary
     output = await turn(graph, "What colour is the ferry?", "later")

@@ -31,6 +31,9 @@ def test_as_shipped_a_turn_is_answered_while_research_runs(provider, tmp_path):
         wait_until(
             lambda: f"{FACTS['ferry']} [2]" in client.threads.get_state(thread)["values"]["messages"][-1]["content"]
         )
+        for words in ("My puppy is called Biscuit.", "What is my puppy called?"):
+            with_no_user = client.runs.wait(client.threads.create()["thread_id"], "chat", input=says(words))
+        assert "Biscuit" in with_no_user["response"]
     assert "Blocking call" not in (tmp_path / "server.log").read_text()
 
 

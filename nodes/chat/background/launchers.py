@@ -97,7 +97,7 @@ class ServerLauncher:
             thread_id,
             self._assistant_id,
             input=None if resumes else {"task": {"id": task["id"], "thread_id": self._conversation.thread_id}},
-            context={**task["settings"], "user_id": self._conversation.user},
+            context={**task["settings"], "user_id": self._conversation.named_user},
             metadata={**labels, "task_attempt": task["attempt"]},
             multitask_strategy="enqueue",
         )
@@ -116,7 +116,7 @@ class ServerLauncher:
                 self._conversation.thread_id,
                 self._assistant_id,
                 input={"collect": True},
-                context={"user_id": self._conversation.user},
+                context={"user_id": self._conversation.named_user},
                 multitask_strategy="enqueue",
             )
 
