@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -18,11 +18,15 @@ from ..runtime.errors import BudgetSpent, CallFailed, FatalError, PassingFault
 from ..runtime.events import notice
 from ..runtime.settings import Operator, Settings
 from ..runtime.text import clean, describe, estimate_tokens, storable
-from ..runtime.workers.retry import with_retries
-from .dialect import configured, dialect_of, own_limit
-from .exchange import Exchange
-from .faults import Filtered, Overflow, Unreachable, classify
-from .models import Models, address, context_tokens, model_name, openai_client
+from ..runtime.workers.retry import Unavailable, with_retries
+from .caching import with_cache_marks
+from .dialect import Wishes, configured, dialect_of, own_limit
+from .endings import ending_of, reasons_of
+from .exchange import Exchange, answer_text
+from .faults import Filtered, Overflow, Unreachable, affordable_reply, classify, how_to_reach
+from .models import Models, address, offer_of, openai_client
+from .prices import is_priced
+from .providers import provider_of
 from .replies import BadReply, tool_calls, without_reasoning
 from .spending import ReplyLimit, Spending
 from .throttle import throttle
@@ -30,7 +34,6 @@ from .throttle import throttle
 # Given the tokens it may take, a prompt leaves out what matters least. That is how an overflow is cured.
 Prompt = Callable[[int], str | list[BaseMessage]]
 
-_CUT_OFF = {"length", "max_tokens", "max_output_tokens", "content_filter"}
 _MOST_SHRINKS = 8
 _MOST_RESPELLINGS = 4
 _LEAST_REPLY_ROOM = 1_000
@@ -67,15 +70,18 @@ class Terms:
 
 
 class Call:
-    def __init__(self, terms: Terms, model: BaseChatModel, schema: type[BaseModel] | None) -> None:
-        self._terms, self._model = terms, model
+    def __init__(
+        self, terms: Terms, model: BaseChatModel, context: int, schema: type[BaseModel] | None, charged_to: str
+    ) -> None:
+        self._terms, self._model, self._context = terms, model, context
         self._schema = schema if terms.settings.constrained else None
         self._settings, self._meter = terms.settings, terms.meter
-        self._spending = Spending(terms.role, model_name(model), terms.operator, terms.meter)
+        self._spending = Spending(charged_to, offer_of(model), terms.operator, terms.meter)
         self._throttle = throttle(address(model))
         self._stream = terms.on_text is not None
         self._sent_size, self._sent_limit = 0, 0
         self._refused_size = self._refused_limit = self._longest_reply = math.inf
+        self._affordable_reply: int | None = None
         url, name = address(model)
         self._caller = describe(f"The {terms.role} model {name}" + (f" at {url}" if url else ""))
 
@@ -101,8 +107,9 @@ class Call:
         try:
             return await with_retries(lambda: self._attempt(prompt, room), self._settings, self._meter.sleep)
         except Unreachable as fault:
-            remedy = "Name your certificate authority in SSL_CERT_FILE" if "CERTIFICATE" in str(fault) else None
-            raise FatalError(f"{fault}. {remedy or 'Check OPENAI_BASE_URL'}.") from None
+            if "CERTIFICATE" in str(fault):
+                raise FatalError(f"{fault}. Name your certificate authority in SSL_CERT_FILE.") from None
+            raise Unavailable(f"{fault}. {how_to_reach(provider_of(self._model))}.") from None
 
     async def _attempt(self, prompt: Prompt, room: int) -> Reply:
         for _ in range(_MOST_RESPELLINGS):
@@ -116,10 +123,10 @@ class Call:
         raise CallFailed(f"{self._caller} refused the request however it was spelt")
 
     def _reply_limit(self, text: str) -> ReplyLimit:
-        model, longest = self._model, self._settings.max_output_tokens
+        model, longest = self._model, self._affordable_reply or self._settings.max_output_tokens
         if not (longest or self._spending.is_capped):
             return ReplyLimit(None)
-        possible = (model.profile or {}).get("max_output_tokens") or context_tokens(model, self._settings) // 4
+        possible = (model.profile or {}).get("max_output_tokens") or self._context // 4
         longest = longest or own_limit(model) or min(possible, _LONGEST_BUDGETED_REPLY)
         longest = int(min(longest, self._longest_reply, dialect_of(model).longest_reply or math.inf))
         return self._spending.reply_limit(text, longest) if self._spending.is_capped else ReplyLimit(longest)
@@ -131,9 +138,8 @@ class Call:
         self._sent_size, self._sent_limit = estimate_tokens(text), limit.tokens or 0
         if self._was_refused:
             raise Overflow("It would be sent unchanged")
-        model = configured(
-            self._model, limit=limit.tokens, effort=terms.effort, schema=self._schema, stream=self._stream
-        )
+        wishes = Wishes(self._context, limit.tokens, terms.effort, self._schema, self._stream, terms.tools)
+        model, messages = configured(self._model, wishes), with_cache_marks(messages, self._model, terms.role)
         config = RunnableConfig(run_name=terms.role, tags=[TAG_NOSTREAM], metadata={"fanfold_role": terms.role})
         exchange = Exchange(self._settings.model_timeout, terms.on_text)
         worst_case, lost = self._spending.worst_case(text, limit.tokens), True
@@ -148,7 +154,7 @@ class Call:
         except CallFailed:
             raise
         except Exception as error:  # noqa: BLE001 (every provider has error classes of its own)
-            if openai_client(model) and dialect_of(model).learn(error, limit.tokens):
+            if self._respelt(error, limit.tokens):
                 lost = False
                 return None
             fault = self._fault(error, exchange)
@@ -159,8 +165,22 @@ class Call:
             if lost:
                 capped = self._spending.is_capped
                 self._meter.charge(worst_case if capped else self._spending.estimated(text, exchange.text))
-        self._meter.charge(self._spending.of_reply(text, message, limit.tokens))
+        self._meter.charge(self._spending_on(message).of_reply(text, message, limit.tokens))
         return self._reply(message, limit)
+
+    def _respelt(self, error: Exception, limit: int | None) -> bool:
+        # Less than is stated, since other workers are spending the same credit.
+        if _LEAST_REPLY_ROOM <= (affordable := (affordable_reply(error) or 0) * 3 // 4) < (limit or math.inf):
+            self._affordable_reply = affordable
+            return True
+        return bool(openai_client(self._model)) and dialect_of(self._model).learn(error, limit)
+
+    def _spending_on(self, message: AIMessage) -> Spending:
+        """An Azure deployment or a gateway's alias has a name of its own, but its reply names the model behind it."""
+        spending, served = self._spending, message.response_metadata.get("model_name")
+        if not (served and isinstance(served, str)) or is_priced(spending.model, spending.operator):
+            return spending
+        return replace(spending, model=spending.model._replace(name=served))
 
     def _deadline(self) -> AbstractAsyncContextManager[None]:
         return nullcontext() if self._terms.writes_answer else self._meter.until_deadline()
@@ -175,23 +195,24 @@ class Call:
         return classify(error, self._caller, self._model, with_tools=bool(self._terms.tools))
 
     def _reply(self, message: AIMessage, limit: ReplyLimit) -> Reply:
-        details = message.response_metadata
-        text = storable(message.text) if self._terms.verbatim else without_reasoning(clean(message.text))
-        keys = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
-        finish = {str(details.get(key)).lower() for key in keys}
+        # LangChain checks this for the other providers' streams.
+        ending = ending_of(message, needs_reason=provider_of(self._model).name == "ollama")
+        text = answer_text(message)
+        text = storable(text) if self._terms.verbatim else without_reasoning(clean(text))
         read = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
         if self._sent_size > 2000 and 0 < read < self._sent_size / 3:
             notice(f"{self._caller} read {read} of about {self._sent_size} tokens. Set context_tokens to its limit.")
-        if "model_context_window_exceeded" in finish:
+        if ending == "out of context":
             raise Overflow(f"{self._caller} ran out of context")
-        if "error" in finish:
-            raise PassingFault(f"{self._caller} failed in mid-reply")
-        cut_off = bool(finish & _CUT_OFF)
-        budget = limit.budget if cut_off else None
+        if ending == "broken":
+            reasons = reasons_of(message) or ["the stream broke off"]
+            raise PassingFault(f"{self._caller} failed in mid-reply ({reasons[-1]})")
+        cut_off = ending != "whole"
+        budget = limit.budget if ending == "cut off" else None
         self._meter.limited_by = budget or self._meter.limited_by
         if (calls := tool_calls(message)) or text.strip():
             return Reply(text, cut_off, calls)
-        if finish & {"content_filter", "refusal"}:
+        if ending == "filtered":
             raise Filtered(f"{self._caller} has a content filter, which withheld the reply")
         if budget:
             raise BudgetSpent(budget)

@@ -1,20 +1,24 @@
 """Spelling a request so that this model takes it. Nothing is sent that was not asked for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
 from ..runtime.upstream import uses_responses_api
+from .caching import writes_unasked
 from .faults import status_of, wording
 from .models import address, openai_client
+from .providers import provider_of
 
 _OLD_NAME, _NEW_NAME = "max_tokens", "max_completion_tokens"
 # What LangChain's integrations call the limit on a reply. As a keyword, an unknown one would be a TypeError.
 _LIMIT_FIELDS = (_OLD_NAME, "max_output_tokens", "num_predict", "max_new_tokens", _NEW_NAME)
 _UNKNOWN_OPTION = re.compile(r"unsupported|not supported|unrecogni|unknown|extra|not (permitted|allowed)", re.I)
+_STREAMS_ONLY = re.compile(r"only supports? stream|for non-streaming|stream\W* must be (set to )?true", re.I)
 _OUT_OF_RANGE = re.compile(r"too large|valid range|range of|less than|at most|maximum (allowed|value)|<=", re.I)
 
 
@@ -24,7 +28,7 @@ class Dialect:
 
     limit_name: str
     longest_reply: int | None = None
-    streams: bool = True
+    streams: Literal["if asked", "only", "never"] = "if asked"
     stream_usage: bool = True
 
     def learn(self, error: Exception, limit: int | None) -> bool:
@@ -34,8 +38,10 @@ class Dialect:
             return False
         if "stream_options" in text:
             self.stream_usage = False
+        elif _STREAMS_ONLY.search(text):
+            self.streams = "only"
         elif re.search(r"""['"]stream['"]|to stream|streaming is not""", text, re.I):
-            self.streams = False
+            self.streams = "never"
         elif not (limit and (named := re.search(f"{_OLD_NAME}|{_NEW_NAME}", text))) or "context" in text:
             return False
         elif _OUT_OF_RANGE.search(text):
@@ -62,42 +68,81 @@ def limit_field(model: BaseChatModel) -> str | None:
 
 
 def own_limit(model: BaseChatModel) -> int | None:
+    """The limit that the user gave the model. Anthropic's class fills in the most that the model can write."""
     limit = getattr(model, limit_field(model) or "", None)
-    return limit if isinstance(limit, int) and limit > 0 else None
+    is_chosen = isinstance(limit, int) and limit > 0 and limit != (model.profile or {}).get("max_output_tokens")
+    return limit if is_chosen else None
 
 
-def takes_effort(model: BaseChatModel) -> bool:
-    return "reasoning_effort" in type(model).model_fields
+def effort_field(model: BaseChatModel) -> str | None:
+    name = "reasoning" if provider_of(model).name == "ollama" else "reasoning_effort"
+    return name if name in type(model).model_fields else None
 
 
-def configured(
-    model: BaseChatModel, *, limit: int | None, effort: str | None, schema: type[BaseModel] | None, stream: bool
-) -> BaseChatModel:
+@dataclass(frozen=True)
+class Wishes:
+    """What one call asks of its model, beside the prompt."""
+
+    context: int
+    limit: int | None
+    effort: str | None
+    schema: type[BaseModel] | None
+    stream: bool
+    tools: Sequence[dict[str, Any]]
+
+
+def configured(model: BaseChatModel, wishes: Wishes) -> BaseChatModel:
     """A copy of the model, set up for one call."""
     changes: dict[str, Any] = {}
-    if effort and takes_effort(model):
-        changes["reasoning_effort"] = effort
-    if limit and (name := limit_field(model)):
-        changes[name] = limit
+    if wishes.effort and (name := effort_field(model)):
+        changes[name] = wishes.effort
+    if wishes.limit and (name := limit_field(model)):
+        changes[name] = wishes.limit
+    provider = provider_of(model).name
+    if openai_client(model) or provider in ("anthropic", "google_genai"):
+        changes["require_finish_signal"] = True
     if openai_client(model):
-        changes |= _openai_changes(model, limit, schema, stream)
+        changes |= _openai_changes(model, wishes)
+    elif provider == "ollama":
+        changes |= _ollama_changes(model, wishes)
     return model.model_copy(update=changes) if changes else model
 
 
-def _openai_changes(model: Any, limit: int | None, schema: type[BaseModel] | None, stream: bool) -> dict[str, Any]:
+def _ollama_changes(model: Any, wishes: Wishes) -> dict[str, Any]:
+    # Its default context is small, and it drops the start of a longer prompt without an error.
+    changes: dict[str, Any] = {"num_ctx": model.num_ctx or wishes.context}
+    if wishes.schema:
+        changes["format"] = wishes.schema.model_json_schema()
+    if wishes.effort == "none":
+        changes["reasoning"] = False
+    return changes
+
+
+def _openai_changes(model: Any, wishes: Wishes) -> dict[str, Any]:
     dialect, body = dialect_of(model), dict(model.extra_body or {})
-    changes: dict[str, Any] = {"require_finish_signal": True}
+    to_responses = uses_responses_api(model, wishes.tools)
+    changes: dict[str, Any] = {}
     if model.stream_usage is not False or not dialect.stream_usage:
         changes["stream_usage"] = dialect.stream_usage
-    if not (stream and dialect.streams):
+    if dialect.streams == "only":
+        changes |= {"streaming": True, "disable_streaming": False}
+    elif dialect.streams == "never" or not wishes.stream:
         changes["disable_streaming"] = True
-    if limit and dialect.limit_name == _OLD_NAME and not uses_responses_api(model):
+    if wishes.limit and dialect.limit_name == _OLD_NAME and not to_responses:
         # Given as a field, it would be renamed.
-        changes[_OLD_NAME], body[_OLD_NAME] = None, limit
-    if schema:
+        changes[_OLD_NAME], body[_OLD_NAME] = None, wishes.limit
+    if schema := wishes.schema:
         # In the body as it is, or the client would parse the reply itself and raise on a flawed one.
-        json_schema = {"name": schema.__name__, "schema": schema.model_json_schema()}
-        body["response_format"] = {"type": "json_schema", "json_schema": json_schema}
+        named = {"name": schema.__name__, "schema": schema.model_json_schema()}
+        if to_responses:
+            body["text"] = {"format": {"type": "json_schema", "strict": False, **named}}
+        else:
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
+    if to_responses and model.store is None and not model.use_previous_response_id:
+        # Unlike chat completions, that API keeps each conversation unless told not to.
+        changes["store"] = False
+    if writes_unasked(model):
+        changes["prompt_cache_options"] = {"mode": "explicit"}
     if model.root_async_client.max_retries:
         # The client's own retries would multiply ours, unseen by the budget and the limiter.
         client = model.root_async_client.with_options(max_retries=0)

@@ -17,15 +17,19 @@ from ..runtime.text import describe, estimate_tokens, most_tokens
 from ..runtime.usage import Charge
 from ..runtime.workers.loop import shared
 from ..runtime.workers.retry import with_retries
-from .faults import classify
-from .models import connections, endpoint
+from .faults import Filtered, classify
+from .models import connections
 from .prices import cost, price
+from .providers import OPENAI
 
 OPENAI_EMBEDDINGS = "text-embedding-3-small"
 HOW_TO_ADD_EMBEDDINGS = "Set FANFOLD_EMBEDDING_MODEL or FANFOLD_LOCAL_EMBEDDINGS to recall by meaning."
 _BATCH = 32
 _LOCAL_FILES = ["tokenizer.json", "onnx/model.onnx"]
 _LOCAL_TOKENS = 256
+
+# Endpoints take different numbers of texts at once, and say so only by refusing a batch.
+_batch_sizes: dict[str, int] = {}
 
 
 class LocalEmbeddings(Embeddings):
@@ -78,8 +82,17 @@ class Embedder:
         return str(getattr(self.model, "model", None) or getattr(self.model, "model_name", type(self.model).__name__))
 
     async def documents(self, texts: Sequence[str]) -> list[list[float]]:
-        batches = (list(texts[start : start + _BATCH]) for start in range(0, len(texts), _BATCH))
-        return [vector for batch in batches for vector in await self._embed(batch, is_query=False)]
+        vectors: list[list[float]] = []
+        size = _batch_sizes.get(self.name, _BATCH)
+        while batch := list(texts[len(vectors) : len(vectors) + size]):
+            try:
+                vectors += await self._embed(batch, is_query=False)
+            except CallFailed as error:
+                if len(batch) == 1 or isinstance(error, PassingFault | Filtered) or not error.unbilled:
+                    raise
+                size = len(batch) // 2
+        _batch_sizes[self.name] = size
+        return vectors
 
     async def query(self, text: str) -> list[float]:
         return (await self._embed([text], is_query=True))[0]
@@ -118,7 +131,7 @@ async def configured_embeddings(options: EmbeddingOptions, *, chats_with_openai:
     """With none named, OpenAI's are used only if the conversation goes to OpenAI anyway."""
     if local := options.local_embeddings:
         return await shared(("embeddings", local), lambda: LocalEmbeddings(local))
-    url = options.embedding_url or endpoint()
+    url = options.embedding_url or OPENAI.url or None
     # The chat model's key goes to no other endpoint.
     key = os.environ.get("FANFOLD_EMBEDDING_API_KEY" if options.embedding_url else "OPENAI_API_KEY")
     name = options.embedding_model or (OPENAI_EMBEDDINGS if chats_with_openai and key and not url else None)

@@ -25,6 +25,7 @@ class Exchange:
     on_text: Callable[[str], None] | None
     chunks: list[Any] = field(default_factory=list[Any])
     text: str = ""
+    _commentary: set[object] = field(default_factory=set[object])
 
     async def run(
         self,
@@ -40,9 +41,31 @@ class Exchange:
                 return await runnable.ainvoke(messages, config)
             async for chunk in runnable.astream(messages, config):
                 self.chunks.append(chunk)
-                if more := clean(chunk.text):
+                if more := clean(self._answer_in(chunk)):
                     self.text += more
                     self.on_text(without_reasoning(self.text))
                 if self.text and not timer.expired():
                     timer.reschedule(min(end, clock() + self.timeout * _STALL_FRACTION))
         return cast("AIMessage", add_ai_message_chunks(*self.chunks) if len(self.chunks) > 1 else self.chunks[0])
+
+    def _answer_in(self, chunk: BaseMessage) -> str:
+        """In a stream, only the first piece of a block says that it is commentary."""
+        self._commentary |= {block.get("index") for block in _blocks(chunk) if _is_commentary(block)}
+        return "" if any(block.get("index") in self._commentary for block in _blocks(chunk)) else chunk.text
+
+
+def answer_text(message: BaseMessage) -> str:
+    """OpenAI's models may comment on their work before they answer. That counts only if it is all that they said."""
+    if not any(map(_is_commentary, _blocks(message))):
+        return message.text
+    answer = [block for block in _blocks(message) if not _is_commentary(block)]
+    return message.model_copy(update={"content": answer}).text or message.text
+
+
+def _blocks(message: BaseMessage) -> list[dict[str, Any]]:
+    content: Any = message.content
+    return [] if isinstance(content, str) else [block for block in content if isinstance(block, dict)]
+
+
+def _is_commentary(block: dict[str, Any]) -> bool:
+    return block.get("phase") == "commentary"

@@ -12,13 +12,15 @@ from ..runtime.errors import BudgetSpent
 from ..runtime.settings import Operator
 from ..runtime.text import estimate_tokens, most_tokens
 from ..runtime.usage import Charge
-from .prices import cost, price
+from .prices import Offer, cost, price
 
 _SHORTEST_REPLY_TOKENS = 64
 _AMPLE_REPLY_TOKENS = 2_000
 _PROMPT_FRACTION = 0.8
 _LEAST_MATERIAL_TOKENS = 100
 _MOST_TRIMS = 6
+# Anthropic's client moves its count from the first of these to the second.
+_CACHE_WRITES = ("cache_creation", "ephemeral_5m_input_tokens")
 
 
 class ReplyLimit(NamedTuple):
@@ -31,7 +33,7 @@ class ReplyLimit(NamedTuple):
 @dataclass(frozen=True)
 class Spending:
     role: str
-    model: str
+    model: Offer
     operator: Operator
     meter: Meter
 
@@ -87,7 +89,7 @@ class Spending:
         read, details = usage["input_tokens"], usage.get("input_token_details", {})
         # Some endpoints count reasoning in the total alone.
         written = max(usage["output_tokens"], usage["total_tokens"] - read, 0)
-        cached, stored = details.get("cache_read") or 0, details.get("cache_creation") or 0
+        cached, stored = details.get("cache_read") or 0, sum(details.get(key) or 0 for key in _CACHE_WRITES)
         return self._charge(read, written, cost(self.model, self.operator, read, written, cached, stored))
 
     def _charge(self, read: int, written: int, dollars: float | None) -> Charge:

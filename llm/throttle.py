@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
-from .faults import Throttled
+from ..runtime.workers.retry import Throttled
 
 _GROWTH_A_SUCCESS = 0.25
 

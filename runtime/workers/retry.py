@@ -9,12 +9,31 @@ from typing import TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
-from ..errors import PassingFault
+from ..errors import FatalError, PassingFault
 from ..events import notice
 from ..settings import Settings
 
 T = TypeVar("T")
 LONGEST_WAIT_SECONDS = 120
+# With the default settings the four waits add up to 75 s, which outlasts a limit by the minute.
+_THROTTLED_FACTOR = 5
+
+
+class Throttled(PassingFault):
+    """A service asks all of its callers to slow down."""
+
+
+class Unavailable(FatalError):
+    """A service cannot be used for a long time, through no mistake in the run's settings."""
+
+
+def throttled(service: str, cause: str, wait: float | None) -> Throttled | Unavailable:
+    """A limit that lasts would fail every worker in turn and use the run up, so it stops the run instead."""
+    if wait and wait > LONGEST_WAIT_SECONDS:
+        return Unavailable(f"{service} takes no more calls for {wait / 60:.0f} minutes ({cause}). Resume then.")
+    fault = Throttled(f"{service} is limiting the rate: {cause}", wait)
+    fault.unbilled = True
+    return fault
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -36,8 +55,10 @@ async def with_retries(
     jitter = wait_random_exponential(multiplier=settings.retry_seconds, max=30)
 
     def wait(attempt: RetryCallState) -> float:
-        asked = getattr(_fault(attempt), "retry_after", None) or 0
-        return min(asked, LONGEST_WAIT_SECONDS) + jitter(attempt)
+        asked = getattr(fault := _fault(attempt), "retry_after", None)
+        if asked is None and isinstance(fault, Throttled):
+            asked = settings.retry_seconds * _THROTTLED_FACTOR * 2 ** (attempt.attempt_number - 1)
+        return min(asked or 0, LONGEST_WAIT_SECONDS) + jitter(attempt)
 
     async def attempt() -> T:
         return await call()

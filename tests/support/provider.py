@@ -1,14 +1,24 @@
-"""OpenAI's chat completions and Tavily's search on loopback, for tests of the real clients."""
+"""The model APIs and Tavily's search on loopback, for tests of the real clients."""
 
 import json
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from fanfold.evidence.text.rarity import bm25
 from tests.support import story
+from tests.support.apis import FORMATS
+
+_LIMIT_NAMES = (
+    "max_completion_tokens",
+    "max_tokens",
+    "max_output_tokens",
+    "maxOutputTokens",
+    "maxTokens",
+    "num_predict",
+)
 
 
 @dataclass
@@ -28,6 +38,11 @@ class Completion:
     finish_reason: str = "stop"
     tool_calls: list = field(default_factory=list)
     breaks: str | None = None
+    commentary: str = ""
+    # The model that answered, if not the one that was asked for.
+    model: str | None = None
+    # Tokens read from the cache, and written to it.
+    cache: tuple = (0, 0)
 
 
 def error(status, message, headers=None, **fields):
@@ -44,11 +59,21 @@ class Request:
 
     @property
     def limit(self):
-        return self.body.get("max_completion_tokens") or self.body.get("max_tokens")
+        places = [self.body, *(self.body.get(key, {}) for key in ("generationConfig", "options", "inferenceConfig"))]
+        return next((place[name] for place in places for name in _LIMIT_NAMES if place.get(name)), None)
+
+    @property
+    def contents(self):
+        """Each message as a list of blocks, whichever API it was sent to."""
+        body = self.body
+        system = body.get("system") or body.get("systemInstruction", {}).get("parts")
+        messages = body.get("messages") or body.get("contents") or body.get("input") or []
+        contents = [m.get("content") or m.get("parts") or "" for m in messages if isinstance(m, dict)]
+        return [[{"text": one}] if isinstance(one, str) else one for one in ([system] if system else []) + contents]
 
     @property
     def prompt(self):
-        return "\n\n".join(str(message.get("content") or "") for message in self.body.get("messages", []))
+        return "\n\n".join("".join(block.get("text", "") for block in content) for content in self.contents)
 
 
 class Provider:
@@ -59,7 +84,7 @@ class Provider:
         self.pages = list(story.PAGES)
         self.chat = lambda request: story.reply(request.prompt)
         self.routes = {
-            "/v1/chat/completions": self._complete,
+            "/v1/chat/completions": self.complete,
             "/search": lambda request: self.search(request),
             "/extract": self._extract,
         }
@@ -103,32 +128,24 @@ class Provider:
     def _extract(self, request):
         return {"results": [_result(page) for page in self.pages if page.url in request.body["urls"]]}
 
-    def _complete(self, request):
+    def complete(self, request):
+        if not (in_format := next((FORMATS[end] for end in FORMATS if request.path.split("?")[0].endswith(end)), None)):
+            return Raw(404)
         reply = self.chat(request)
         if isinstance(reply, Raw):
             return reply
         if not isinstance(reply, Completion):
             reply = Completion(reply if isinstance(reply, str) else json.dumps(reply))
-        text, finish = reply.text, reply.finish_reason
-        if request.limit and len(text) > request.limit * 4:
-            text, finish = text[: request.limit * 4], "length"
-        request.billed = read, written = len(request.prompt) // 4, len(text) // 4
-        usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
-        head = {"id": "chat-1", "created": 0, "model": request.body["model"]}
-        indexed = [{"index": index, **call} for index, call in enumerate(reply.tool_calls)]
-        calls = {"tool_calls": indexed} if indexed else {}
-        if not request.body.get("stream"):
-            choice = {"index": 0, "message": {"role": "assistant", "content": text, **calls}, "finish_reason": finish}
-            body = json.dumps({**head, "object": "chat.completion", "choices": [choice], "usage": usage})
-            return Raw(200, self._broken(body, reply.breaks) if reply.breaks else body, {"content-length": len(body)})
-        deltas = [{"role": "assistant", "content": text[start : start + 24]} for start in range(0, len(text), 24)]
-        chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
-        chunks.append({"choices": [{"index": 0, "delta": {"role": "assistant", **calls}, "finish_reason": finish}]})
-        chunks.append({"choices": [], "usage": usage})
-        events = [json.dumps({**head, "object": "chat.completion.chunk", **chunk}) for chunk in chunks]
-        body = "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"])
-        body = self._broken(body.splitlines(keepends=True), reply.breaks) if reply.breaks else body
-        return Raw(200, body, {"content-type": "text/event-stream"})
+        if request.limit and len(reply.text) > request.limit * 4:
+            reply = replace(reply, text=reply.text[: request.limit * 4], finish_reason="length")
+        request.billed = len(request.prompt) // 4, len(reply.text) // 4
+        if isinstance(answer := in_format(request, reply), dict):
+            parts = json.dumps(answer)
+            headers = {"content-length": len(parts)}
+        else:
+            parts = "".join(answer).splitlines(keepends=True)
+            headers = {"content-type": "text/event-stream"}
+        return Raw(200, self._broken(parts, reply.breaks) if reply.breaks else "".join(parts), headers)
 
     def _broken(self, parts, how):
         yield "".join(parts[: len(parts) // 4 * 2])
@@ -157,8 +174,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(self.path, headers, json.loads(sent or "{}"))
         provider = self.server.provider
         provider.requests.append(request)
-        route = provider.routes.get(self.path.split("?")[0])
-        response = route(request) if route else Raw(404)
+        response = provider.routes.get(self.path.split("?")[0], provider.complete)(request)
         if not isinstance(response, Raw):
             response = Raw(200, response)
         body, headers = response.body, {"content-type": "application/json"}
