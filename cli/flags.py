@@ -12,7 +12,7 @@ from ..runtime.settings import Operator
 from ..runtime.settings.fields import flag
 from ..runtime.settings.operator import EMPTY_FOLDER_NAME
 
-SOURCE_OPTIONS = ("docs", "web", "browser", "mcp_config", "mcp_tools")
+SOURCE_OPTIONS = ("docs", "web", "source", "browser", "mcp_config", "mcp_tools")
 
 
 def add_flags(parser: argparse.ArgumentParser, title: str, schema: type[BaseModel], names: Collection[str]) -> None:
@@ -60,8 +60,15 @@ def source_options(args: argparse.Namespace) -> dict[str, Any]:
     operator = Operator.load(**given(args, SOURCE_OPTIONS))
     options = operator.model_dump(mode="json", include=set(SOURCE_OPTIONS))
     options["docs"] = [str(path.expanduser().absolute()) for path in operator.docs]
+    options["source"] = [_with_absolute_file(name) for name in operator.source]
     options["mcp_config"] = operator.mcp_config and str(operator.mcp_config.absolute())
     return options
+
+
+def _with_absolute_file(source: str) -> str:
+    module, _, name = source.rpartition(":")
+    file = Path(module if module.endswith(".py") else f"{module}.py").expanduser()
+    return f"{file.absolute()}:{name}" if file.is_file() else source
 
 
 def _choices(annotation: Any) -> tuple[Any, ...]:

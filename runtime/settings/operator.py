@@ -40,11 +40,17 @@ class Operator(BaseModel):
         None, description="The encoding of text files that are not Unicode. Read from the environment only."
     )
     web: Literal["tavily", "searxng"] | None = Field(
-        None, description="Search the web with this. Unset: Tavily, if its key is set and no folder is given."
+        None, description="Search the web with this. Unset: Tavily, if its key is set and nothing else is given."
     )
+    source: Names = Field([], description="A LangChain retriever or a fanfold source, as MODULE:NAME or FILE.py:NAME.")
     tavily_url: str | None = Field(None, description="Address of the Tavily API, if not the public one.")
     searxng_url: str | None = Field(None, description="Address of your SearXNG instance.")
     allow_hosts: Names = Field([], description="Hosts that may be fetched although their address is not public.")
+    trust_proxy: bool = Field(False, description="Leave it to the proxy to keep pages' requests from the intranet.")
+    user_agent: str = Field(
+        "Mozilla/5.0 (compatible; fanfold)", pattern="^[!-~][ -~]*$", description="What sites are told is fetching."
+    )
+    obey_robots: bool = Field(True, description="Fetch a search result only if its site's robots.txt allows it.")
     browser: bool = Field(False, description="Read pages that need JavaScript in headless Chromium.")
     mcp_config: Path | None = Field(None, description="JSON file that lists MCP servers.")
     mcp_tools: Names = Field([], description="The MCP tools that subagents may call, by name.")

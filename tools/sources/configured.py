@@ -12,6 +12,7 @@ from ...runtime.errors import UsageError
 from ...runtime.settings import Operator
 from .folder import Folder
 from .mcp import mcp_tools
+from .named import load_named
 from .retriever import Retriever
 from .searxng import SearXNG
 from .source import Source
@@ -27,12 +28,13 @@ _BUILT_IN_TOOLS = ("search", "read")
 
 
 def configured_sources(operator: Operator, given: Sequence[GivenSource] | None = None) -> list[Source]:
-    """Someone who names a folder may not want their question on the web, so then it takes `web` to send it there."""
+    """Someone who names their own material may not want their question on the web, so that takes `web` as well."""
     if isinstance(cast("object", given), GivenSource):
         raise UsageError("`sources` is a list. Put the source in brackets.")
     if given is not None:
         return [as_source(source) for source in given]
     sources: list[Source] = [Folder(path, home=operator.home) for path in operator.docs]
+    sources += [as_source(cast("GivenSource", load_named(reference))) for reference in operator.source]
     if operator.web == "searxng":
         sources.append(SearXNG(operator.searxng_url))
     elif operator.web == "tavily" or (not sources and os.environ.get("TAVILY_API_KEY")):
