@@ -11,7 +11,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from fanfold.evidence.audit import select_passages
-from fanfold.evidence.citing import cite, read_draft
+from fanfold.evidence.citing import cite
+from fanfold.evidence.drafts import read_draft
 from fanfold.evidence.findings import cached_check, verbatim
 from fanfold.evidence.passages import Page, cut
 from fanfold.evidence.statements import Statement

@@ -1,13 +1,15 @@
 """Whether a figure that no premise states can be worked out from those that they do."""
 
+import ast
 import math
+import operator
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, combinations, permutations
 from typing import NamedTuple
 
-from .support.document import ParsedText
+from .support.document import ParsedText, read
 from .support.figures import Figure
 from .support.numerals import Amount
 from .support.units import PERCENT, Unit
@@ -23,6 +25,16 @@ _CALCULATING = re.compile(
     r"|increase|rise|fall|drop|change|share|remain\w*)\b|[合共总總计計差比多少增减減占]"
 )
 _SCALING = re.compile(r"times|fold\b|\dx\b|×|\bper\b|\beach\b|average|\bmean\b|ratio|[倍每均]|当たり|あたり")
+_OPERATORS = str.maketrans({"×": "*", "÷": "/", "−": "-", "$": None})
+# With commas or units, it is not sure how the figures are to be read.
+_ARITHMETIC = re.compile(r"[-(\d. ]+[-+*/][-+*/()\d. ]+")
+_OPERATIONS: dict[type, Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+_SCALES = (1, 100, 1e4, 1e3, 1e6, 1e9, 1e12, 1e-3, 1e-6)
 
 
 class _Operand(NamedTuple):
@@ -38,9 +50,41 @@ class _Result(NamedTuple):
     working: str
 
 
-def working(figure: Figure, claim: ParsedText, premises: ParsedText) -> str | None:
+def miscalculates(written: str, answer: str) -> bool:
+    """Whether the answer is bare arithmetic that does not come to the figure, at any scale or as a percentage."""
+    expression = answer.partition("=")[0].translate(_OPERATORS)
+    figures = read(written).figures
+    if not (figures and _ARITHMETIC.fullmatch(expression)):
+        return False
+    try:
+        value = abs(_evaluate(ast.parse(expression.strip(), mode="eval").body))
+    except (SyntaxError, ValueError, ZeroDivisionError):
+        return False
+    stated = (amount for figure in figures for amount in figure.readings)
+    return not any(
+        math.isclose(amount.value, value * scale, rel_tol=_ROUNDING, abs_tol=amount.step / 2)
+        for amount in stated
+        for scale in _SCALES
+    )
+
+
+def _evaluate(node: ast.expr) -> float:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return number
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return -_evaluate(operand)
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATIONS:
+            return _OPERATIONS[type(op)](_evaluate(left), _evaluate(right))
+        case _:
+            raise ValueError("not plain arithmetic")
+
+
+def working(written: str, claim_text: str, premises: str) -> str | None:
     """Such as "310 + 260": a sum, difference, share, change, product, ratio or mean of the premises' figures."""
-    operands = _operands(premises)
+    claim, operands = read(claim_text), _operands(read(premises))
+    if not (figure := next((one for one in claim.figures if claim.written(one) == written), None)):
+        return None
     amounts = [operand for operand in operands if not operand.is_year]
     says_so = _CALCULATING.search(claim.lower) or _SCALING.search(claim.lower)
     if len(operands) > _FEW_OPERANDS and claim.language in ("en", "zh", "ja") and not says_so:

@@ -7,22 +7,24 @@ from dataclasses import replace
 
 from typing_extensions import TypedDict
 
-from .citing import Citation, Claim, claim_of, flag, spacer_at
-from .findings import Finding, check_against, evidence_text, is_unrelated
+from ..runtime.text import estimate_tokens
+from .citing import Citation, Claim, citation_of, claim_of, flag, quotes_of, spacer_at, with_ending
+from .doubts import shared_wording
+from .findings import Finding, evidence_text, passages_of
 from .lookup import Lookup
 from .markdown import CitedClaim, find_marks
-from .passages import Passage, locator
-from .statements import Statement
-from .support import check_support
-from .support.check import compare
-from .verdicts import Judgement, Ruling, claims_nothing, disputed, passages_of, weigh
+from .passages import Passage
+from .quotes import MOST_QUOTES
+from .statements import Statement, statement_at
+from .text.language import languages_in
+from .verdicts import FLAGGED, Judgement, Ruling, disputed, weigh
 
 UNCITED = "it cites nothing"
-_CLOSEST = 2
-_COVERING = 4
-_IN_ANOTHER_LANGUAGE = 20
-_MENTIONS = 3
-_QUOTES_A_SOURCE = 2
+
+_COVERING = 6
+_CLOSEST = 12
+_TOKENS_A_CLAIM = 1_200
+_FAINT_WORDING = 0.25
 
 
 class AuditedClaim(Claim):
@@ -40,58 +42,45 @@ class Cited(TypedDict):
 
 
 def select_passages(passages: Sequence[Passage], claims: Sequence[str]) -> list[list[int]]:
-    """For each claim, the places of the few passages of a page that decide it."""
+    """For each claim, the places of the passages of a page that decide it."""
     texts = [passage["text"] for passage in passages]
-    page, lookup = "\n\n".join(texts), Lookup(texts)
-    starts = [0]
-    for text in texts[:-1]:
-        starts.append(starts[-1] + len(text) + 2)
+    lookup, languages = Lookup(texts), languages_in("\n".join(texts[:50])) or ["en"]
 
     def select(claim: str) -> list[int]:
-        support = check_support(claim, page)
-        quoted = [bisect_right(starts, page.find(quote)) - 1 for quote in support.quotes]
-        # The opening gives the page's subject and date. With no words in common, a model needs more to go on.
-        opening = range(len(texts))[: _IN_ANOTHER_LANGUAGE if support.abstained else 1]
-        chosen = {*quoted, *lookup.closest(claim, _CLOSEST), *lookup.covering(claim, _COVERING), *opening}
-        excerpt = check_against(claim, (passages[place] for place in sorted(chosen)))
-        if set(excerpt.mismatches) - set(support.mismatches):
-            # The excerpt raises a doubt that the page does not, so it lacks where the claim's facts stand.
-            chosen |= {bisect_right(starts, offset) - 1 for offset in _mentions(claim, page)}
+        # The opening gives the page's subject and date. In another language, shared words find too little.
+        translated = (languages_in(claim) or languages)[0] not in languages
+        chosen = {*lookup.covering(claim, _COVERING), 0}
+        room = _TOKENS_A_CLAIM - sum(estimate_tokens(texts[place]) for place in chosen)
+        for place in (*lookup.closest(claim, _CLOSEST), *range(len(texts))[: 2 * _CLOSEST if translated else 0]):
+            if place not in chosen and (room := room - estimate_tokens(texts[place])) > 0:
+                chosen.add(place)
         return sorted(chosen)
 
     return [select(claim) for claim in claims]
 
 
-def _mentions(claim: str, page: str) -> Iterator[int]:
-    comparison = compare(claim, page)
-    offsets = comparison.alignment.source.offsets
-    for fact in comparison.facts:
-        yield from (offsets[mention.start] for mention in fact.mentions[:_MENTIONS] if mention)
-
-
 def statement_of(claim: CitedClaim, cited: Sequence[Cited]) -> Statement:
-    return Statement(claim.text, [number for source in cited for number in source["ids"]], claim.cells)
+    ids = [number for source in cited for number in source["ids"]]
+    return statement_at(claim, ids, suggested=claim.inherited)
 
 
 def audit(
     claim: CitedClaim, cited: Sequence[Cited], judgement: Judgement | None, findings: Mapping[int, Finding]
 ) -> Ruling | None:
-    """Only what the claim cites can support it. None means that the sentence claims nothing."""
+    """Only what the claim cites can support it. None means that the words claim nothing."""
     statement = statement_of(claim, cited)
-    own_citation = bool(cited or claim.unresolved) and not claim.inherited
-    if not own_citation and claims_nothing(replace(statement, ids=()), judgement):
-        return None
-    unlisted = [f"[{label}] has no address in the list of sources" for label in claim.unresolved]
-    unread = [source["problem"] for source in cited if source["problem"]]
     passages = passages_of(statement.ids, findings)
-    ruling = weigh(statement, judgement, passages)
-    if judgement and passages:
-        ruling = disputed(_if_miscited(ruling, judgement, findings), passages_of(judgement.disputed_by, findings))
-    if ruling.verdict in ("supported", "derived"):
+    # Without a model, a borrowed citation is held to the same check as the claim's own.
+    ruling = weigh(statement if judgement else replace(statement, suggested=False), judgement, passages)
+    if ruling and judgement and passages:
+        against = passages_of(judgement.disputed_by, findings)
+        ruling = disputed(_if_miscited(ruling, judgement, findings), judgement, against)
+    if not ruling or ruling.verdict not in FLAGGED or ruling.verdict == "contradicted":
         return ruling
-    if unread:
+    unlisted = [f"[{label}] has no address in the list of sources" for label in claim.unresolved]
+    if unread := [source["problem"] for source in cited if source["problem"]]:
         return Ruling("unreachable", ruling.passages or passages, [*unread, *ruling.reasons, *unlisted])
-    if not passages or (claim.inherited and ruling.verdict == "weak" and _has_no_bearing(statement, passages)):
+    if not passages or (claim.inherited and shared_wording(claim.text, evidence_text(passages)) < _FAINT_WORDING):
         return Ruling("unsourced", (), unlisted or [UNCITED])
     if ruling.verdict == "unsourced":
         return Ruling("unsourced", passages, ["its source was read and does not support it", *unlisted])
@@ -101,33 +90,30 @@ def audit(
 def _if_miscited(ruling: Ruling, judgement: Judgement, findings: Mapping[int, Finding]) -> Ruling:
     """The model approves such a claim, and names the source that should have been cited."""
     meant = passages_of(judgement.ids, findings)
+    if ruling.verdict == "contradicted":
+        return replace(ruling, passages=meant or ruling.passages)
     if ruling.passages and meant and {p["url"] for p in meant}.isdisjoint(p["url"] for p in ruling.passages):
         return Ruling("weak", ruling.passages, [f"this is in another source, {meant[0]['title']}"])
     return ruling
 
 
-def _has_no_bearing(statement: Statement, passages: Sequence[Passage]) -> bool:
-    evidence = evidence_text(passages)
-    return is_unrelated(statement.text, evidence, check_support(statement.text, evidence))
-
-
 def citations_of(text: str, ruling: Ruling, cited: Sequence[Cited]) -> Iterator[Citation]:
-    """A source that was not read, or has nothing on the claim, is cited with an empty quote."""
+    """A source that was not read, or has nothing more on the claim, is cited with an empty quote."""
+    by_url = {source["url"]: source for source in cited}
+    quotes = quotes_of(text, ruling)[:MOST_QUOTES]
+    for quote in quotes:
+        source = by_url[quote.passage["url"]]
+        yield {**citation_of(source["number"], quote), "label": source["label"]}
+    quoted = {quote.passage["url"] for quote in quotes}
     for source in cited:
-        passages = [passage for passage in ruling.passages if passage["url"] == source["url"]]
-        support = check_support(text, "\n\n".join(passage["text"] for passage in passages))
-        quotes = support.quotes[:_QUOTES_A_SOURCE]
-        if passages and support.abstained and not quotes and ruling.verdict in ("supported", "derived"):
-            quotes = [passages[0]["text"]]
-        for quote in quotes or [""]:
-            url = next((locator(passage) for passage in passages if quote and quote in passage["text"]), source["url"])
-            yield Citation(source=source["number"], url=url, quote=quote, label=source["label"])
+        if source["url"] not in quoted:
+            yield Citation(source=source["number"], url=source["url"], quote="", label=source["label"])
 
 
 def annotate(
     report: str, rulings: Sequence[tuple[CitedClaim, Ruling, list[Citation]]]
 ) -> tuple[str, list[AuditedClaim]]:
-    """The report with a flag after each claim that is not plain supported, in place of any earlier flag."""
+    """The report with a flag after each claim that does not hold, in place of any earlier flag."""
     old_flags = [mark for mark in find_marks(report) if mark.flag][::-1]
     line_ends = [match.end() for match in re.finditer(r"\r\n?|\n", report)]
     parts, length, position, claims = list[str](), 0, 0, list[AuditedClaim]()
@@ -137,7 +123,7 @@ def annotate(
             if (old := old_flags.pop()).start >= span.start:
                 words.append(report[position : old.start].removesuffix(" "))
                 position = old.end
-        sentence = " ".join(filter(None, ("".join([*words, report[position : span.end]]), flag(ruling))))
+        sentence = with_ending("".join([*words, report[position : span.end]]), span, flag(ruling), report)
         start, position = length + len(before), span.end
         claim = claim_of(span.text, ruling, citations, start, start + len(sentence))
         claims.append(AuditedClaim(**claim, line=bisect_right(line_ends, span.start) + 1))

@@ -1,24 +1,25 @@
-"""From a writer's draft to a cited report. Code writes every mark and every URL; the words stay as they were."""
+"""From a judged draft to a cited report. Code writes every mark and every URL."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from .findings import Finding, quote_from
-from .markdown import ClaimSpan, escape_text, find_marks, split_claims, strip_links, without_reference_list
-from .markdown.mark_punctuation import with_bare_marks
-from .passages import Passage, locator
-from .statements import Statement
+from .corrections import CELL_BORDER
+from .doubts import shared_wording
+from .drafts import Draft
+from .markdown import ClaimSpan, Unmarker, escape_text
+from .passages import Passage, locator, where
+from .quotes import MOST_QUOTES, Quote, quotes_for
 from .urls import markdown_url, url_key
-from .verdicts import Ruling, Verdict
+from .verdicts import FLAGGED, Ruling, Verdict
 
-_FINDING_ID = re.compile(r"F?(\d{1,6})", re.IGNORECASE)
 _OPENABLE = re.compile(r"(?:https?|file):|[^:]*$", re.IGNORECASE)
-_SAFE_TO_JOIN = re.compile(r"[.,;:!?)*_\"'|]*(\s|$|[^\x00-\x7f])")
+_TITLE = re.compile(r"\s*# .*\n+")
+_MOST_MARKS = 5
+_OWN_WORDING = 0.5
 
 
 class CitedSource(TypedDict):
@@ -28,16 +29,23 @@ class CitedSource(TypedDict):
 
 
 class Citation(TypedDict):
-    """`source` is the number printed in the report, counted from 1. An audited report keeps its own `label`."""
+    """`source` is the number printed in the report, counted from 1. An audited report keeps its own `label`.
+
+    `passage` is the text around the quote, under its `headings`, and `where` its page or lines.
+    """
 
     source: int
     url: str
     quote: str
     label: NotRequired[str]
+    passage: NotRequired[str]
+    headings: NotRequired[list[str]]
+    where: NotRequired[str]
+    ocr: NotRequired[bool]
 
 
 class Claim(TypedDict):
-    """`start` and `end` place the claim, with its marks, in the report."""
+    """`start` and `end` place the claim, with its marks, in the report. `original` is its wording before correction."""
 
     text: str
     verdict: Verdict
@@ -47,16 +55,7 @@ class Claim(TypedDict):
     citations: list[Citation]
     start: int
     end: int
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A report without the links that no source backs, split into claims."""
-
-    text: str
-    spans: Sequence[ClaimSpan]
-    statements: Sequence[Statement]
-    removed_links: int = 0
+    original: NotRequired[str]
 
 
 @dataclass(frozen=True)
@@ -66,38 +65,77 @@ class CitedReport:
     sources: list[CitedSource]
 
 
-def read_draft(text: str, findings: Iterable[Finding]) -> Draft:
-    known = {url_key(passage["url"]) for finding in findings for passage in finding["passages"]}
-    text, removed = strip_links(with_bare_marks(without_reference_list(text)), lambda url: url_key(url) in known)
-    spans = split_claims(text, draft=True)
-    starts = [span.start for span in spans]
-    ids: list[list[int]] = [[] for _ in spans]
-    for mark in find_marks(text, draft=True):
-        if (place := bisect_right(starts, mark.start) - 1) >= 0 and mark.start < spans[place].end:
-            ids[place] += [int(match[1]) for label in mark.labels if (match := _FINDING_ID.fullmatch(label))]
-    # A writer who cites a sentence takes it for a claim, whatever it looks like.
-    claims = [(span, cited) for span, cited in zip(spans, ids, strict=True) if span.factual or cited]
-    statements = [Statement(span.text, cited, span.cells) for span, cited in claims]
-    return Draft(text, [span for span, _ in claims], statements, len(removed))
-
-
-def cite(draft: Draft, rulings: Sequence[Ruling | None], lead_in: str = "") -> CitedReport:
-    """The writer's marks give way to numbered ones. `lead_in` goes before the text."""
-    unmarked = _Unmarker(draft.text)
-    references = _References()
-    parts, length, claims = [lead_in], len(lead_in), list[Claim]()
+def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "") -> CitedReport:
+    """The writer's marks give way to numbered ones. `notice` is a paragraph for the top, under the title."""
+    unmarked, references = Unmarker(draft.text), _References()
+    parts, length, claims = list[str](), 0, list[Claim]()
     for span, ruling in zip(draft.spans, rulings, strict=True):
         if ruling is None:
             continue
-        before, sentence = unmarked.until(span.start), unmarked.until(span.end)
-        citations = [references.cite(passage, span.text) for passage in ruling.passages]
+        before, words = unmarked.until(span.start), unmarked.until(span.end)
+        final = ruling.corrected or span
+        citations = references.cite(quotes_of(final.text, ruling))
         numbers = "".join(f"[{number}]" for number in sorted({citation["source"] for citation in citations}))
-        sentence = " ".join(filter(None, (sentence, numbers, flag(ruling))))
+        # Marks on a line of their own would only clutter a block of code that holds.
+        ending = flag(ruling) if span.kind == "code" else " ".join(filter(None, (numbers, flag(ruling))))
+        words = with_ending(ruling.corrected.markdown if ruling.corrected else words, span, ending, draft.text)
         spacer, start = spacer_at(draft.text, span.end), length + len(before)
-        claims.append(claim_of(span.text, ruling, citations, start, start + len(sentence)))
-        parts += [before, sentence, spacer]
-        length = start + len(sentence) + len(spacer)
-    return CitedReport("".join([*parts, unmarked.until(len(draft.text))]), claims, references.sources)
+        claims.append(claim_of(final.text, ruling, citations, start, start + len(words)))
+        if ruling.corrected:
+            claims[-1]["original"] = span.text
+        parts += [before, words, spacer]
+        length = start + len(words) + len(spacer)
+    text = _with_notice("".join([*parts, unmarked.until(len(draft.text))]), claims, notice)
+    return CitedReport(text, claims, references.sources)
+
+
+def _with_notice(text: str, claims: list[Claim], notice: str) -> str:
+    """Also moves the claims that come after it."""
+    if not notice:
+        return text
+    place, paragraph = title.end() if (title := _TITLE.match(text)) else 0, f"{notice}\n\n"
+    for claim in claims:
+        if claim["start"] >= place:
+            claim["start"] += len(paragraph)
+            claim["end"] += len(paragraph)
+    return text[:place] + paragraph + text[place:]
+
+
+def with_ending(words: str, span: ClaimSpan, ending: str, report: str) -> str:
+    """A claim's words with its marks or flag: in the cell that the writer cited, or on a line after code."""
+    if not ending:
+        return words
+    if span.kind == "code":
+        indent = re.sub(r"[^>\s]", " ", report[report.rfind("\n", 0, span.start) + 1 : span.start])
+        return f"{words}\n{indent}{ending}\n{indent}".rstrip(" ")
+    borders = [border.start() for border in CELL_BORDER.finditer(words)]
+    place = len(words[: borders[-span.cells_after]].rstrip()) if 0 < span.cells_after <= len(borders) else len(words)
+    return " ".join(filter(None, (words[:place], ending))) + words[place:]
+
+
+def quotes_of(text: str, ruling: Ruling) -> list[Quote]:
+    """The deciding one first. A claim that draws on many sources has more than are shown."""
+    if ruling.against:
+        return [*quotes_for(text, ruling.passages, MOST_QUOTES - 1), *quotes_for(text, ruling.against, 1)]
+    quotes = quotes_for(text, ruling.passages, _MOST_MARKS, ruling.pointer)
+    if ruling.verdict == "derived" or shared_wording(text, " ".join(quote.text for quote in quotes)) < _OWN_WORDING:
+        # A conclusion, a translation or a free paraphrase may rest on a source with which it shares no word.
+        quoted = {quote.passage["url"] for quote in quotes}
+        for url in dict.fromkeys(passage["url"] for passage in ruling.passages if passage["url"] not in quoted):
+            quotes += quotes_for(text, [passage for passage in ruling.passages if passage["url"] == url], 1)
+    return quotes[:_MOST_MARKS]
+
+
+def citation_of(source: int, quote: Quote) -> Citation:
+    passage = quote.passage
+    citation = Citation(source=source, url=locator(passage), quote=quote.text, passage=passage["text"])
+    if headings := passage.get("headings"):
+        citation["headings"] = headings
+    if place := where(passage):
+        citation["where"] = place
+    if passage.get("ocr"):
+        citation["ocr"] = True
+    return citation
 
 
 def reference_list(sources: Sequence[CitedSource]) -> str:
@@ -124,9 +162,9 @@ def claim_of(text: str, ruling: Ruling, citations: list[Citation], start: int, e
 
 
 def flag(ruling: Ruling) -> str:
-    if ruling.verdict == "weak":
-        return f"[weak: {escape_text('; '.join(ruling.reasons[:2]))}]"
-    return "" if ruling.verdict == "supported" else f"[{ruling.verdict}]"
+    if ruling.verdict in ("weak", "contradicted"):
+        return f"[{ruling.verdict}: {escape_text('; '.join(ruling.reasons[:2]))}]"
+    return f"[{ruling.verdict}]" if ruling.verdict in FLAGGED else ""
 
 
 def spacer_at(text: str, place: int) -> str:
@@ -135,40 +173,26 @@ def spacer_at(text: str, place: int) -> str:
 
 
 class _References:
-    """Numbers sources in the order of their first citation."""
+    """Numbers sources in the order of their first citation. A PDF's page and a stretch of code count as sources."""
 
     def __init__(self) -> None:
         self.sources: list[CitedSource] = []
-        self._numbers: dict[tuple[str, int | None], int] = {}
+        self._numbers: dict[tuple[str, str], int] = {}
 
-    def cite(self, passage: Passage, claim: str) -> Citation:
-        number = self._numbers.setdefault((url_key(passage["url"]), passage["page"]), len(self.sources) + 1)
+    def cite(self, quotes: Sequence[Quote]) -> list[Citation]:
+        """Past the most quotes that a claim shows, a further source is only named."""
+        citations = [citation_of(self._number(quote.passage), quote) for quote in quotes[:MOST_QUOTES]]
+        for _, passage in quotes[MOST_QUOTES:]:
+            if (number := self._number(passage)) not in (citation["source"] for citation in citations):
+                citations.append(Citation(source=number, url=locator(passage), quote=""))
+        return citations
+
+    def _number(self, passage: Passage) -> int:
+        place = where(passage) if passage["page"] or passage.get("code") else ""
+        number = self._numbers.setdefault((url_key(passage["url"]), place), len(self.sources) + 1)
         if number > len(self.sources):
-            title = f"{passage['title']}, p. {passage['page']}" if passage["page"] else passage["title"]
-            self.sources.append(CitedSource(url=locator(passage), title=title, retrieved=passage["retrieved"]))
-        return Citation(source=number, url=self.sources[number - 1]["url"], quote=quote_from(passage, claim))
-
-
-class _Unmarker:
-    """Reads a text from start to end, leaving out its citation marks."""
-
-    def __init__(self, text: str) -> None:
-        self._text, self._position = text, 0
-        self._marks = find_marks(text, draft=True)[::-1]
-
-    def until(self, end: int) -> str:
-        start, kept = self._position, list[str]()
-        while self._marks and self._marks[-1].start < end:
-            mark = self._marks.pop()
-            if words := self._text[self._position : mark.start].rstrip(" "):
-                kept.append(words)
-            elif kept[-1:] == [" "]:
-                kept.pop()
-            self._position = mark.end
-            # A space stays where joining the two sides could form a link.
-            after_wide_stop = (kept[-1] if kept else self._text[max(start - 1, 0) : start]).endswith(("。", "！", "？"))
-            if mark.end < end and not (after_wide_stop or _SAFE_TO_JOIN.match(self._text, mark.end)):
-                kept.append(" ")
-        kept.append(self._text[self._position : end])
-        self._position = max(end, self._position)
-        return "".join(kept)
+            url, title = (
+                (locator(passage), f"{passage['title']}, {place}") if place else (passage["url"], passage["title"])
+            )
+            self.sources.append(CitedSource(url=url, title=title, retrieved=passage["retrieved"]))
+        return number

@@ -1,24 +1,27 @@
 """A claim's verdict: what the citation model judged, joined with what code can check."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
-from .arithmetic import working
-from .findings import Finding, cached_check, check_against, evidence_text, is_unrelated, quote_from, shared_wording
+from .arithmetic import miscalculates, working
+from .corrections import corrected
+from .doubts import INVENTABLE, doubts_on, shared_wording
+from .findings import Finding, cached_check, evidence_text, passages_of
 from .lookup import Lookup
 from .passages import Passage
-from .statements import Statement, may_claim_nothing
-from .support import Support, check_support
-from .support.document import read
-from .urls import url_key
+from .quotes import holds, quotes_for
+from .statements import Statement
+from .support.mismatches import Mismatch
 
-Verdict = Literal["supported", "derived", "weak", "unsourced", "unreachable"]
+Verdict = Literal["supported", "derived", "matched", "advice", "weak", "contradicted", "unsourced", "unreachable"]
+HOLDS: tuple[Verdict, ...] = ("supported", "derived", "matched")
+FLAGGED: tuple[Verdict, ...] = ("weak", "contradicted", "unsourced", "unreachable")
 
-UNRELATED = "almost none of its wording is in the source"
 _CANDIDATES = 4
 _CLOSE_WORDING = 0.6
-_FAINT_WORDING = 0.15
+_MOST_PREMISES = 6
 
 
 @dataclass(frozen=True)
@@ -29,141 +32,173 @@ class Judgement:
     ids: Sequence[int] = ()
     reason: str = ""
     disputed_by: Sequence[int] = ()
+    answers: Mapping[Mismatch, str] = field(default_factory=dict[Mismatch, str])
+    """Its answer to each doubt that it answered."""
+    pointer: str = ""
+    """Words of the sentence that decides the claim."""
+    correction: str = ""
 
 
 @dataclass(frozen=True)
 class Ruling:
-    """The `reasons` of a derived claim show how its figures were worked out."""
+    """`reasons` say what is wrong with a flagged claim, and how the figures of a derived one were worked out."""
 
     verdict: Verdict
     passages: Sequence[Passage] = ()
     reasons: Sequence[str] = ()
+    pointer: str = ""
+    against: Sequence[Passage] = ()
+    """Passages that say otherwise than those that it rests on."""
+    corrected: Statement | None = None
+    """The claim in the judge's wording. The verdict is then on this one."""
 
 
 def rule_on(
-    claims: Sequence[Statement], judgements: Sequence[Judgement | None], findings: Mapping[int, Finding]
+    claims: Sequence[Statement],
+    judgements: Sequence[Judgement | None],
+    findings: Mapping[int, Finding],
+    given: str = "",
 ) -> list[Ruling | None]:
-    """With no judgement, code decides alone. A ruling of None means that the sentence claims nothing."""
-    record = _Record(findings, claims)
+    """With no judgement, code decides alone. A ruling of None means that the words claim nothing."""
+    record = Record(findings, given)
     return [record.rule(claim, judgement) for claim, judgement in zip(claims, judgements, strict=True)]
 
 
-def judged_no_claim(claim: Statement, judgement: Judgement | None) -> bool:
-    """The model's word for it counts only if the writer cited nothing."""
-    cited = claim.ids and not claim.suggested
-    return bool(judgement and judgement.verdict == "no_claim" and not cited)
-
-
-def claims_nothing(claim: Statement, judgement: Judgement | None) -> bool:
-    return judged_no_claim(claim, judgement) and may_claim_nothing(claim.text)
-
-
-def weigh(claim: Statement, judgement: Judgement | None, passages: Sequence[Passage]) -> Ruling:
-    """The verdict on a claim that rests on these passages."""
+def weigh(claim: Statement, judgement: Judgement | None, passages: Sequence[Passage], given: str = "") -> Ruling | None:
+    """The verdict on a claim that rests on these passages. `given` is the user's own words."""
     verdict = judgement and judgement.verdict
-    if verdict == "unsourced" or not passages:
+    if not claim.factual and verdict in (None, "no_claim", "advice"):
+        return None
+    if not judgement:
+        return _by_code(claim, passages, given)
+    if verdict in ("advice", "no_claim"):
+        return _as_advice(claim, judgement, passages, given)
+    if verdict == "unsourced" or not passages or (verdict is None and not claim.is_cited):
+        return Ruling("unsourced")
+    if verdict is None:
+        return Ruling("weak", passages, [*map(str, doubts_on(claim, passages, given)), "the check passed over it"])
+    if verdict in ("weak", "contradicted"):
+        default = "the source says otherwise" if verdict == "contradicted" else "the source supports only part of this"
+        return Ruling(verdict, passages, [judgement.reason or default], judgement.pointer)
+    standing, workings = _settle(claim, judgement, passages, given)
+    if standing:
+        return Ruling(
+            "weak", passages, [str(replace(doubt, rival="") if doubt.absent else doubt) for doubt in standing]
+        )
+    return Ruling("derived" if workings else verdict, passages, workings, judgement.pointer)
+
+
+def _settle(
+    claim: Statement, judgement: Judgement, passages: Sequence[Passage], given: str
+) -> tuple[list[Mismatch], list[str]]:
+    """The doubts that stand, and the working of each figure that was calculated."""
+    standing: list[Mismatch] = []
+    workings: list[str] = []
+    answers = {(doubt.kind, doubt.written): answer for doubt, answer in judgement.answers.items()}
+    for doubt in doubts_on(claim, passages, given):
+        answer = answers.get((doubt.kind, doubt.written), "")
+        calculated = doubt.kind == "figure" and judgement.verdict == "derived"
+        if answer and not (doubt.kind == "figure" and miscalculates(doubt.written, answer)):
+            workings += [f"{doubt.written}: {answer}"] if calculated else []
+        elif calculated and (how := working(doubt.written, claim.text, _premises(claim, passages))):
+            workings.append(f"{doubt.written} = {how}")
+        elif not (doubt.kind == "wording" and holds(evidence_text(passages), judgement.pointer)):
+            standing.append(doubt)
+    return standing, workings
+
+
+def _premises(claim: Statement, passages: Sequence[Passage]) -> str:
+    quotes = (quote.text for one in passages[:_MOST_PREMISES] for quote in quotes_for(claim.text, [one]))
+    return "\n\n".join(quotes)
+
+
+def _as_advice(claim: Statement, judgement: Judgement, passages: Sequence[Passage], given: str) -> Ruling | None:
+    """Calling it advice, or no claim at all, lets no invented figure through."""
+    standing = [doubt for doubt in _settle(claim, judgement, passages, given)[0] if doubt.kind in INVENTABLE]
+    if judgement.verdict == "no_claim" and claim.is_cited:
+        return _by_code(claim, passages, given)
+    if standing:
+        return Ruling("weak", passages, [*map(str, standing)]) if claim.is_cited else Ruling("unsourced")
+    return Ruling("advice") if judgement.verdict == "advice" else None
+
+
+def _by_code(claim: Statement, passages: Sequence[Passage], given: str) -> Ruling:
+    if not passages:
         return Ruling("unsourced")
     evidence = evidence_text(passages)
     text = claim.as_checked(evidence)
     support = cached_check(text, evidence)
-    if verdict == "derived":
-        return _derived(text, evidence, support, passages)
-    if claim.suggested and verdict not in ("supported", "weak") and not _is_close(text, evidence, support):
+    if support.supported and not support.abstained:
+        return Ruling("matched", passages)
+    if claim.suggested and shared_wording(text, evidence) < _CLOSE_WORDING:
         return Ruling("unsourced")
-    doubts = _doubts(judgement, support, is_unrelated(text, evidence, support))
-    return Ruling("weak" if doubts else "supported", passages, doubts)
+    unjudged = ["the source is in another language, and no model judged it"] if support.abstained else support.reasons
+    return Ruling("weak", passages, [*map(str, doubts_on(claim, passages, given))] or unjudged)
 
 
-def passages_of(ids: Sequence[int], findings: Mapping[int, Finding]) -> list[Passage]:
-    cited = (passage for number in ids if number in findings for passage in findings[number]["passages"])
-    return list({(passage["url"], passage["text"]): passage for passage in cited}.values())
+class Record:
+    """All the findings of a run, in which the backing of a claim that cites none may be found."""
 
+    def __init__(self, findings: Mapping[int, Finding], given: str = "") -> None:
+        self._findings, self._given = findings, given
+        self._numbers = list(findings)
 
-def disputed(ruling: Ruling, against: Sequence[Passage]) -> Ruling:
-    """Both sides are cited, so that the reader sees each one's words."""
-    if not (against and ruling.passages):
-        return ruling
-    both = [*ruling.passages, *(passage for passage in against if passage not in ruling.passages)]
-    return Ruling("weak", both, ["the sources disagree", *(ruling.reasons if ruling.verdict == "weak" else ())])
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(evidence_text(finding["passages"]) for finding in self._findings.values())
 
+    def closest(self, claim: Statement) -> list[int]:
+        return [self._numbers[place] for place in self._lookup.covering(claim.text, _CANDIDATES)]
 
-def _is_close(text: str, evidence: str, support: Support) -> bool:
-    return support.supported or shared_wording(text, evidence) >= _CLOSE_WORDING
-
-
-def _doubts(judgement: Judgement | None, support: Support, unrelated: bool) -> list[str]:
-    by_code = [*support.mismatches, *([UNRELATED] if unrelated else [])]
-    if judgement and judgement.verdict == "weak":
-        return [*support.mismatches, judgement.reason or "the source supports only part of this"]
-    if by_code or (judgement and judgement.verdict == "supported"):
-        return by_code
-    if judgement and judgement.verdict is None:
-        return ["the citation model gave no verdict"]
-    return ["the source is in another language, and no model judged it"] if support.abstained else support.reasons
-
-
-def _derived(text: str, evidence: str, support: Support, passages: Sequence[Passage]) -> Ruling:
-    """A conclusion may use its own words, but its names, dates and quotations are its premises', as are its sums."""
-    if not support.abstained and shared_wording(text, evidence) < _FAINT_WORDING:
-        return Ruling("weak", passages, [UNRELATED])
-    claim, rest, workings = read(text), text, list[str]()
-    premises = read("\n\n".join(quote_from(passage, text) for passage in passages))
-    for figure in claim.figures:
-        written = claim.written(figure)
-        if not any(f"figure {written} " in mismatch for mismatch in support.mismatches):
-            continue
-        counts_premises = not figure.unit and figure.readings[0].value == len({one["url"] for one in passages})
-        if how := working(figure, claim, premises) or (counts_premises and "the number of sources"):
-            workings.append(f"{written} = {how}")
-            rest = rest[: figure.start] + " " * (figure.end - figure.start) + rest[figure.end :]
-    mismatches = check_support(rest, evidence).mismatches if workings else support.mismatches
-    return Ruling("weak", passages, mismatches) if mismatches else Ruling("derived", passages, workings)
-
-
-class _Record:
-    """All the findings of a run, in which a claim's backing or its contradiction may be found."""
-
-    def __init__(self, findings: Mapping[int, Finding], claims: Sequence[Statement]) -> None:
-        self._findings, self._numbers = findings, list(findings)
-        self._lookup = Lookup(f"{finding['statement']} {finding['quote']}" for finding in findings.values())
-        self._cited = {number for claim in claims for number in claim.ids}
+    def doubts(self, claim: Statement) -> list[Mismatch]:
+        """A claim that cites nothing may yet be advice, so it is only asked where its figures come from."""
+        if passages := self._passages(claim.ids):
+            return doubts_on(claim, passages, self._given)
+        doubts = doubts_on(claim, self._passages(self.closest(claim)), self._given)
+        return [doubt for doubt in doubts if doubt.kind in INVENTABLE and doubt.absent]
 
     def rule(self, claim: Statement, judgement: Judgement | None) -> Ruling | None:
-        if claims_nothing(claim, judgement):
+        if not (claim.factual or (judgement and judgement.verdict)):
             return None
-        closest = [self._numbers[place] for place in self._lookup.closest(claim.text, _CANDIDATES)]
         passages = self._passages(judgement.ids if judgement else ()) or self._passages(claim.ids)
-        ruling = weigh(claim, judgement, passages or self._backing(claim, closest))
-        against = [
-            passage
-            for passage in self._passages(judgement.disputed_by if judgement else ())
-            if passage not in ruling.passages or ruling.passages[1:]
-        ]
-        if not against and ruling.verdict == "supported":
-            against = self._passages([number for number in closest if self._differs(number, claim, ruling)])
-        return disputed(ruling, against)
+        if not passages:
+            claim = replace(claim, suggested=True)
+            passages = self._passages(self.closest(claim)) if judgement else self._backing(claim)
+        against = self._passages(judgement.disputed_by if judgement else ())
+        ruling = disputed(weigh(claim, judgement, passages, self._given), judgement, against)
+        if ruling and judgement and judgement.correction and ruling.verdict in FLAGGED:
+            return self._mended(claim, judgement, [*against, *passages]) or ruling
+        return ruling
+
+    def _mended(self, claim: Statement, judgement: Judgement, passages: Sequence[Passage]) -> Ruling | None:
+        """A correction is checked like any claim. If code doubts it, the writer's words stay, with their flag."""
+        if not (better := corrected(claim, judgement.correction)):
+            return None
+        # What is left of a sentence that had no source can only be advice.
+        verdict = "advice" if judgement.verdict == "unsourced" and not judgement.ids else "supported"
+        ruling = weigh(replace(better, factual=True), replace(judgement, verdict=verdict), passages, self._given)
+        if not ruling or ruling.verdict in FLAGGED:
+            return None
+        return replace(ruling, reasons=[judgement.reason] if judgement.reason else [], corrected=better)
 
     def _passages(self, ids: Sequence[int]) -> list[Passage]:
         return passages_of(ids, self._findings)
 
-    def _backing(self, claim: Statement, closest: Sequence[int]) -> list[Passage]:
-        """For a claim that names no real finding, the closest one that passes the check."""
-        for passages in (self._findings[number]["passages"] for number in closest):
-            if weigh(replace(claim, suggested=True), None, passages).verdict == "supported":
+    def _backing(self, claim: Statement) -> list[Passage]:
+        """The closest finding that has the claim's wording and facts."""
+        for passages in (self._findings[number]["passages"] for number in self.closest(claim)):
+            if _by_code(claim, passages, self._given).verdict == "matched":
                 return passages
         return []
 
-    def _differs(self, number: int, claim: Statement, ruling: Ruling) -> bool:
-        """Whether another source has the claim's very words with another value, and the report leaves that out."""
-        finding = self._findings[number]
-        if number in self._cited and number not in claim.ids:
-            return False
-        pages = {url_key(passage["url"]) for passage in (*finding["passages"], *ruling.passages)}
-        if len(pages) < 2 or _words(finding["statement"]) != _words(claim.text):
-            return False
-        ours = check_against(claim.text, finding["passages"]).mismatches
-        return len(ours) == 1 and bool(check_support(finding["statement"], claim.text).mismatches)
 
-
-def _words(text: str) -> set[str]:
-    return {term for term in read(text).terms if not term.isdecimal()}
+def disputed(ruling: Ruling | None, judgement: Judgement | None, against: Sequence[Passage]) -> Ruling | None:
+    """Where sources disagree, both sides are cited. Where none agrees with the claim, it is contradicted."""
+    if not (ruling and judgement and against):
+        return ruling
+    if judgement.verdict in ("contradicted", "unsourced"):
+        return Ruling("contradicted", against, [judgement.reason or "the source says otherwise"], judgement.pointer)
+    if not (own := [passage for passage in ruling.passages if passage not in against]):
+        return ruling
+    reasons = ["the sources disagree", *(ruling.reasons if ruling.verdict == "weak" else ())]
+    return Ruling("weak", own, reasons, against=against)

@@ -6,14 +6,14 @@ from typing import Any
 from langgraph.graph import END, START, StateGraph
 
 from ..llm import ModelChoice, Models
-from ..nodes import judge
+from ..nodes.citation import prompt as citation_prompt
+from ..nodes.citation.standalone import CitationInput, CitationOutput, CitationState, citation
 from ..nodes.resources import Resources, choose_prompts
-from ..nodes.verify.cite import CitationInput, CitationOutput, CitationState, citation
 from ..runtime.graph import Graph, Node, Saver, compile_graph
 from ..runtime.settings import Operator
 from ..runtime.settings.verify import CitationSettings
 
-PROMPTS = {"citation": judge.PROMPT}
+PROMPTS = {"citation": citation_prompt.PROMPT}
 
 
 def create_citation_graph(

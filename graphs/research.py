@@ -7,7 +7,7 @@ from langchain_core.tools import BaseTool
 from langgraph.graph import END, START, StateGraph
 
 from ..llm import ModelChoice, Models
-from ..nodes import judge
+from ..nodes.citation import prompt as citation_prompt
 from ..nodes.research import lead_prompt, writer
 from ..nodes.research.citation import citation
 from ..nodes.research.lead import lead
@@ -25,7 +25,12 @@ from ..runtime.settings import Operator
 from ..runtime.settings.research import ResearchSettings
 from ..tools.sources.configured import GivenSource
 
-PROMPTS = {"lead": lead_prompt.PROMPT, "subagent": think.PROMPT, "writer": writer.PROMPT, "citation": judge.PROMPT}
+PROMPTS = {
+    "lead": lead_prompt.PROMPT,
+    "subagent": think.PROMPT,
+    "writer": writer.PROMPT,
+    "citation": citation_prompt.PROMPT,
+}
 
 
 def create_research_graph(

@@ -8,7 +8,7 @@ from typing import Any
 from langgraph.graph import END, START, StateGraph
 
 from ..llm import ModelChoice, Models
-from ..nodes import judge
+from ..nodes.citation import prompt as citation_prompt
 from ..nodes.resources import Resources, choose_prompts
 from ..nodes.verify.check import check
 from ..nodes.verify.read import read
@@ -18,7 +18,7 @@ from ..runtime.graph import Graph, Node, Saver, compile_graph
 from ..runtime.settings import Operator
 from ..runtime.settings.verify import VerifySettings
 
-PROMPTS = {"citation": judge.PROMPT}
+PROMPTS = {"citation": citation_prompt.PROMPT}
 
 
 def create_verify_graph(

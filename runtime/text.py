@@ -7,7 +7,8 @@ from collections.abc import Iterable
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _SYLLABLE = re.compile(r" ?(?:[A-Za-z]?[aeiouy][a-z]?|[A-Za-z])")
 _SECRET_NAME = re.compile(r"_(API_KEY|TOKEN|SECRET|PASSWORD|DATABASE_URL)$")
-_URL_PASSWORD = re.compile(r"(?<=://)[^/\s]+@")
+# A browser ends the host at any of / ? # and \. After a user's name and a colon, they are part of a careless password.
+_URL_CREDENTIALS = re.compile(r"(?<=://)(?:[^/?#\\\s:@]*:(?!\d*[/?#\\])[^/\s]*|[^/?#\\\s]*)@")
 _KEY = re.compile(
     r"\b(?:sk|tvly)-[\w*-]{8,}|(?<=Bearer )[\w.~+/-]{16,}|(?i:(?<=key=)|(?<=token=)|(?<=password=))[^\s&]+"
 )
@@ -40,7 +41,7 @@ def raised(text: str) -> str:
 
 
 def without_credentials(text: str) -> str:
-    return _URL_PASSWORD.sub("", text)
+    return _URL_CREDENTIALS.sub("", text)
 
 
 def describe(problem: object, secrets: Iterable[str] = ()) -> str:

@@ -103,7 +103,7 @@ async def _carry_over(earlier: "RunRecord", record: "RunRecord", storage: "Stora
 
 
 def _describe_entry(entry: "Entry") -> Iterator[str]:
-    from ...nodes.research.phrases import english
+    from ...nodes.phrases import english
 
     if entry["type"] == "plan":
         reviewed = ", as reviewed" if entry["reviewed"] else ""

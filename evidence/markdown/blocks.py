@@ -19,6 +19,8 @@ _PROSE_PARSER = Parser()
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _CONTAINER_PREFIX = re.compile(r"(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t])*")
 _QUOTE_PREFIX = re.compile(r"[ \t>]*")
+# An indented line is code to Markdown, but writers indent sentences too.
+_PROSE = re.compile(r"(?=(?:[^\W_][\w,%.]* ){3}).*\w[%)]?(?: \[F?\d+\])?\.(?: ?\[[^\[\]\n]+\])*\n\Z", re.DOTALL)
 _CELL = re.compile(r"(?:\\\||[^|])*")
 
 
@@ -147,6 +149,8 @@ def _leaf(tokens: list[Token], index: int, lines: _Lines) -> Block | None:
             return heading
         case "html_block":
             return lines.content("html", first_line, token.content)
+        case "code_block" if _PROSE.match(token.content):
+            return lines.content("paragraph", first_line, token.content)
         case "fence" | "code_block":
             return lines.whole("code", first_line, end_line)
         case "definition":

@@ -19,14 +19,14 @@ class CitedClaim(ClaimSpan):
     """It cites nothing itself: `urls` and `unresolved` are those of a later citation that covers it."""
 
 
-def read_citations(markdown: str) -> list[CitedClaim]:
+def read_citations(markdown: str, *, everything: bool = False) -> list[CitedClaim]:
     """The spans of `split_claims`, each with its sources.
 
     Writers often cite once for several sentences, so a factual sentence with no mark or link inherits from the next
     cited one in its paragraph. Failing that, it inherits from the next paragraph in its section that holds nothing but
     marks. One flagged `[unsourced]` inherits nothing, and passes nothing on.
     """
-    paragraphs, references = read_claims(markdown)
+    paragraphs, references = read_claims(markdown, everything=everything)
     claims: list[CitedClaim] = []
     closing: CitedClaim | None = None
     for paragraph in reversed(paragraphs):

@@ -1,17 +1,20 @@
-"""Split a report into the sentences and table rows that can be checked."""
+"""Split a report into what can be checked: sentences, table rows, headings and blocks of code."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import Literal
 
-from .blocks import read_blocks
-from .factual import is_factual
+from .blocks import Block, read_blocks
+from .factual import has_verb, is_factual
 from .marks import Mark
 from .notation import notation_of
 from .prose import Prose
 from .references import References
 from .sentences import is_bold, sentence_spans
+
+ClaimKind = Literal["sentence", "row", "heading", "code"]
 
 # A header is repeated in every row's text, so its length multiplies.
 _MAX_HEADER_LENGTH = 200
@@ -21,16 +24,19 @@ _NO_WORDS_BUT_SOURCE = re.compile(r"\W*+(?:sources?|references?|see|(?:数据|�
 
 @dataclass(frozen=True)
 class ClaimSpan:
-    """A sentence or a table row. `start` and `end` take in its trailing marks, and another may be put at `end`."""
+    """`start` and `end` take in its trailing marks, and another may be put at `end`."""
 
     start: int
     end: int
     text: str
     """Plain words, without Markdown or marks. A row reads with its column headers."""
     factual: bool
-    """False for what claims nothing, such as a question or a lead-in. Whatever is cited is factual."""
+    """False for what seems to claim nothing, such as a heading, a label or code. Whatever is cited is factual."""
     cells: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
     """Of a row: each header with its value."""
+    kind: ClaimKind = field(default="sentence", kw_only=True)
+    cells_after: int = field(default=0, kw_only=True)
+    """Of a row: how many cells follow the one that holds its marks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +49,7 @@ class MarkedClaim:
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
-    """The claims of a paragraph or a row. A heading is one without any."""
+    """The claims of a paragraph or a row."""
 
     claims: list[MarkedClaim]
     is_heading: bool = False
@@ -51,18 +57,22 @@ class Paragraph:
     """Set for a paragraph of nothing but citations, as writers put under a table or a list."""
 
 
-def split_claims(markdown: str, *, draft: bool = False) -> list[ClaimSpan]:
-    """Ordered spans that never overlap. Headings, code, table headers and reference lists give none."""
-    paragraphs, _ = read_claims(markdown, draft)
+def split_claims(markdown: str, *, draft: bool = False, everything: bool = False) -> list[ClaimSpan]:
+    """Ordered spans that never overlap. A list of references gives none.
+
+    Headings, table headers and code seldom assert anything. Those that do not seem to are left out, unless
+    `everything` is asked for.
+    """
+    paragraphs, _ = read_claims(markdown, draft, everything)
     return [claim.span for paragraph in paragraphs for claim in paragraph.claims]
 
 
-def read_claims(markdown: str, draft: bool = False) -> tuple[list[Paragraph], References]:
+def read_claims(markdown: str, draft: bool = False, everything: bool = False) -> tuple[list[Paragraph], References]:
     """The claims, grouped by paragraph or row, and the references that their marks point to."""
     notation = notation_of(markdown, draft)
     proses = [Prose(block, notation) for block in read_blocks(markdown)]
     references = References(proses)
-    paragraphs = [_outside(references, paragraph) for paragraph in _paragraphs(proses)]
+    paragraphs = [_outside(references, paragraph) for paragraph in _paragraphs(proses, everything)]
     return paragraphs, references
 
 
@@ -74,13 +84,16 @@ def _outside(references: References, paragraph: Paragraph) -> Paragraph:
     return Paragraph(list(filter(is_outside, paragraph.claims)), paragraph.is_heading, closing)
 
 
-def _paragraphs(proses: list[Prose]) -> Iterator[Paragraph]:
+def _paragraphs(proses: list[Prose], everything: bool) -> Iterator[Paragraph]:
+    def wanted(claims: list[MarkedClaim]) -> list[MarkedClaim]:
+        return [claim for claim in claims if everything or claim.span.factual]
+
     headers: dict[int, str] = {}
     for _, group in groupby(proses, key=lambda prose: prose.block.line):
         cells = list(group)
         match cells[0].block.kind:
             case "heading":
-                yield Paragraph([], is_heading=True)
+                yield Paragraph(wanted(_heading(cells[0])), is_heading=True)
             case "paragraph" if _DISPLAY_MATH.fullmatch(cells[0].block.text):
                 pass
             case "paragraph" if cells[0].marks and _NO_WORDS_BUT_SOURCE.fullmatch(cells[0].words()):
@@ -89,8 +102,11 @@ def _paragraphs(proses: list[Prose]) -> Iterator[Paragraph]:
                 yield Paragraph([_sentence(cells[0], *span) for span in sentence_spans(cells[0])])
             case "header_cell":
                 headers = {cell.block.column: cell.words()[:_MAX_HEADER_LENGTH] for cell in cells}
+                yield Paragraph(wanted(_row(cells, {}, is_header=True)))
             case "cell":
                 yield Paragraph(_row(cells, headers))
+            case "code" if everything and cells[0].block.text.strip():
+                yield Paragraph([_code(cells[0].block)])
             case _:
                 pass
 
@@ -102,15 +118,50 @@ def _sentence(prose: Prose, start: int, end: int) -> MarkedClaim:
     return MarkedClaim(span, marks, urls, prose.ends_in_citation(start, end))
 
 
-def _row(cells: list[Prose], headers: dict[int, str]) -> list[MarkedClaim]:
-    visible = [cell for cell in cells if cell.block.kind == "cell" and cell.block.text]
-    values = [(headers.get(cell.block.column, ""), words) for cell in visible if (words := cell.words())]
-    if not any(character.isalnum() for _, words in values for character in words):
+def _heading(prose: Prose) -> list[MarkedClaim]:
+    if not (text := prose.words()):
         return []
-    text = "; ".join(f"{header}: {words}" if header else words for header, words in values)
-    marks = [mark for cell in cells for mark in cell.marks]
-    urls = [url for cell in cells for _, url in cell.links]
-    is_subheading = len(visible) == 1 and is_bold(visible[0].block.text) and not is_factual(values[0][1], bold=True)
-    start, end = visible[0].block.offsets[0], visible[-1].block.offsets[-1] + 1
-    span = ClaimSpan(start, end, text, bool(marks) or not is_subheading, cells=tuple(values))
-    return [MarkedClaim(span, marks, urls)]
+    marks, end = prose.marks, len(prose.block.text)
+    span = ClaimSpan(*prose.block.locate(0, end), text, bool(marks) or _states_a_figure(text), kind="heading")
+    return [MarkedClaim(span, marks, prose.urls(0, end))]
+
+
+def _states_a_figure(label: str) -> bool:
+    """As "Sales rose 40%" does, and "Step 2" does not. Only a model can tell what other headings assert."""
+    return has_verb(label) and any(map(str.isdigit, label.lstrip("0123456789. "))) and not label.endswith(("?", "？"))
+
+
+def _code(block: Block) -> MarkedClaim:
+    text = block.text.rstrip()
+    return MarkedClaim(ClaimSpan(*block.locate(0, len(text)), text, False, kind="code"), [], [])
+
+
+def _row(cells: list[Prose], headers: dict[int, str], *, is_header: bool = False) -> list[MarkedClaim]:
+    """Each cell with marks ends a claim. Cells after the last such cell belong to its claim."""
+    visible = [cell for cell in cells if cell.block.kind != "surplus_cell" and cell.block.text]
+    cited = [place + 1 for place, cell in enumerate(visible) if cell.marks and cell.words()]
+    claims: list[MarkedClaim] = []
+    for start, end in pairwise([0, *cited[:-1], len(visible)]):
+        own = visible[start:end]
+        if not any(character.isalnum() for cell in own for character in cell.words()):
+            continue
+        labelled = [*visible[: min(start, 1)], *own]
+        values = [(headers.get(cell.block.column, ""), words) for cell in labelled if (words := cell.words())]
+        text = "; ".join(f"{header}: {words}" if header else words for header, words in values)
+        # Marks in cells that a renderer drops still say what the row cites.
+        citing = [*own, *(cell for cell in cells if cell.block.kind == "surplus_cell" and end == len(visible))]
+        marks = [mark for cell in citing for mark in cell.marks]
+        is_label = is_header or (len(visible) == 1 and is_bold(own[0].block.text))
+        factual = bool(marks) or not is_label or any(_states_a_figure(words) for _, words in values)
+        marked = next((cell for cell in reversed(own) if cell.marks), own[-1])
+        span = ClaimSpan(
+            own[0].block.offsets[0],
+            own[-1].block.offsets[-1] + 1,
+            text,
+            factual,
+            cells=tuple(values),
+            kind="row",
+            cells_after=own[-1].block.column - marked.block.column,
+        )
+        claims.append(MarkedClaim(span, marks, [url for cell in citing for _, url in cell.links]))
+    return claims

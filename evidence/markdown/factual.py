@@ -1,4 +1,4 @@
-"""Tell the sentences that claim nothing. In doubt a sentence is a claim, because only claims are checked."""
+"""Tell the sentences that claim nothing. The judge sees them too. Without one, only claims are checked."""
 
 import re
 

@@ -17,7 +17,7 @@ _PAGES = r"[,:] ?(?:pp?\.|pages?|slides?|S\.) ?\d{1,4}(?: ?[-–,] ?\d{1,4}){0,5
 MARK = re.compile(
     rf"[\[【［] ?\^?(?P<ids>{_IDS})(?:(?::\d+)?†[^\[\]【】\n]{{0,80}}|{_PAGES})? ?[\]】］]"
     r"|\[\^(?P<note>[^\s\[\]]{1,80})\]"
-    r"|\[(?P<flag>unsourced|unreachable|derived|weak)(?::(?:[^\[\]]|\[[^\[\]]*\])*)?\]"
+    r"|\[(?P<flag>unsourced|unreachable|derived|weak|contradicted)(?::(?:[^\[\]]|\[[^\[\]]*\])*)?\]"
 )
 _ID_OR_RANGE = re.compile(r"(F?)(\d+)(?: ?[-–—~] ?F?(\d+))?")
 
@@ -31,7 +31,7 @@ class Mark:
     url: str | None = None
     """Where it leads, if it is itself an inline link."""
     flag: str | None = None
-    """Which flag it is: unsourced, unreachable, derived or weak."""
+    """Which flag it is: unsourced, unreachable, derived, weak or contradicted."""
 
 
 def find_marks(markdown: str, *, draft: bool = False) -> list[Mark]:

@@ -58,8 +58,12 @@ def _takes_a_mark(prose: Prose, end: int) -> bool:
 
 
 def _sentence_ends(prose: Prose) -> Iterator[int]:
-    places = [place for place, shown in enumerate(prose.shown) for _ in shown]
-    plain = re.sub(r"[\r\n\ud800-\udfff]", " ", "".join(prose.shown))
+    shown = list(prose.shown)
+    for piece in prose.block.pieces:
+        if piece.kind == "code" and shown[piece.start]:
+            shown[piece.start] = "Code"  # Its dots end no sentence, and it may open one in lower case.
+    places = [place for place, characters in enumerate(shown) for _ in characters]
+    plain = re.sub(r"[\r\n\ud800-\udfff]", " ", "".join(shown))
     for end in (*_library_ends(plain), *_ideographic_ends(plain)):
         yield _end_of_character(prose, places[end - 1])
 

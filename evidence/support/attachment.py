@@ -12,6 +12,7 @@ from .alignment import Alignment
 from .dates import Date
 from .facts import Fact
 from .figures import Figure
+from .mismatches import Mismatch
 from .names import Name
 from .rows import Cell, is_row
 
@@ -24,15 +25,14 @@ _DATELINE_WORDS = 5
 _MAX_RIVALS = 40
 
 
-def fact_mismatches(facts: list[Fact], alignment: Alignment, *, same_language: bool) -> Iterator[str]:
+def fact_mismatches(facts: list[Fact], alignment: Alignment, *, same_language: bool) -> Iterator[Mismatch]:
     claim, source = alignment.claim, alignment.source
     for fact in facts:
-        subject = f"the {fact.kind} {claim.written(fact.span)}"
+        written = claim.written(fact.span)
         if fact.firm and not fact.mentions:
-            yield f"{subject} is not in the source"
+            yield Mismatch(fact.kind, written, absent=True)
         elif same_language and (rival := _rival(fact, facts, alignment)):
-            problem = "is about something else in the source" if fact.mentions else "is not in the source"
-            yield f"{subject} {problem}, which here has {source.written(rival)}"
+            yield Mismatch(fact.kind, written, absent=not fact.mentions, rival=source.written(rival))
 
 
 def _rival(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
@@ -41,7 +41,7 @@ def _rival(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
 
 
 def _better_row(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
-    """For a name or date found only in rows: its like in a row that has all that those have of the claim, and more."""
+    """For a name or date found only in table rows: the one in a row that matches more of the claim than they do."""
     source, places = alignment.source, alignment.claim.places_in(fact.span)
     own = {source.sentence_of(mention.start) for mention in fact.mentions}
     if not all(is_row(source.plain, source.sentences[index]) for index in own):

@@ -7,6 +7,7 @@ from .alignment import Alignment
 from .attachment import fact_mismatches
 from .document import ParsedText, read
 from .facts import Fact, date_facts, figure_facts
+from .mismatches import Mismatch
 from .name_matching import name_facts
 from .negation import polarity_mismatches
 from .quotations import quotation_mismatches
@@ -36,14 +37,14 @@ class Support:
 class Comparison:
     alignment: Alignment
     facts: list[Fact]
-    mismatches: list[str]
+    mismatches: list[Mismatch]
     same_language: bool
 
 
 def check_support(claim: str, source: str) -> Support:
     """Whether `source` says what `claim` says, as far as wording, figures, dates, names and negation can tell."""
     comparison = compare(claim, source)
-    alignment, mismatches = comparison.alignment, comparison.mismatches
+    alignment, mismatches = comparison.alignment, [*map(str, comparison.mismatches)]
     spans = (alignment.source.sentences[index] for index in alignment.evidence)
     quotes = [source[span.start : span.end] for span in spans]
     if not comparison.same_language:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ..text.plain import Span
 from .alignment import Alignment
 from .document import ParsedText
+from .mismatches import Mismatch
 
 _NEGATION = re.compile(
     r"""\b(?:(?<!or\ )not(?!\ (?:only|just|least|until|merely)\b)|no(?![.-]|\ (?:less|fewer|more|later|doubt|\d))
@@ -49,7 +50,7 @@ class _Clause:
     direction: int
 
 
-def polarity_mismatches(alignment: Alignment) -> Iterator[str]:
+def polarity_mismatches(alignment: Alignment) -> Iterator[Mismatch]:
     claim, source = alignment.claim, alignment.source
     scores = alignment.sentence_scores
     best = max(scores.values(), default=0)
@@ -64,11 +65,11 @@ def polarity_mismatches(alignment: Alignment) -> Iterator[str]:
             continue
         # Only when every one of them disagrees: a page may well say both.
         if all(_denies(clause, other) for other in closest):
-            yield "the claim negates what the source states"
+            yield Mismatch("added_negation")
         elif all(_denies(other, clause) for other in closest):
-            yield "the source negates what the claim states"
+            yield Mismatch("dropped_negation")
         elif all(clause.direction * other.direction < 0 and clause.negated == other.negated for other in closest):
-            yield "the source has the change in the opposite direction"
+            yield Mismatch("direction")
 
 
 def _same_statements(clause: _Clause, stated: list[tuple[int, _Clause]], alignment: Alignment) -> list[_Clause]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ..text.function_words import FUNCTION_WORDS
 from ..text.plain import CJK
 from .document import ParsedText
+from .mismatches import Mismatch
 
 _QUOTED = re.compile(r""""([^"]+)"|(?<!\w)'(\w.*?\S)'(?!\w)|《([^》]+)》""")
 _OMISSION = re.compile(r"\. ?\. ?\.|…+|\[[^\]]*\]")
@@ -17,12 +18,12 @@ _SHORTEST_WORDS = 3
 _SHORTEST_IDEOGRAPHS = 6
 
 
-def quotation_mismatches(claim: ParsedText, source: ParsedText) -> Iterator[str]:
+def quotation_mismatches(claim: ParsedText, source: ParsedText) -> Iterator[Mismatch]:
     for match in _QUOTED.finditer(claim.plain):
         start, end = match.span(match.lastindex or 0)
         quoted = claim.text[start:end]
         if _quotes_someone(claim, match, quoted) and not _is_in(claim, start, end, source):
-            yield f'the quotation "{quoted.strip(" ,.")}" is not in the source'
+            yield Mismatch("quotation", quoted.strip(" ,."), absent=True)
 
 
 def _quotes_someone(claim: ParsedText, match: re.Match[str], quoted: str) -> bool:

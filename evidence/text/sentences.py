@@ -22,17 +22,19 @@ _ORDINAL = re.compile(
     r"\b\d\d?\. (?=[a-zà-ÿčřśšž][^\WA-Z]*\b)"
     r"|\b(?i:[ai]m|de[mnrs]|die|das|zu[mr]|vom|(?:sein|ihr)e[mnrs]) \d{1,3}\. (?=\w)"
 )
-# A line that starts in lower case continues the one before it, as in text from a PDF.
-_BLOCK = re.compile(r"\S[^\n]*(?:\n(?=[a-z])[^\n]*)*")
+# A line was only wrapped if the next goes on in lower case, or if it is long, has no full stop, and the next line opens
+# no list item, table row, heading or field.
+_OWN_LINE = r"[ \t]*(?:[-*+•#|>]\s|\d{1,3}[.)] |[\w-]{1,30}: |\n|$)"
+_WRAPPED = rf"(?:\n(?=[ \t]*[a-z])|(?<=[^\n]{{50}})(?<![.!?:|。！？])\n(?!{_OWN_LINE}))"
+_BLOCK = re.compile(rf"\S[^\n]*+(?:{_WRAPPED}[^\n]*+)*+")
 _SENTENCE_END = re.compile(r"[.!?]\W{0,2}\s|[。！？]")
 _LONGEST_SENTENCE = 1000
 
 
 def sentence_ends(text: str, language: str = "en") -> list[int]:
     """Where each sentence but the last ends, with the space after it. `text` must be valid Unicode."""
-    ends = [boundary["end_index"] for boundary in _find_boundaries(language if language in _OWN_RULES else "en", text)][
-        :-1
-    ]
+    boundaries = _find_boundaries(language if language in _OWN_RULES else "en", text)
+    ends = [boundary["end_index"] for boundary in boundaries[:-1]]
     ordinals = {match.end() for match in _ORDINAL.finditer(text)} if ends else ()
     return [end for end in ends if end not in ordinals]
 
@@ -42,7 +44,7 @@ def split_sentences(text: str, language: str = "en") -> list[Span]:
     for block in _BLOCK.finditer(text):
         for piece in _bounded(text, block.start(), block.end()):
             # The splitter takes only valid Unicode.
-            line = text[piece.start : piece.end].encode(errors="replace").decode()
+            line = text[piece.start : piece.end].encode(errors="replace").decode().replace("\n", " ")
             ends = sentence_ends(line, language) if _SENTENCE_END.search(line) else []
             for start, end in pairwise([0, *ends, len(line)]):
                 if sentence := line[start:end].strip():

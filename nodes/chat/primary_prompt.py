@@ -11,7 +11,8 @@ from ...evidence.passages import Passage
 from ...evidence.text.rarity import best_first
 from ...llm.prompts import as_data, fill, within, writing_instructions
 from ...runtime.settings.chat import ChatSettings
-from ...runtime.text import estimate_tokens, one_line, paragraphs
+from ...runtime.text import estimate_tokens, paragraphs
+from ..findings_listing import list_findings, shown_text
 from .history import Said, clip, newest
 
 PROMPT = """
@@ -82,20 +83,15 @@ class Briefing:
         return _lines([f"{one['title']} on {one['retrieved'][:10]}: {as_data(one['text'])}" for one in said], tokens)
 
     def _findings(self, tokens: int) -> str:
-        lines = [f"[F{number}] {_describe(finding)}" for number, finding in self.findings.items()]
-        if estimate_tokens("\n".join(lines)) > tokens:
+        texts = [(number, shown_text(finding)) for number, finding in self.findings.items()]
+        if sum(estimate_tokens(text) for _, text in texts) > tokens:
             # A follow-up often leaves its subject to the message before it. Among equals, newer research wins.
             query = " ".join(
                 [self.request, *[one.text for one in self.history if one.by_user][-1:], *self.tool_results]
             )
-            lines.reverse()
-            lines = [lines[place] for place in best_first(query, lines)]
-        return _lines(lines, tokens)
-
-
-def _describe(finding: Finding) -> str:
-    title, quote = one_line(finding["passages"][0]["title"], 60), one_line(finding["quote"])
-    return as_data(f"{finding['statement']} ({title}" + (f': "{quote}")' if quote != finding["statement"] else ")"))
+            texts.reverse()
+            texts = [texts[place] for place in best_first(query, [text for _, text in texts])]
+        return list_findings({number: self.findings[number] for number in within(tokens * 0.9, texts)})
 
 
 def _lines(ranked: Sequence[str], tokens: int) -> str:

@@ -1,0 +1,1 @@
+"""The citation step, which every graph that cites uses. Start at `pipeline`."""

@@ -5,16 +5,15 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from ...evidence.citing import Draft, read_draft
+from ...evidence.drafts import Draft, read_draft
 from ...evidence.findings import Finding
 from ...evidence.markdown import ClaimSpan, escape_text
 from ...evidence.statements import Statement
-from ...evidence.verdicts import rule_on
-from ...runtime.events import step_started
-from ..judge import judge
+from ..citation.judge import Judge
+from ..citation.pipeline import check_draft
 from ..resources import Resources
 from ..runs import finished
-from ..steps import Note, step_since
+from ..steps import step_since
 from .journal import Journal
 from .output import assemble
 from .state import CitationEntry, ResearchState
@@ -23,21 +22,17 @@ from .state import CitationEntry, ResearchState
 async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]:
     journal, started = Journal(state["journal"]), time.time()
     last = next(entry for entry in reversed(journal.entries) if entry["type"] == "draft")
-    findings = journal.findings
+    findings, question = journal.findings, journal.run["question"]
     gateway = resources.gateway("citation", journal.settings, journal.budget())
-    notes: list[Note] = []
     if last["text"]:
-        step_started("checking the citations")
         draft = await asyncio.to_thread(read_draft, last["text"], findings.values())
-        judgements, failure = await judge(draft.statements, findings, gateway, resources.prompts["citation"])
-        notes += [Note(kind="citation_failed", detail=failure)] if failure else []
-        notes += [Note(kind="links_removed", detail=str(draft.removed_links))] if draft.removed_links else []
+        judge = Judge(gateway, resources.prompts["citation"], question, corrects=True)
     else:
-        draft, judgements = _raw_findings(findings), [None] * len(findings)
-    rulings = await asyncio.to_thread(rule_on, draft.statements, judgements, findings)
+        draft, judge = _raw_findings(findings), None
+    checked = await check_draft(draft, findings, judge, question)
 
     entry = CitationEntry(type="citation", **step_since(started, gateway.meter.charges))
-    output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, draft, rulings, notes)
+    output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, checked)
     return {**output, "journal": [entry], **finished(output["run_id"], output["status"], output["report"])}
 
 

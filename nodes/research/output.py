@@ -3,34 +3,35 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...evidence.citing import Draft, cite, reference_list
+from ...evidence.citing import cite, reference_list
 from ...evidence.markdown import escape_text
 from ...evidence.passages import locator
 from ...evidence.text.language import language_of
-from ...evidence.verdicts import Ruling
 from ...runtime.text import one_line, paragraphs
 from ...runtime.usage import summarize
+from ..citation.pipeline import Checked
+from ..phrases import as_notice, say, section
 from ..steps import Note, TimedStep
 from .journal import Journal, failed, same_work
-from .phrases import say
 from .state import DraftEntry, Entry, ReportedFinding, Status, SubagentEntry
 
 _MOST_UNREADABLE_NAMED = 20
+# The lead saw these, and only it knows whether a later round settled them, so its report speaks for them.
+_FOR_THE_LEAD = ("missing", "nothing_found", "tool_cap")
 
 
-def assemble(
-    journal: Journal, last: DraftEntry, draft: Draft, rulings: Sequence[Ruling | None], notes: Sequence[Note]
-) -> dict[str, Any]:
+def assemble(journal: Journal, last: DraftEntry, checked: Checked) -> dict[str, Any]:
     stops = _stops(journal, last)
-    status: Status = "no_evidence" if not journal.findings else "incomplete" if stops else "complete"
-    language = language_of(journal.settings.language, journal.run["question"], draft.text)
-    reasons = list(dict.fromkeys(say(stop, language) for stop in stops))
-    gaps = list(dict.fromkeys(say(gap, language) for gap in [*_gaps(journal), *notes]))
-    cited = cite(draft, rulings, lead_in=_banner(status, reasons, language))
+    status: Status = "no_evidence" if not journal.findings else "incomplete" if stops or checked.failure else "complete"
+    language = language_of(journal.settings.language, journal.run["question"], checked.draft.text)
+    warnings, gaps = [*stops, *checked.notices], [*_gaps(journal), *checked.remarks]
+    printed = dict.fromkeys(say(gap, language) for gap in gaps if not (last["text"] and gap["kind"] in _FOR_THE_LEAD))
+
+    cited = cite(checked.draft, checked.rulings, as_notice(warnings, language, _headline(status, stops)))
     sections = [
         cited.text.rstrip(),
-        _section(say(Note(kind="gaps"), language), "\n".join(f"- {escape_text(gap)}" for gap in gaps)),
-        _section(say(Note(kind="sources"), language), reference_list(cited.sources)),
+        section("gaps", "\n".join(f"- {escape_text(gap)}" for gap in printed), language),
+        section("sources", reference_list(cited.sources), language),
     ]
     return {
         "report": paragraphs(*sections) + "\n",
@@ -39,24 +40,18 @@ def assemble(
         "claims": cited.claims,
         "findings": _findings(journal),
         "sources": cited.sources,
-        "gaps": [*reasons, *gaps],
+        "gaps": list(dict.fromkeys(say(note, language) for note in (*warnings, *gaps))),
         "usage": summarize(journal.charges),
         "timeline": _timeline(journal),
         "run_id": journal.run["run_id"],
     }
 
 
-def _banner(status: Status, reasons: Sequence[str], language: str) -> str:
+def _headline(status: Status, stops: Sequence[Note]) -> str | None:
     if status == "complete":
-        return ""
+        return None
     # After a rejection nothing was looked for, so "no evidence was found" would mislead.
-    rejected = say(Note(kind="rejected"), language) in reasons
-    headline = say(Note(kind="incomplete" if rejected else status), language)
-    return f"> **{headline}** {escape_text(' '.join(reasons))}".rstrip() + "\n\n"
-
-
-def _section(heading: str, body: str) -> str:
-    return body and f"## {heading}\n\n{body}"
+    return "incomplete" if Note(kind="rejected") in stops else status
 
 
 def _stops(journal: Journal, last: DraftEntry) -> list[Note]:
@@ -79,7 +74,7 @@ def _not_made_good(journal: Journal) -> list[SubagentEntry]:
 
 def _gaps(journal: Journal) -> list[Note]:
     gaps: list[Note] = [
-        {**note, "subject": f"“{one_line(entry['subtask']['objective'], 200)}”"}
+        {**note, "subject": f"“{one_line(entry['subtask']['objective'])}”"}
         for entry in _not_made_good(journal)
         if (note := entry["note"])
     ]

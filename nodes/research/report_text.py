@@ -3,13 +3,8 @@
 import re
 from textwrap import dedent
 
-CITES_A_FINDING = re.compile(r"\[F\d+")
-
-_IDS = r"F\d{1,5}(?:[,;] ?F\d{1,5})*"
 _FENCED = re.compile(r"(?P<fence>`{3,})(?P<markdown>markdown|md)?[ \t]*\r?\n(?P<body>.*)", re.DOTALL | re.IGNORECASE)
 _FENCE_LINE = re.compile(r"^[ \t]*`{3,}", re.MULTILINE)
-_DRESSED_MARK = re.compile(rf"\*\*\[({_IDS})\]\*\*|<sup>\[({_IDS})\]</sup>|\[Sources?: ({_IDS})\]")
-_ROUND_MARK = re.compile(rf"\(({_IDS})\)(?=[.。]| ?\||[ \t]*$)|(?<=\. )\(({_IDS})\)", re.MULTILINE)
 
 
 def unwrapped(text: str) -> str:
@@ -24,10 +19,4 @@ def unwrapped(text: str) -> str:
         text = text if is_code else dedent(inside).strip() + rest.rstrip()
     elif len(_FENCE_LINE.findall(text)) % 2:
         text = text.removesuffix("\n```")  # The fence that opened before the JSON.
-    text = _DRESSED_MARK.sub(_as_mark, text)
-    # Beside proper marks, "(F1)" is more likely a name.
-    return text if CITES_A_FINDING.search(text) else _ROUND_MARK.sub(_as_mark, text)
-
-
-def _as_mark(match: re.Match[str]) -> str:
-    return f"[{match[match.lastindex or 0]}]"
+    return text

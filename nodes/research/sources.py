@@ -1,7 +1,5 @@
 """The sources and tools of one run: the operator's, narrowed and added to by the run's settings."""
 
-import re
-
 from ...runtime.budget import Meter
 from ...runtime.errors import CallFailed, UsageError
 from ...runtime.settings.research import ResearchSettings
@@ -34,7 +32,7 @@ def with_urls_of(question: str, settings: ResearchSettings) -> ResearchSettings:
     """An address in the question is a starting page like any other."""
     given = (url if "://" in url else f"https://{url}" for url in map(str.strip, settings.urls) if url)
     urls = list(dict.fromkeys([*given, *urls_in(question)]))
-    if secret := next((url for url in urls if re.match(r"\w+://[^/?#]*@", url)), None):
+    if secret := next((url for url in urls if without_credentials(url) != url), None):
         raise UsageError(
             f"{without_credentials(secret)} is given with a user or password, which the report would print. "
             "Leave it out, or save the page in a --docs folder."

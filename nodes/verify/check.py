@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,15 +10,16 @@ from ...evidence.audit import AuditedClaim, Cited, annotate, audit, citations_of
 from ...evidence.citing import Citation
 from ...evidence.findings import Finding, verbatim
 from ...evidence.markdown import CitedClaim
-from ...evidence.verdicts import Judgement, Ruling
-from ...runtime.events import step_started
+from ...evidence.verdicts import HOLDS, Judgement, Ruling
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.usage import summarize
+from ..citation.optional_model import optional_judge
+from ..citation.pipeline import judgements_of, notices
+from ..phrases import english
 from ..resources import Resources
 from ..runs import finished
 from ..steps import TimedStep
 from .addresses import path_of
-from .model import hear
 from .start import claims_in
 from .state import Audit, AuditedSource, SourceRead, VerifyState
 
@@ -27,27 +27,33 @@ from .state import Audit, AuditedSource, SourceRead, VerifyState
 async def check(state: VerifyState, resources: Resources) -> dict[str, Any]:
     started, run = time.time(), state["audit"]
     settings = VerifySettings.model_validate(run["settings"])
-    step_started("checking the citations")
     case = await asyncio.to_thread(_Case, run, state["readings"])
     # A claim whose sources were all out of reach gives a model nothing to judge.
     asked = [place for place, cited in enumerate(case.cited) if not cited or any(source["ids"] for source in cited)]
     statements = [statement_of(case.claims[place], case.cited[place]) for place in asked]
-    hearing = await hear(statements, case.findings, settings, resources, run["started"], offline=settings.offline)
-    report, claims = await asyncio.to_thread(case.decide, dict(zip(asked, hearing.judgements, strict=True)))
+    judge = await optional_judge(settings, resources, run["started"], offline=settings.offline)
+    judgements, failure = await judgements_of(statements, case.findings, judge)
+    report, claims = await asyncio.to_thread(case.decide, dict(zip(asked, judgements, strict=True)))
 
     unread = [source["problem"] for source in case.sources if source["problem"]]
-    status = "incomplete" if unread or hearing.failed else "complete"
-    verdicts = Counter(claim["verdict"] for claim in claims)
+    status = "incomplete" if unread or failure else "complete"
+    warnings = notices([Ruling(claim["verdict"]) for claim in claims], failure)
     return {
         "report": report,
-        "score": 100 * (verdicts["supported"] + verdicts["derived"]) / len(claims) if claims else None,
+        "score": None if unread and len(unread) == len(case.sources) else _score(claims),
         "claims": claims,
         "sources": case.sources,
-        "gaps": [*filter(None, [hearing.gap]), *unread],
-        "usage": summarize(hearing.charges),
+        "gaps": [*map(english, warnings), *unread],
+        "usage": summarize(judge.gateway.meter.charges if judge else []),
         "timeline": list(_timeline(run, state["readings"], started)),
         **finished(state["run_id"], status, report),
     }
+
+
+def _score(claims: Sequence[AuditedClaim]) -> float | None:
+    """Advice asserts nothing, and a source that was not read shows nothing either way."""
+    held = [claim["verdict"] in HOLDS for claim in claims if claim["verdict"] not in ("advice", "unreachable")]
+    return 100 * sum(held) / len(held) if held else None
 
 
 class _Case:
@@ -77,7 +83,9 @@ class _Case:
             self._ids[reading["number"], claim] = [first + place for place in places]
 
     def _cited(self, claim: CitedClaim) -> list[Cited]:
-        labels = {self._numbers[url]: claim.labels.get(url) for url in claim.urls if url in self._numbers}
+        labels = {
+            self._numbers[url]: claim.labels.get(url) for url in claim.urls if url in self._numbers and claim.factual
+        }
         return [self._as_cited(number, claim.text, label) for number, label in labels.items()]
 
     def _as_cited(self, number: int, claim: str, label: str | None) -> Cited:
@@ -91,7 +99,9 @@ class _Case:
         for place, (claim, cited) in enumerate(zip(self.claims, self.cited, strict=True)):
             if not (ruling := audit(claim, cited, judgements.get(place), self.findings)):
                 continue
-            disputing = {numbers[passage["url"]] for passage in ruling.passages} - {one["number"] for one in cited}
+            disputing = {numbers[passage["url"]] for passage in (*ruling.passages, *ruling.against)} - {
+                one["number"] for one in cited
+            }
             shown = [*cited, *(self._as_cited(number, claim.text, None) for number in sorted(disputing))]
             borrowed_in_vain = claim.inherited and ruling.verdict == "unsourced"
             rulings.append((claim, ruling, [] if borrowed_in_vain else list(citations_of(claim.text, ruling, shown))))

@@ -14,10 +14,11 @@ from ...runtime.events import Planned, emit
 from ...runtime.language import TRANSLATIONS
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.text import one_line
+from ..citation.optional_model import optional_judge
+from ..phrases import ENGLISH
 from ..resources import Resources
 from ..runs import new_run
 from .addresses import LocalFiles, is_local
-from .model import wants_model
 from .report import read_report
 from .state import Assignment, Audit, Target, VerifyOutput, VerifyState
 
@@ -30,7 +31,7 @@ def _in_any_language(phrase: str) -> str:
 
 # What research adds to its report speaks of the run, and claims nothing of the world.
 _OUR_REMARKS = re.compile(
-    rf"\A> \*\*{_in_any_language('Incomplete.')}\*\*.*"
+    rf"\A(?:# .*\n+)?> (?:\*\*{_in_any_language('Incomplete.')}\*\*|{_in_any_language(ENGLISH['only_matched'])}).*"
     rf"|\n## {_in_any_language('Gaps')}\s++(?:- .*\n)++\s*+## {_in_any_language('Sources')}\s++1\. "
 )
 
@@ -41,7 +42,7 @@ async def start(state: VerifyState, resources: Resources, folder: Path | None) -
     report = read_report(last[0].text if last and last[0].type == "human" and _is_stale(state) else state.get("report"))
     run = await new_run(resources, VerifySettings)
     settings = run.settings
-    await wants_model(settings, resources, offline=settings.offline)
+    await optional_judge(settings, resources, run.started, offline=settings.offline)
     files = await asyncio.to_thread(LocalFiles, resources.operator.docs, folder)
     targets = await asyncio.to_thread(_targets, report, files, settings)
     run.announce(one_line(report.lstrip().partition("\n")[0], 80))
@@ -61,8 +62,8 @@ def claims_in(report: str) -> list[CitedClaim]:
     remarks = [match.span() for match in _OUR_REMARKS.finditer(report)]
     return [
         claim
-        for claim in read_citations(report)
-        if claim.factual and (claim.urls or not any(start <= claim.start < end for start, end in remarks[-2:]))
+        for claim in read_citations(report, everything=True)
+        if claim.urls or not any(start <= claim.start < end for start, end in remarks[-2:])
     ]
 
 
@@ -73,7 +74,7 @@ def _is_stale(state: VerifyState) -> bool:
 def _targets(report: str, files: LocalFiles, settings: VerifySettings) -> list[Target]:
     targets: dict[str, Target] = {}
     by_spelling: dict[str, Target] = {}
-    for claim in claims_in(report):
+    for claim in (claim for claim in claims_in(report) if claim.factual):
         for url in (url for url in claim.urls if not url.lower().startswith(_NO_SOURCES)):
             if url not in by_spelling:
                 target = _target(url, files, settings)

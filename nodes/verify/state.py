@@ -58,7 +58,7 @@ class VerifyInput(TypedDict, total=False):
 
 
 class VerifyOutput(TypedDict):
-    """`score` is the percentage of claims that are supported or derived; None if there is no claim."""
+    """`score` is the percentage of claims that hold, of those that could be checked; None if none could."""
 
     report: str
     status: Literal["complete", "incomplete"] | None

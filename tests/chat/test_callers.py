@@ -69,7 +69,7 @@ async def test_small_talk_in_a_cited_reply_is_not_marked_but_a_claim_is():
     await Orchestrator(graph).collect(thread_id="talk", wait=True)
     rest = "Enjoy the trip, Ann! You pay 12 crowns. Dogs are banned."
     scripted.script["primary"] = lambda prompt: f"{primary(prompt)} {rest}"
-    scripted.script["citation"] = {"supported": [1], "no_claim": [2, 3, 4]}
+    scripted.script["citation"] = {"supported": [1], "advice": [2, 3], "unsourced": [4]}
     response = (await turn(graph, "How many does the ferry take?"))["response"]
     assert "[1] Enjoy the trip, Ann! You pay 12 crowns. [unsourced] Dogs are banned. [unsourced]" in response
 

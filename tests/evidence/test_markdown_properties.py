@@ -86,7 +86,9 @@ def test_a_mark_after_every_claim_changes_nothing_else(markdown):
 def test_spans_hold_all_the_prose_and_nothing_else(markdown):
     claims = split_claims(markdown)
     spanned = "".join(markdown[claim.start : claim.end] for claim in claims)
-    assert spanned.count("Claim") == "".join(claim.text for claim in claims).count("Claim") == markdown.count("Claim")
+    assert spanned.count("Claim") == markdown.count("Claim")
+    # A row's later claim is read with the row's first cell too.
+    assert all(claim.text.count("Claim") >= markdown[claim.start : claim.end].count("Claim") for claim in claims)
     assert not re.search("Skip|Head", spanned)
 
 

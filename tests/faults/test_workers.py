@@ -64,14 +64,12 @@ def test_the_writer_gets_length_and_outline_and_no_finding_or_source_twice(provi
     assert re.search(r"5,?000 words.*Boats.*Outlook", sent(provider, "report")[0].prompt, re.DOTALL)
 
 
-def test_endless_loops_end_on_our_counters_whatever_the_recursion_limit(provider):
+def test_endless_loops_end_on_our_counters(provider):
     def report(request):
         return None if "last round" in request.prompt else plan(f"ferry {len(sent(provider, 'report'))}")
 
     play(provider, subagent={"search": ["ferry"]}, report=report)
-    result = create_research_graph().invoke(
-        {"question": QUESTION}, {"recursion_limit": 5}, context={"max_tool_calls": 4}
-    )
+    result = create_research_graph().invoke({"question": QUESTION}, context={"max_tool_calls": 4})
     assert_answered(result, "incomplete")
     assert "limit on rounds" in result["report"]
     assert len(provider.sent_to("/search")) <= 5

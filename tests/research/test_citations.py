@@ -66,7 +66,10 @@ def test_silence_approves_nothing():
 @pytest.mark.parametrize("failure", [RuntimeError("down"), "I cannot.", "{}"])
 def test_when_the_citation_call_fails_code_alone_cites_the_report(failure):
     result = research(f"{FERRY} [F1] {MILL} Dragons nest there.", citation=failure)
-    assert result["report"].startswith(f"{FERRY} [1] {MILL} [2] Dragons nest there. [unsourced]")
+    notice, body = result["report"].split("\n\n")[:2]
+    assert notice.startswith("> **Incomplete.** Citations were checked by code alone")
+    assert body == f"{FERRY} [1] {MILL} [2] Dragons nest there. [unsourced]"
+    assert (result["status"], verdicts(result)) == ("incomplete", ["matched", "matched", "unsourced"])
     assert "by code alone" in result["gaps"][0]
 
 
@@ -78,8 +81,8 @@ def test_a_figure_that_the_evidence_lacks_is_never_plain_supported():
 
 def test_a_subagents_wrong_figure_does_not_become_evidence():
     result = research(report_all, subagent={"findings": ["The ferry carries 999 passengers on each crossing. [P1]"]})
-    assert "999" not in json.dumps(result["findings"])
-    assert result["findings"][0]["statement"] == FERRY
+    assert (result["claims"][0]["verdict"], result["claims"][0]["quotes"]) == ("weak", [FERRY])
+    assert result["findings"][0]["quote"] == FERRY
 
 
 def test_claims_are_placed_in_the_report():
@@ -106,3 +109,44 @@ def test_the_punctuation_of_marks_goes_with_them(marks):
 
 def test_a_line_of_nothing_but_marks_leaves_nothing():
     assert "Source:" not in research(f"{FERRY} [F1]\n\n*Source: [F1], [F2]*")["report"]
+
+
+def test_marks_in_code_are_left_as_they_are():
+    inline, block = "`f([F1], [F2])`", "```\nrun([F1], [F2])\n```"
+    report = research(f"{FERRY} ([F1]) Call {inline} so:\n\n{block}")["report"]
+    assert (inline in report, block in report) == (True, True)
+
+
+def test_the_writer_reads_every_passage_that_the_judge_does():
+    page = Page("https://ferry.example/", "Ferry", f"{FERRY} It does not sail in fog.")
+    model = story.model(lead=[plan("ferry"), done(f"{FERRY} [F1]")], subagent={"findings": ["Its capacity. [P1]"]})
+    create_research_graph(model, sources=[ScriptedSource([page])]).invoke({"question": QUESTION})
+    assert all(page.text in prompt for prompt in (model.prompts("lead")[1], *model.prompts("citation")))
+
+
+def test_the_judges_correction_mends_the_report_and_the_claim_keeps_the_earlier_wording():
+    fix = {"contradicted": {"1": "F1 says 310"}, "supported": [2], "fix": {"1": "The ferry carries **310** people."}}
+    result = research(f"# Boats\n\nThe ferry carries 410 people. [F1] {MILL} [F2]", citation=fix)
+    assert result["report"].startswith(f"# Boats\n\nThe ferry carries **310** people. [1] {MILL} [2]")
+    claim = result["claims"][0]
+    assert (claim["verdict"], claim["original"]) == ("supported", "The ferry carries 410 people.")
+    assert claim["reasons"] == ["the source says 310"]
+
+
+def test_a_notice_stands_under_the_title_and_claims_keep_their_places():
+    result = research(f"# Boats\n\n{FERRY} [F1]", citation=RuntimeError("down"))
+    assert result["report"].startswith("# Boats\n\n> **Incomplete.**")
+    assert [result["report"][claim["start"] : claim["end"]] for claim in result["claims"]] == [f"{FERRY} [1]"]
+
+
+def test_what_a_subagent_missed_is_the_writers_to_say_and_stays_in_gaps():
+    result = research(f"{FERRY} [F1]", subagent=lambda prompt: {**story.state_passages(prompt), "missing": "fares"})
+    assert "fares" not in result["report"]
+    assert any("fares" in gap for gap in result["gaps"])
+
+
+def test_a_figure_that_the_question_gives_is_in_no_doubt():
+    model = story.model(lead=[plan("ferry"), done("The ferry carries 310 passengers, so your 250 guests fit. [F1]")])
+    graph = create_research_graph(model, sources=[story.source()])
+    assert verdicts(graph.invoke({"question": "Will our 250 guests fit on the ferry?"})) == ["supported"]
+    assert "D1:" not in tag("report", model.prompts("citation")[0])

@@ -62,8 +62,8 @@ def test_a_second_sources_best_result_is_not_ranked_below_the_firsts_worst():
     assert [passage["title"] for passage in kept("ferry", *pages, origins=origins)] == ["red", "big", "old", "slow"]
 
 
-@pytest.mark.parametrize(("depth", "all_quoted"), [("quick", False), ("standard", True)])
-def test_the_lead_gets_every_finding_and_at_quick_depth_fewer_quotes(depth, all_quoted):
+@pytest.mark.parametrize("depth", ["quick", "standard"])
+def test_the_lead_gets_every_finding_with_its_passages(depth):
     text = "\n".join(f"On day {n} the ferry sailed {'far and ' * 40}wide." for n in range(10))
     findings = [f"The ferry sailed far on day {n}. [P{n + 1}]" for n in range(10)]
     model = story.model(lead=[story.plan("ferry"), story.report_all], subagent={"findings": findings})
@@ -71,5 +71,4 @@ def test_the_lead_gets_every_finding_and_at_quick_depth_fewer_quotes(depth, all_
     graph.invoke({"question": "ferry"}, context={"depth": depth})
     listed = story.tag("findings", model.prompts("lead")[1])
     assert listed.count("\n[F") == 10
-    assert (listed.count('(Log: "') == 10) is all_quoted
-    assert '(Log: "' in listed
+    assert listed.count("wide.") == 10

@@ -24,7 +24,7 @@ OUTLINE = outline(Sea=[1, 2], Land=[3, 4])
 
 
 def own_findings(prompt):
-    return re.findall(r"^\[(F\d+)\] (.*)", tag("findings", prompt), re.MULTILINE)
+    return re.findall(r"^\[(F\d+)\] (.*) \(\w+\)$", tag("findings", prompt), re.MULTILINE)
 
 
 def state_findings(prompt):
@@ -110,8 +110,8 @@ def test_writers_together_stay_within_the_budget():
     def spend_it_all(prompt):
         return AIMessage("", usage_metadata={"input_tokens": 25_000, "output_tokens": 0, "total_tokens": 25_000})
 
-    result = research(model_for(writer=spend_it_all), budget_tokens=56_000)
-    assert result["usage"]["total_tokens"] <= 56_000
+    result = research(model_for(writer=spend_it_all), budget_tokens=58_000)
+    assert result["usage"]["total_tokens"] <= 58_000
     assert "budget_tokens" in result["report"]
 
 

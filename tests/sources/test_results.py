@@ -23,7 +23,7 @@ def test_a_result_loses_its_password_and_keeps_its_date():
     page = Page("https://ann:secret@ferry.example/a", "Ferry", FACTS["ferry"], date(2019, 5, 1))
     output, prompts = research([ScriptedSource([page])])
     assert cited(output) == ["https://ferry.example/a"]
-    assert prompts.count("Ferry, 2019-05-01") == 2
+    assert prompts.count("Ferry, 2019-05-01") == 4  # The subagent, the lead's statement and passage, the judge.
 
 
 @pytest.mark.parametrize("written", ["May 1, 2019", "1 May 2019", "2019/05/01", "2019-05", "2019-05-01T10:00:00Z"])

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from fanfold.evidence.text.language import LANGUAGES, language_of
-from fanfold.nodes.research.phrases import ENGLISH
+from fanfold.nodes.phrases import ENGLISH
 from fanfold.runtime.language import TRANSLATIONS, translate
 from tests.sources.site import research
 from tests.support import story
@@ -87,7 +87,8 @@ def test_an_unknown_phrase_stays_english_and_a_field_stays_text():
 def test_all_that_code_adds_is_in_the_readers_language(question, context):
     output, _ = research([story.source()], {"max_rounds": 1, **context}, question=question, topics=["ferry", "Vulkan"])
     assert output["report"].startswith("> **Unvollständig.** Die Recherche endete am Rundenlimit (1).")
-    assert "## Lücken\n\n- Zu “Vulkan” wurde nichts gefunden.\n\n## Quellen\n" in output["report"]
+    assert "\n## Quellen\n" in output["report"]
+    assert "Zu “Vulkan” wurde nichts gefunden." in output["gaps"]
     assert output["language"] == "de"
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from fanfold.evidence.audit import select_passages
-from fanfold.evidence.citing import read_draft
-from fanfold.evidence.findings import quote_from
+from fanfold.evidence.drafts import read_draft
 from fanfold.evidence.passages import Page, cut
+from fanfold.evidence.quotes import quotes_for
 from fanfold.evidence.statements import Statement
 from fanfold.evidence.verdicts import Judgement, weigh
 
@@ -23,7 +23,7 @@ TABLE = "| Item | Value |\n|---|---|\n"
 
 def doubts(markdown, text):
     passages = cut(Page("https://www.iea.example/pumps", "Report", text))
-    statements = read_draft(markdown, []).statements
+    statements = [one for one in read_draft(markdown, []).statements if one.factual]
     assert statements
     return [reason for one in statements for reason in weigh(one, Judgement("supported"), passages).reasons]
 
@@ -77,4 +77,4 @@ def test_the_opening_of_a_page_names_its_subject_in_an_excerpt_too():
 def test_a_title_that_says_it_all_does_not_push_the_quote_aside():
     text = "The weather was mild. The ferry carries 310 passengers. It sails daily."
     [passage] = cut(Page("https://a.example/", "New ferry carries 310 passengers", text))
-    assert "310" in quote_from(passage, "The ferry carries 310 passengers daily.")
+    assert "310" in quotes_for("The ferry carries 310 passengers daily.", [passage])[0].text

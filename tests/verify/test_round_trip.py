@@ -1,12 +1,14 @@
 """Apart from marks and removed links, citing leaves a report byte for byte as it was written."""
 
 import re
+from itertools import compress
 
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from fanfold.evidence.citing import cite, read_draft
+from fanfold.evidence.citing import cite
+from fanfold.evidence.drafts import read_draft
 from fanfold.evidence.findings import verbatim
 from fanfold.evidence.markdown import read_citations
 from fanfold.evidence.passages import Page, cut
@@ -18,7 +20,7 @@ RULINGS = [
     Ruling("unsourced"),
     *(Ruling(verdict, FINDING["passages"], ["a | b"]) for verdict in ("supported", "derived", "weak")),
 ]
-ADDED = re.compile(r" (?:\[1\](?: \[derived\]| \[weak: a \\\| b\])?|\[unsourced\])")
+ADDED = re.compile(r" (?:\[1\](?: \[weak: a \\\| b\])?|\[unsourced\])")
 WRITTEN = re.compile(r" ?(?:\[F\d(?:, F\d)?\])+")
 UNBACKED = "[gone](https://invented.test/)"
 
@@ -52,14 +54,15 @@ documents = st.builds(
 @given(documents, st.randoms(use_true_random=False))
 def test_only_marks_and_unbacked_links_change(report, chance):
     draft = read_draft(report, [FINDING])
-    rulings = [chance.choice(RULINGS) for _ in draft.spans]
+    rulings = [None if span.kind == "code" else chance.choice(RULINGS) for span in draft.spans]
     result = cite(draft, rulings)
 
     assert ADDED.sub("", result.text) == WRITTEN.sub("", report).replace(UNBACKED, "gone")
     assert len(ADDED.findall(result.text)) == len(result.claims) == sum(map(bool, rulings))
-    for claim in result.claims:
+    for claim, span in zip(result.claims, compress(draft.spans, rulings), strict=True):
         placed = result.text[claim["start"] : claim["end"]]
-        assert [mark.end() for mark in ADDED.finditer(placed)] == [len(placed)]
+        (mark,) = ADDED.finditer(placed)
+        assert placed[mark.end() :].strip().startswith("|") if span.cells_after else mark.end() == len(placed)
 
 
 @pytest.mark.parametrize("report", ["Use array[1].", "It came out [2024].", "Tea [F1] lies in [1, 5] always."])

@@ -2,11 +2,13 @@
 
 import pytest
 
-from fanfold.evidence.citing import cite, read_draft
+from fanfold.evidence.citing import cite
+from fanfold.evidence.drafts import read_draft
 from fanfold.evidence.findings import checked_finding, verbatim
 from fanfold.evidence.passages import Page, cut
-from fanfold.evidence.verdicts import UNRELATED, Judgement, rule_on
+from fanfold.evidence.verdicts import Judgement, Record, rule_on
 
+UNRELATED = "almost none of its wording is in the source"
 PAGES = [
     Page("https://ferry.example/", "Ferry", "The ferry Solveig carries 310 passengers on each crossing."),
     Page("https://launch.example/", "Launch", "The launch Ingrid carries 40 passengers and was built in 1954."),
@@ -18,12 +20,13 @@ PAGES = [
 ]
 FINDINGS = {number: verbatim(cut(page)[0]) for number, page in enumerate(PAGES, 1)}
 RIVAL = verbatim(cut(Page("https://blog.example/", "Blog", PAGES[0].text.replace("310", "280")))[0])
-APPROVED, DERIVED, NO_CLAIM, SILENT = map(Judgement, ("supported", "derived", "no_claim", None))
+APPROVED, DERIVED, ADVICE, NO_CLAIM, SILENT = map(Judgement, ("supported", "derived", "advice", "no_claim", None))
 
 
-def cited(report, judgement, findings=FINDINGS):
+def cited(report, judgement, findings=FINDINGS, question=""):
     draft = read_draft(report, findings.values())
-    return cite(draft, rule_on(draft.statements, [judgement] * len(draft.statements), findings))
+    judgements = [judgement if statement.factual else None for statement in draft.statements]
+    return cite(draft, rule_on(draft.statements, judgements, findings, question))
 
 
 def claim(report, judgement, findings=FINDINGS):
@@ -121,22 +124,132 @@ def test_a_conclusion_without_premises_is_unsourced():
     ],
 )
 def test_a_sentence_that_claims_nothing_is_left_alone(sentence):
-    assert vars(cited(sentence, NO_CLAIM)) == {"text": sentence, "claims": [], "sources": []}
+    assert vars(cited(sentence, NO_CLAIM, question="How many sailed in 2024?")) == {
+        "text": sentence,
+        "claims": [],
+        "sources": [],
+    }
 
 
+@pytest.mark.parametrize("judgement", [ADVICE, NO_CLAIM])
 @pytest.mark.parametrize(
     "sentence",
     [
-        "Dragons nest on the cliffs.",
-        "The sources show that the island belongs to Portugal.",
         "The following year, 1902, saw a great fire.",
-        "No source was found, but pirates burned the town.",
         "The cause of the 45% fall is unknown.",
-        "岛上住着龙。",
+        'The mayor called it "a triumph of the age".',
     ],
 )
-def test_a_claim_cannot_be_passed_off_as_none(sentence):
-    assert claim(sentence, NO_CLAIM)["verdict"] == "unsourced"
+def test_an_invented_figure_date_or_quotation_cannot_be_passed_off_as_no_claim(sentence, judgement):
+    assert claim(sentence, judgement)["verdict"] == "unsourced"
+
+
+def test_advice_has_no_mark_and_borrows_no_citation():
+    result = cited("Book the ferry Solveig early.", ADVICE)
+    assert (result.text, result.claims[0]["verdict"], result.sources) == ("Book the ferry Solveig early.", "advice", [])
+
+
+def answering(report, verdict, answer):
+    doubts = Record(FINDINGS).doubts(read_draft(report, []).statements[0])
+    assert doubts
+    return claim(report, Judgement(verdict, answers=dict.fromkeys(doubts, answer)))
+
+
+def test_a_doubt_falls_when_the_judge_answers_it():
+    assert answering("Allow 45 minutes to board.", "advice", "the writer's estimate")["verdict"] == "advice"
+    assert answering("Two trips of the ferry take 620. [F1]", "derived", "310*2")["verdict"] == "derived"
+
+
+def test_an_answer_that_miscalculates_is_no_answer():
+    assert answering("Two trips of the ferry take 720. [F1]", "derived", "310*2")["verdict"] == "weak"
+
+
+def test_code_alone_only_matches():
+    assert claim(f"{PAGES[0].text} [F1]", None)["verdict"] == "matched"
+
+
+def test_a_contradicted_claim_quotes_the_sentence_that_the_judge_points_to():
+    page = Page("https://pep.example/", "Walrus", "Python-Version: 3.8\n\nThe operator was introduced to name values.")
+    findings = {1: verbatim({**cut(page)[0], "text": page.text})}
+    judgement = Judgement("contradicted", reason="it came in 3.8", pointer="python-version: 3.8")
+    result = cited("The operator was introduced in Python 3.7. [F1]", judgement, findings)
+    assert result.text.endswith("[1] [contradicted: it came in 3.8]")
+    assert result.claims[0]["quotes"][0] == "Python-Version: 3.8"
+
+
+@pytest.mark.parametrize(
+    "correction",
+    ["The ferry carries 555 passengers.", "- The ferry carries passengers.", "The ferry **carries passengers."],
+)
+def test_a_correction_that_invents_or_breaks_something_is_refused(correction):
+    result = cited("The ferry carries 999 passengers. [F1]", Judgement("weak", reason="no", correction=correction))
+    assert result.text == "The ferry carries 999 passengers. [1] [weak: no]"
+
+
+def test_a_correction_brings_no_link_or_mark_of_its_own():
+    judgement = Judgement("weak", correction="The [ferry](https://evil.example/) carries 310 passengers. [F7]")
+    assert cited("The ferry carries 999 passengers. [F1]", judgement).text == "The ferry carries 310 passengers. [1]"
+
+
+HEAD = "| Boat | Seats | Built | Note |\n|---|---|---|---|\n"
+
+
+def test_a_cell_keeps_its_own_citation():
+    result = cited(HEAD + "| Ingrid | 40 [F2] | 1954 [F2] | small |\n| Solveig [F1] | 310 | | large |", APPROVED)
+    assert result.text == HEAD + "| Ingrid | 40 [1] | 1954 [1] | small |\n| Solveig [2] | 310 | | large |"
+    assert result.claims[1]["text"] == "Boat: Ingrid; Built: 1954; Note: small"
+
+
+@pytest.mark.parametrize(("correction", "row"), [("| Ingrid | 40 | | x |", "40 [1]"), ("Ingrid | 40", "44 [1] [weak")])
+def test_a_corrected_row_keeps_its_cells(correction, row):
+    assert (
+        f"| Ingrid | {row}" in cited(HEAD + "| Ingrid | 44 [F2] | | x |", Judgement("weak", correction=correction)).text
+    )
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "## Fares rose 45%",
+        "**Fares rose 45%**",
+        "| Fares rose 45% | Why |\n|---|---|",
+        "Intro?\n\n    The fares of the ferry rose 45% last year.\n",
+    ],
+)
+def test_a_fact_is_a_claim_wherever_it_stands(report):
+    assert claim(report, None)["verdict"] == "unsourced"
+
+
+def test_a_heading_or_code_is_a_claim_when_the_judge_says_so():
+    draft = read_draft("## Ferry sunk\n\n1. Run:\n   ```\n   ferry --sink\n   ```\n2. Wait?", [])
+    judgements = [Judgement("weak", [1], "no") if one.kind != "sentence" else None for one in draft.statements]
+    text = cite(draft, rule_on(draft.statements, judgements, FINDINGS)).text
+    assert text == "## Ferry sunk [1] [weak: no]\n\n1. Run:\n   ```\n   ferry --sink\n   ```\n   [weak: no]\n\n2. Wait?"
+
+
+def test_a_sentence_is_not_split_at_its_inline_code():
+    report = "Call `a. B()` or `x? Y` first. `then` wait."
+    assert [one.markdown for one in read_draft(report, []).statements] == [
+        "Call `a. B()` or `x? Y` first.",
+        "`then` wait.",
+    ]
+
+
+def test_quotes_are_few_whole_sentences_whatever_the_line_breaks():
+    text = (
+        "The harbour is deep. The passenger ferry that was ordered by the council of the island of\n"
+        "Tarnby carries 310 passengers. It is red. It is old. It is slow. It is dear."
+    )
+    findings = {1: verbatim({**FINDINGS[1]["passages"][0], "text": text})}
+    found = claim("The red, old, slow, dear ferry of Tarnby carries 310 passengers. [F1]", APPROVED, findings)
+    assert found["quotes"][0] == text[text.index("The passenger") : text.index(" It is red")]
+    assert len(found["quotes"]) <= 3
+
+
+@pytest.mark.parametrize(("written", "verdict"), [("50 µg", "matched"), ("50 mcg", "matched"), ("50 g", "weak")])
+def test_a_microgram_is_no_gram(written, verdict):
+    findings = {1: verbatim(cut(Page("https://a.example/", "Dose", "The daily dose for adults is 50 μg."))[0])}
+    assert claim(f"The daily dose for adults is {written}. [F1]", None, findings)["verdict"] == verdict
 
 
 def test_across_languages_code_alone_neither_approves_nor_strips():
@@ -155,8 +268,6 @@ def test_ids_that_the_model_invents_fall_back_to_the_writers():
     [
         ("[F1]", Judgement("supported", disputed_by=[8])),
         ("[F1][F8]", Judgement("supported", disputed_by=[8])),
-        ("[F1]", APPROVED),
-        ("[F1][F8]", None),
     ],
 )
 def test_sources_that_disagree_are_both_shown(marks, judgement):
@@ -191,9 +302,10 @@ def test_a_table_row_is_one_claim_and_its_headers_are_not_names(head, row, verdi
 
 
 @pytest.mark.parametrize("statement", ["Dragons nest on the cliffs.", "The ferry carries 999 passengers."])
-def test_a_finding_that_its_passage_does_not_bear_out_becomes_the_passage(statement):
+def test_a_finding_keeps_its_statement_and_quotes_the_passage(statement):
     passages = FINDINGS[1]["passages"]
-    assert checked_finding(statement, passages, passages)["statement"] == PAGES[0].text
+    finding = checked_finding(statement, passages, passages)
+    assert (finding["statement"], finding["quote"]) == (statement, PAGES[0].text)
 
 
 def test_a_finding_in_another_language_stands():

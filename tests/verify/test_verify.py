@@ -69,7 +69,7 @@ def verdicts(result):
 def test_every_style_of_citation_leads_to_a_verdict_and_a_quote(site, report):
     result = verify(written := report.format(claim=FERRY, url=site.url))
     (claim,) = result["claims"]
-    assert (claim["text"], claim["verdict"], claim["quotes"][0]) == (FERRY, "supported", FERRY)
+    assert (claim["text"], claim["verdict"], claim["quotes"][0]) == (FERRY, "matched", FERRY)
     assert f"{site.url}/ferry" in claim["urls"]
     assert (result["report"], result["status"], result["score"]) == (written, "complete", 100)
 
@@ -81,11 +81,11 @@ def test_an_unreachable_source_is_told_from_an_unsupporting_one(site):
     )
     result = verify(report)
     assert verdicts(result) == [
-        "supported",
+        "matched",
         "weak",
         "unreachable",
         "unreachable",
-        "supported",
+        "matched",
         "unsourced",
         "unsourced",
     ]
@@ -101,7 +101,7 @@ def test_an_unreachable_source_is_told_from_an_unsupporting_one(site):
 
 def test_one_citation_covers_the_sentences_before_it_that_its_source_speaks_of(site):
     result = verify(f"Dragons nest on cliffs. The ferry carries passengers. {FERRY} [1]\n\n[1]: {site.url}/ferry")
-    assert verdicts(result) == ["unsourced", "supported", "supported"]
+    assert verdicts(result) == ["unsourced", "matched", "matched"]
     assert result["claims"][0]["urls"] == []
 
 
@@ -149,7 +149,7 @@ def test_a_model_cannot_approve_what_was_not_read_or_not_cited(site):
 
 def test_when_the_model_fails_code_decides_and_says_so(site):
     result = verify(f"{FERRY} [a]({site.url}/ferry)", RuntimeError("down"))
-    assert (verdicts(result), result["status"]) == (["supported"], "incomplete")
+    assert (verdicts(result), result["status"]) == (["matched"], "incomplete")
     assert "by code alone" in result["gaps"][0]
 
 
@@ -169,7 +169,7 @@ def test_each_message_on_a_thread_is_a_new_report(site):
 @pytest.mark.parametrize("entry", ["[1]: docs/ferry.md", "[1] Ferry: ferry.md", "1. [F]({uri}#top)", "[1] {uri}"])
 def test_files_are_read_from_inside_docs(command, docs, entry):
     report = f"{FERRY} [1]\n\n## Sources\n\n{entry.format(uri=(docs / 'ferry.md').as_uri())}"
-    assert verdicts(json.loads(command(report, "--docs", docs, "--offline", "--json")[1])) == ["supported"]
+    assert verdicts(json.loads(command(report, "--docs", docs, "--offline", "--json")[1])) == ["matched"]
     assert verdicts(json.loads(command(report, "--json")[1])) == ["unreachable"]
 
 
@@ -188,7 +188,7 @@ def test_offline_sends_nothing_anywhere_unless_a_model_is_named(command, site, d
     code, out, _ = command(report, "--offline", "--docs", docs)
     assert (code, site.requests, provider.requests) == (0, [], [])
     assert f"line 1: unreachable: {MILL}" in out
-    assert "50% of the claims hold" in out
+    assert "100% of the claims hold" in out
     command(report, "--offline", "--docs", docs, "--model", "local")
     assert (site.requests, len(provider.prompts)) == ([], 1)
 
@@ -212,7 +212,7 @@ def test_fail_under(command, docs, least, code):
 def test_a_report_as_windows_saves_it(command, docs, encoding):
     report = f"# Café “notes”\r\n\r\n\x1b[32m{FERRY}\x1b[0m [1]\r\n\r\n[1]: ferry.md\r\n".encode(encoding)
     (claim,) = json.loads(command(report, "--docs", docs, "--json")[1])["claims"]
-    assert (claim["verdict"], claim["line"]) == ("supported", 3)
+    assert (claim["verdict"], claim["line"]) == ("matched", 3)
 
 
 @pytest.mark.parametrize(
@@ -241,7 +241,7 @@ def test_our_own_report_holds_up(docs, language):
     written = research.invoke({"question": story.QUESTION})
     assert written["gaps"]
     result = create_verify_graph(operator=Operator.load(docs=[docs])).invoke({"report": written["report"]})
-    assert verdicts(result) == ["supported", "supported"]
+    assert verdicts(result) == ["matched", "matched"]
 
 
 @pytest.mark.parametrize("name", ["Fares - May.md", "May.md"])

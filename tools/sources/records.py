@@ -24,7 +24,7 @@ _DATE_KEYS = ("published", "published_date", "publisheddate", "published_at", "d
 
 
 def document_pages(documents: Sequence[Document], scope: Scope) -> list[Page]:
-    return join_chunks([page for document in documents if (page := _document_page(document, scope))])
+    return join_chunks([page for document in documents if (page := _page_in_scope(document, scope))])
 
 
 def tool_pages(title: str, output: object, scope: Scope, arguments: Sequence[object]) -> tuple[list[Page], bool]:
@@ -69,7 +69,7 @@ class _Records:
         """Moves the records in `value` to `pages`, and returns what remains."""
         match value:
             case Document():
-                return self._take(_document_page(value, self.scope))
+                return self._take(_page_in_scope(value, self.scope))
             case BaseModel():
                 return self.rest_of(dict(value))
             case {"type": "text", "text": str(text)}:
@@ -115,16 +115,20 @@ class _Records:
             self.left_out = True
 
 
-def _document_page(document: Document, scope: Scope) -> Page | None:
+def _page_in_scope(document: Document, scope: Scope) -> Page | None:
+    addresses, page = _addresses(_described(cast("dict[str, Any]", document.metadata))), document_page(document)
+    return page if all(map(scope.admits_url, addresses)) and scope.admits(page) else None
+
+
+def document_page(document: Document) -> Page:
+    """A Document as a page, with the address, title and date in its metadata."""
     about = _described(cast("dict[str, Any]", document.metadata))
     addresses = _addresses(about)
-    if not all(map(scope.admits_url, addresses)):
-        return None
     address = next(filter(is_web_url, addresses), addresses[0] if addresses else "")
     page = _page(address, about, document.page_content)
     if not address.startswith("//") and (path := Path(address)).is_absolute():
         page = replace(page, url=path.as_uri(), title=page.title or path.name)
-    return page if scope.admits(page) else None
+    return page
 
 
 def _described(fields: Mapping[str, object]) -> dict[str, object]:

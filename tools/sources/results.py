@@ -14,13 +14,12 @@ from ...evidence.markdown.bare_urls import URL_START
 from ...evidence.passages import Page
 from ...evidence.support.dates import find_dates
 from ...runtime.errors import CallFailed
-from ...runtime.text import clean
+from ...runtime.text import clean, without_credentials
 from ..web.addresses import Refused, web_url
 from .source import Scope
 
 MOST_CHARACTERS = 10_000_000
 _LONGEST_URL = 8000
-_CREDENTIALS = re.compile(r"^(\w+://)[^/?#\\]*@")
 _URL_REST = re.compile(r"""(?:[^\s<>"`\\()\[\]“”‘’«»…\u3001-\u303f\uff01-\uff1f]|\([^\s()]*\)|\[[\w:.]*\])+""")
 
 
@@ -79,6 +78,6 @@ def _citable(name: str, page: Page) -> Page:
     if page.url.startswith("file:///"):
         return page
     if is_web_url(page.url):
-        return replace(page, url=_CREDENTIALS.sub(r"\1", page.url))
+        return replace(page, url=without_credentials(page.url))
     digest = hashlib.sha256(f"{page.url}\n{page.text}".encode(errors="replace")).hexdigest()[:8]
     return replace(page, url=f"tool:{quote(name, safe='')}/{digest}", title=page.title or page.url or name)

@@ -5,9 +5,9 @@ from typing import Any
 from ....evidence.findings import Finding, distinct, verbatim
 from ....evidence.text.rarity import bm25
 from ....runtime.events import WorkerFinished, emit
+from ...phrases import english
 from ...steps import Note, step_since
 from ..journal import failed
-from ..phrases import english
 from ..state import SubagentEntry, ToolRecord
 from .state import SubagentState, passages_read, worker_name
 

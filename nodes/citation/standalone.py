@@ -1,7 +1,6 @@
 """The citation step on its own: a report and the documents behind it in, a cited report out."""
 
 import asyncio
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
@@ -9,24 +8,24 @@ from typing import Any, cast
 from langchain_core.documents import Document
 from typing_extensions import TypedDict
 
-from ...evidence.citing import CitedSource, Claim, Draft, cite, read_draft, reference_list
-from ...evidence.findings import Finding, check_against, verbatim
-from ...evidence.lookup import Lookup
+from ...evidence.citing import CitedSource, Claim, cite, reference_list
+from ...evidence.drafts import Draft, read_draft
+from ...evidence.findings import Finding, check_against, passages_of, verbatim
 from ...evidence.passages import Page, cut
 from ...evidence.statements import Statement
 from ...evidence.text.language import language_of
-from ...evidence.verdicts import rule_on
+from ...evidence.verdicts import Record
 from ...runtime.errors import UsageError
-from ...runtime.events import step_started
-from ...runtime.language import translate
 from ...runtime.settings.verify import CitationSettings
-from ...runtime.text import one_line
+from ...runtime.text import one_line, paragraphs, without_credentials
 from ...runtime.usage import Usage, summarize
+from ...tools.sources.records import document_page
+from ..phrases import as_notice, say, section
 from ..resources import Resources
-from .model import hear
-from .report import read_report
-
-_MOST_SUGGESTED = 3
+from ..runs import new_run
+from ..verify.report import read_report
+from .optional_model import optional_judge
+from .pipeline import check_draft
 
 
 class CitationInput(TypedDict):
@@ -49,21 +48,23 @@ class CitationState(CitationInput, CitationOutput):
 
 
 async def citation(state: CitationState, resources: Resources) -> CitationOutput:
-    started, report = time.time(), read_report(state.get("report"))
-    settings = resources.settings_for_new_run(CitationSettings)
-    step_started("checking the citations")
+    report, run = read_report(state.get("report")), await new_run(resources, CitationSettings)
+    judge = await optional_judge(run.settings, resources, run.started)
     findings = await asyncio.to_thread(_findings, state.get("documents"))
-    draft = await asyncio.to_thread(_draft, report, findings)
-    hearing = await hear(draft.statements, findings, settings, resources, started)
-    cited = await asyncio.to_thread(lambda: cite(draft, rule_on(draft.statements, hearing.judgements, findings)))
-    removed = draft.removed_links and f"Links and images removed because no source backs them: {draft.removed_links}"
-    heading, listing = translate("Sources", language_of(settings.language, report)), reference_list(cited.sources)
+    checked = await check_draft(await asyncio.to_thread(_draft, report, findings), findings, judge)
+
+    language = language_of(run.settings.language, report)
+    notice = as_notice(checked.notices, language)
+    # A failed check is said first. Having no model was the caller's choice, so that only closes the report.
+    top, closing = (notice, "") if checked.failure else ("", notice)
+    cited = await asyncio.to_thread(cite, checked.draft, checked.rulings, top)
+    sources = section("sources", reference_list(cited.sources), language)
     return CitationOutput(
-        report=f"{cited.text.rstrip()}\n\n## {heading}\n\n{listing}\n" if listing else cited.text,
+        report=paragraphs(cited.text.rstrip(), closing, sources) + "\n" if sources else cited.text,
         claims=cited.claims,
         sources=cited.sources,
-        gaps=[gap for gap in (hearing.gap, removed) if gap],
-        usage=summarize(hearing.charges),
+        gaps=[say(note, language) for note in (*checked.notices, *checked.remarks)],
+        usage=summarize(judge.gateway.meter.charges if judge else []),
     )
 
 
@@ -75,34 +76,31 @@ def _findings(documents: object) -> dict[int, Finding]:
 
 
 def _page(document: object, number: int) -> Page:
-    fields: dict[str, Any]
     match document:
         case Page():
-            return document
+            page = document
         case Document():
-            fields = {**document.metadata, "text": document.page_content}
+            page = document_page(document)
         case {"page_content": str(text)}:  # A Document, as it arrives over HTTP.
-            fields = {**(cast("dict[str, Any]", document).get("metadata") or {}), "text": text}
-        case {"text": str()}:
-            fields = cast("dict[str, Any]", document)
+            page = document_page(Document(text, metadata=cast("dict[str, Any]", document).get("metadata") or {}))
+        case {"text": str(text)}:
+            page = document_page(Document(text, metadata=cast("dict[str, Any]", document)))
         case str():
-            fields = {"text": document}
+            page = Page("", "", document)
         case _:
             raise UsageError(f"Document {number} has no text. Give a Document, or a dict with url, title and text.")
-    url = one_line(str(fields.get("url") or fields.get("source") or ""))
-    return Page(url or f"document:{number}", str(fields.get("title") or url or "Untitled"), fields["text"])
+    url = without_credentials(one_line(page.url))
+    return replace(page, url=url or f"document:{number}", title=page.title or url or "Untitled")
 
 
 def _draft(report: str, findings: Mapping[int, Finding]) -> Draft:
     """The writer saw no ids of ours, so code suggests the passages for each claim."""
-    draft = read_draft(report, findings.values())
-    passages = [finding["passages"][0] for finding in findings.values()]
-    lookup = Lookup(f"{passage['title']} {passage['text']}" for passage in passages)
+    draft, record = read_draft(report, findings.values()), Record(findings)
 
     def with_suggestions(claim: Statement) -> Statement:
-        places = lookup.covering(claim.text, _MOST_SUGGESTED)
-        if places[1:] and check_against(claim.text, [passages[places[0]]]).supported:
-            places = places[:1]
-        return replace(claim, ids=[place + 1 for place in places], suggested=True)
+        ids = record.closest(claim) if claim.factual else []
+        if ids[1:] and check_against(claim.text, passages_of(ids[:1], findings)).supported:
+            ids = ids[:1]
+        return replace(claim, ids=ids, suggested=True)
 
     return replace(draft, statements=[with_suggestions(claim) for claim in draft.statements])

@@ -1,8 +1,11 @@
-"""The words that code adds to a report."""
+"""The words that code adds to an answer. A Note's `kind` picks one of them."""
 
-from ...llm.models import HOW_TO_ADD_A_MODEL
-from ...runtime.language import translate
-from ..steps import Note
+from collections.abc import Sequence
+
+from ..evidence.markdown import escape_text
+from ..llm.models import HOW_TO_ADD_A_MODEL
+from ..runtime.language import translate
+from .steps import Note
 
 ENGLISH = {
     "sources": "Sources",
@@ -30,6 +33,7 @@ ENGLISH = {
     "unreadable": "Not read: {subject}",
     "more_unreadable": "Other files not read: {detail}",
     "citation_failed": "Citations were checked by code alone: {detail}",
+    "only_matched": "No model judged these citations. They show that the words are in the source, not what they mean.",
     "links_removed": "Links and images removed because no source backs them: {detail}",
 }
 
@@ -41,3 +45,14 @@ def say(note: Note, language: str) -> str:
 
 def english(note: Note) -> str:
     return say(note, "en")
+
+
+def as_notice(notes: Sequence[Note], language: str, headline: str | None = None) -> str:
+    """A quoted paragraph, opened in bold by the phrase that `headline` names. Empty if there is nothing to say."""
+    bold = f"**{say(Note(kind=headline), language)}** " if headline else ""
+    words = bold + escape_text(" ".join(dict.fromkeys(say(note, language) for note in notes)))
+    return words and f"> {words}".rstrip()
+
+
+def section(kind: str, body: str, language: str) -> str:
+    return body and f"## {say(Note(kind=kind), language)}\n\n{body}"

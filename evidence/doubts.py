@@ -1,0 +1,43 @@
+"""What code can find against a claim. Code is exact and cannot read, so a doubt is a question for the judge."""
+
+from collections.abc import Sequence
+
+from .findings import evidence_text
+from .passages import Passage
+from .statements import Statement
+from .support.check import compare
+from .support.document import read
+from .support.mismatches import Mismatch
+
+INVENTABLE = ("figure", "date", "quotation")
+# With less than this share of its words in the evidence, a claim may well be about something else.
+_LEAST_SHARED_WORDING = 0.25
+
+
+def doubts_on(claim: Statement, passages: Sequence[Passage], given: str = "") -> list[Mismatch]:
+    """Whatever `given`, the user's own words, states is in no doubt."""
+    if claim.kind == "code":  # Its values are mostly examples, and its words are not prose.
+        return []
+    evidence = evidence_text(passages)
+    text = claim.as_checked(evidence)
+    comparison = compare(text, evidence)
+    doubts = [one for one in comparison.mismatches if one.absent or one.kind != "name"]
+    if not passages:
+        doubts = [doubt for doubt in doubts if doubt.kind in INVENTABLE]
+    elif comparison.same_language and shared_wording(text, evidence) < _LEAST_SHARED_WORDING:
+        doubts.append(Mismatch("wording"))
+    if doubts and given:
+        lacking = {one.written for one in compare(text, given).mismatches if one.absent}
+        # Against words in another language, only figures and dates are compared.
+        doubts = [one for one in doubts if not one.written or one.written in lacking or not _is_in(one, given)]
+    return doubts
+
+
+def _is_in(doubt: Mismatch, given: str) -> bool:
+    return doubt.kind in ("figure", "date") or doubt.written.casefold() in given.casefold()
+
+
+def shared_wording(text: str, evidence: str) -> float:
+    """The share of the text's content words that stand anywhere in the evidence."""
+    words, source = read(text).terms, read(evidence)
+    return sum(bool(source.related_places(word)) for word in words) / len(words) if words else 1

@@ -1,0 +1,40 @@
+"""A writer's draft, split into claims with the findings that each one cites."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from .findings import Finding
+from .markdown import ClaimSpan, Unmarker, find_marks, split_claims, strip_links, without_reference_list
+from .markdown.tidy_marks import with_bare_marks
+from .statements import Statement, statement_at
+from .urls import url_key
+
+_FINDING_ID = re.compile(r"F?(\d{1,6})", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`text` lacks the writer's own list of sources, and the links that no source backs."""
+
+    text: str
+    spans: Sequence[ClaimSpan]
+    statements: Sequence[Statement]
+    removed_links: int = 0
+
+
+def read_draft(text: str, findings: Iterable[Finding]) -> Draft:
+    known = {url_key(passage["url"]) for finding in findings for passage in finding["passages"]}
+    text, removed = strip_links(with_bare_marks(without_reference_list(text)), lambda url: url_key(url) in known)
+    spans = split_claims(text, draft=True, everything=True)
+    starts = [span.start for span in spans]
+    ids: list[list[int]] = [[] for _ in spans]
+    for mark in find_marks(text, draft=True):
+        if (place := bisect_right(starts, mark.start) - 1) >= 0 and mark.start < spans[place].end:
+            ids[place] += [int(match[1]) for label in mark.labels if (match := _FINDING_ID.fullmatch(label))]
+    unmarked, statements = Unmarker(text), list[Statement]()
+    for span, cited in zip(spans, ids, strict=True):
+        unmarked.until(span.start)
+        statements.append(statement_at(span, cited, unmarked.until(span.end)))
+    return Draft(text, spans, statements, len(removed))

@@ -1,0 +1,40 @@
+"""Findings as a prompt shows them. Whoever writes from findings reads the same passages as the judge."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from ..evidence.findings import Finding
+from ..evidence.passages import Passage, dated_title
+from ..llm.prompts import as_data
+from .listing import list_passages
+
+_SHORT_TITLE = 40
+# Sets a passage apart from a statement, where both are listed.
+INDENT = " "
+
+
+def list_evidence(findings: Mapping[int, Finding], indent: str = "") -> str:
+    """Each passage once, after the ids of the findings that point to it."""
+    marks: defaultdict[tuple[str, str], str] = defaultdict(str)
+    passages: dict[tuple[str, str], Passage] = {}
+    for number, finding in findings.items():
+        for passage in finding["passages"]:
+            key = passage["url"], passage["text"]
+            marks[key], passages[key] = f"{marks[key]}[F{number}]", passage
+    return list_passages([(indent + marks[key], passage) for key, passage in passages.items()])
+
+
+def statement_line(number: int, finding: Finding) -> str:
+    return f"[F{number}] " + as_data(f"{finding['statement']} ({dated_title(finding['passages'][0], _SHORT_TITLE)})")
+
+
+def list_findings(findings: Mapping[int, Finding]) -> str:
+    """The statements, then their passages."""
+    lines = [statement_line(number, finding) for number, finding in findings.items()]
+    return "\n".join([*lines, list_evidence(findings, INDENT)])
+
+
+def shown_text(finding: Finding) -> str:
+    """About what a finding adds to a prompt, to rank it and to fit it by."""
+    parts = (part for one in finding["passages"] for part in (one["title"], *one.get("headings", ()), one["text"]))
+    return " ".join([finding["statement"], *parts])
