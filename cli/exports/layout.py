@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import unquote
 
 from markdown_it.token import Token
 
@@ -16,18 +15,12 @@ from ...evidence.text.language import language_of
 from ...runtime.language import translate
 from ...runtime.text import one_line
 from ...runtime.usage import Usage
-from .links import safe_link
-from .tokens import label_of, read_tokens
+from .links import link_to_quote, place_of, safe_link
+from .tokens import label_of, plain_text, read_tokens
+from .verdicts import FLAGGED, MEANINGS
 
-MEANINGS = {
-    "supported": "Its source was judged to state this.",
-    "derived": "A sum, comparison or conclusion drawn from what is cited.",
-    "weak": "Cited, but the source does not clearly state it.",
-    "unsourced": "No source was found to support this.",
-    "unreachable": "Its source could not be read, so this was not checked.",
-}
 _LAST_HEADING = re.compile(r"\n## ([^\n]+)\n\n\Z")
-_PLACE = re.compile(r"https?://(?:www\.)?([^/?#]+)|file:.*/([^/#]+)", re.IGNORECASE)
+_LONGEST_QUESTION_AS_TITLE = 90
 
 
 @dataclass
@@ -40,16 +33,22 @@ class CitedSource:
     link: str | None
     retrieved: str
     problem: str | None
-    quotes: list[str] = field(default_factory=list[str])
+    quotes: dict[str, str] = field(default_factory=dict[str, str])
+    """Each with the passage that it is from, where that is known."""
 
 
 @dataclass(frozen=True)
 class Layout:
     title: str
+    title_runs: list[Token]
+    question: str
+    """Empty if it is the title."""
     audited: bool
     language: str
     tokens: list[Token]
     verdicts: dict[str, int]
+    with_cards: set[str]
+    """The verdicts of the claims that have a mark or a flag."""
     sources_heading: str
     sources: list[CitedSource]
     gaps: list[str]
@@ -61,6 +60,30 @@ class Layout:
     @property
     def right_to_left(self) -> bool:
         return self.language in ("ar", "he", "fa", "ur")
+
+    @property
+    def claim_count(self) -> str:
+        count = sum(self.verdicts.values())
+        return self.say("1 claim" if count == 1 else "{count} claims", count=count)
+
+    @property
+    def summary(self) -> str:
+        return " · ".join([self.claim_count, *(f"{n} {self.say(verdict)}" for verdict, n in self.verdicts.items())])
+
+    @property
+    def colophon(self) -> str:
+        """The last line of every export, by which `verify` knows one."""
+        return " · ".join(filter(None, ("fanfold", self.run_id)))
+
+    @staticmethod
+    def has_card(claim: Claim) -> bool:
+        return bool(claim["citations"]) or claim["verdict"] in FLAGGED
+
+    def link_of(self, label: str, claim: Claim) -> str | None:
+        return next((link_to_quote(c["url"], c["quote"]) for c in claim["citations"] if label_of(c) == label), None)
+
+    def flag_of(self, claim: Claim) -> str:
+        return f"[{': '.join(filter(None, (self.say(claim['verdict']), self.note_on(claim))))}]"
 
     def note_on(self, claim: Claim) -> str:
         """Its reasons, less those that the flag or the list of sources gives already."""
@@ -81,12 +104,18 @@ def lay_out(output: Mapping[str, Any], title: str | None = None) -> Layout:
     sources = _sources(output.get("sources", []), claims)
     language = output.get("language") or language_of(None, " ".join(claim["text"] for claim in claims), body)
     told = {source.problem for source in sources}
+    own_title = None if title else _take_title(tokens)
+    title = title or (plain_text(own_title) if own_title else _shortened(question))
+    title = one_line(title, 300) or translate("Report", language)
     return Layout(
-        title=one_line(title or _take_title(tokens) or question, 300) or translate("Report", language),
+        title=title,
+        title_runs=(own_title and own_title.children) or [Token("text", "", 0, content=title)],
+        question="" if one_line(question) == title else question,
         audited=audited,
         language=language,
         tokens=tokens,
         verdicts={verdict: counts[verdict] for verdict in MEANINGS if counts[verdict]},
+        with_cards={claim["verdict"] for claim in claims if Layout.has_card(claim)},
         sources_heading=heading or translate("Sources checked" if audited else "Sources", language),
         sources=sources,
         gaps=[gap for gap in output.get("gaps", []) if gap not in told and escape_text(gap) not in report],
@@ -96,10 +125,6 @@ def lay_out(output: Mapping[str, Any], title: str | None = None) -> Layout:
     )
 
 
-def plain_text(inline: Token) -> str:
-    return "".join(child.content for child in inline.children or () if child.type in ("text", "code_inline"))
-
-
 def _without_our_sources(report: str, sources: Sequence[Any]) -> tuple[str, str | None]:
     """Exports list the sources with their quotes, under the report's own heading, which may be translated."""
     before = report.rstrip().removesuffix(reference_list(sources))
@@ -107,13 +132,21 @@ def _without_our_sources(report: str, sources: Sequence[Any]) -> tuple[str, str 
     return (before[: heading.start()], heading[1]) if heading else (report, None)
 
 
-def _take_title(tokens: list[Token]) -> str:
+def _take_title(tokens: list[Token]) -> Token | None:
+    """The first heading, if it is of the first level. It may be a claim, with marks of its own."""
     first = next((place for place, token in enumerate(tokens) if token.type == "heading_open"), None)
     if first is None or tokens[first].tag != "h1":
-        return ""
-    title = plain_text(tokens[first + 1])
+        return None
+    title = tokens[first + 1]
     del tokens[first : first + 3]
     return title
+
+
+def _shortened(question: str) -> str:
+    if len(line := one_line(question)) <= _LONGEST_QUESTION_AS_TITLE:
+        return line
+    opening = line[:_LONGEST_QUESTION_AS_TITLE]
+    return (opening.rpartition(" ")[0] or opening).rstrip(",;:.") + "…"
 
 
 def _sources(listed: Sequence[Mapping[str, Any]], claims: Sequence[Claim]) -> list[CitedSource]:
@@ -121,7 +154,7 @@ def _sources(listed: Sequence[Mapping[str, Any]], claims: Sequence[Claim]) -> li
         CitedSource(
             label=str(number),
             title=source["title"],
-            place=unquote(place[1] or place[2]) if (place := _PLACE.match(source["url"])) else "",
+            place=place_of(source["url"]),
             url=source["url"],
             link=safe_link(source["url"]),
             retrieved=source.get("retrieved", "")[:10],
@@ -132,9 +165,10 @@ def _sources(listed: Sequence[Mapping[str, Any]], claims: Sequence[Claim]) -> li
     for citation in (citation for claim in claims for citation in claim["citations"]):
         source = sources[citation["source"] - 1]
         source.label = label_of(citation)
-        source.quotes.append(citation["quote"])
+        if citation["quote"]:
+            source.quotes[citation["quote"]] = str(citation.get("passage") or "")
     for source in sources:
-        distinct = list(dict.fromkeys(filter(None, source.quotes)))
-        whole = "\0".join(distinct)
-        source.quotes = [quote for quote in distinct if whole.count(quote) == 1]  # Not those inside another.
+        whole = "\0".join(source.quotes)
+        # Not those inside another.
+        source.quotes = {quote: passage for quote, passage in source.quotes.items() if whole.count(quote) == 1}
     return sources

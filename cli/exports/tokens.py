@@ -1,6 +1,6 @@
 """A cited report as Markdown tokens that know their claim, for every format to render alike.
 
-To markdown-it's own it adds `cite`, where a mark stood, and `flag`, after a claim that is not plain supported. Their
+To markdown-it's own it adds `cite`, where a mark stood, and `flag`, after a claim that does not hold. Their
 `meta`, and that of the text inside a claim, has the `claim`. Raw HTML is text, and an image is its description.
 """
 
@@ -16,6 +16,7 @@ from markdown_it.token import Token
 from ...evidence.citing import Citation, Claim
 from ...evidence.markdown import Mark, find_marks
 from ...runtime.text import raised
+from .verdicts import FLAGGED
 
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["html_block"])
 _PARSER.validateLink = lambda url: True  # The renderers choose, and show a refused link as its label.
@@ -23,6 +24,9 @@ _LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _MERE_STYLE = re.compile(r"</?(?:sup|sub|b|i|em|strong|span)>", re.IGNORECASE)
 # CommonMark leaves `**注意：**文字` unpaired, though bold was meant.
 _UNPAIRED_BOLD = re.compile(r"(?<=[^\x00-\x7f])\*\*|\*\*(?=[^\x00-\x7f])")
+_CODE_BLOCK = re.compile(r" *(?:```[^`\n]*\n|~~~)")
+_CLOSING_FENCE = re.compile(r"[\n `~](?:```|~~~)\Z")
+_HEADING = re.compile(r"#{1,6} +")
 _FOOTNOTE = re.compile(r"^( {0,3})\[\^([^\s\[\]]+)\]:", re.MULTILINE)
 
 
@@ -30,14 +34,25 @@ def label_of(citation: Citation) -> str:
     return citation.get("label") or str(citation["source"])
 
 
-def read_tokens(report: str, claims: Sequence[Claim], *, audited: bool) -> list[Token]:
+def plain_text(inline: Token) -> str:
+    shown = (
+        child for child in inline.children or () if child.type in ("text", "code_inline", "softbreak", "hardbreak")
+    )
+    return "".join(" " if child.type.endswith("break") else child.content for child in shown)
+
+
+def read_tokens(report: str, claims: Sequence[Claim] = (), *, audited: bool = False) -> list[Token]:
     # Punctuation on the outside, so that emphasis next to a signpost opens and closes as it did.
     key = token_hex(6)
     signpost = re.compile(f"⸤{key}:(open|cite|close):(\\d+):([0-9a-f]*)⸥")
     parts, position = list[str](), 0
     for start, end, kind, number, label in _signposts(report, claims, audited):
         before = report[position:start]
-        parts += [before if kind == "open" else before.rstrip(" "), f"⸤{key}:{kind}:{number}:{label.encode().hex()}⸥"]
+        if kind != "open":
+            before = before.rstrip(" ")
+        elif start and _CLOSING_FENCE.search(report, max(start - 5, 0), start):
+            before += "\n"
+        parts += [before, f"⸤{key}:{kind}:{number}:{label.encode().hex()}⸥"]
         position = end
     text = _FOOTNOTE.sub(r"\n\1\\[\2\\]", "".join([*parts, report[position:]]))
     tokens, reader = _PARSER.parse(text), _Reader(signpost, claims)
@@ -55,6 +70,10 @@ def _signposts(report: str, claims: Sequence[Claim], audited: bool) -> Iterator[
         start, end = claim["start"], claim["end"]
         first, last = (bisect_left(marks, edge, key=lambda mark: mark.start) for edge in (start, end))
         own = marks[first:last] if audited else _trailing(marks[first:last], report, end)
+        if _CODE_BLOCK.match(report, start):  # It has no room for a signpost, so its marks stand for it.
+            start = own[0].start if own else end
+        elif heading := _HEADING.match(report, start):
+            start = heading.end()
         yield start, start, "open", number, ""
         for mark in own:
             yield from ((mark.start, mark.end, "cite", number, label) for label in mark.labels or [""])
@@ -75,7 +94,7 @@ def _trailing(marks: Sequence[Mark], report: str, end: int) -> Sequence[Mark]:
 
 
 class _Reader:
-    """Keeps the open claim from one block to the next, since a table row spans its cells."""
+    """Keeps the open claim from one block to the next, since in older runs a table row is one claim."""
 
     def __init__(self, signpost: re.Pattern[str], claims: Sequence[Claim]) -> None:
         self._signpost, self._claims = signpost, claims
@@ -93,7 +112,7 @@ class _Reader:
             elif child.type in ("text", "html_inline", "image"):
                 yield from self._text(child.content)
             else:
-                yield child
+                yield child.copy(meta={"claim": self._claim})
         if self._bold:
             yield self._toggle_bold()
 
@@ -105,7 +124,7 @@ class _Reader:
             position, self._claim = match.end(), None if kind == "close" else claim
             if label:
                 yield Token("cite", "", 0, content=label, meta={"claim": claim})
-            elif kind == "close" and claim["verdict"] != "supported":
+            elif kind == "close" and claim["verdict"] in FLAGGED:
                 yield Token("flag", "", 0, content=claim["verdict"], meta={"claim": claim})
         yield from self._words(text[position:])
 

@@ -8,26 +8,27 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from ...evidence.citing import Claim
-from .layout import MEANINGS, CitedSource, Layout
-from .links import link_to_quote, safe_link
+from .excerpts import quote_lines
+from .layout import CitedSource, Layout
+from .links import safe_link
 from .page import dollars
 from .tokens import label_of
+from .verdicts import MEANINGS
 from .word_file import Look, Paragraph, WordFile
 
-_COLOURS = {"derived": "6A54A3", "weak": "8F5A00", "unsourced": "B3362C", "unreachable": "69665D"}
-_SHADES = {"weak": "FBEFD5", "unsourced": "FBE3E0"}
+_COLOURS = {"weak": "855200", "contradicted": "AD3026", "unsourced": "AD3026", "unreachable": "625F57"}
+_SHADES = {"weak": "FBEFD5", "contradicted": "FBE3E0", "unsourced": "FBE3E0"}
 _QUIET = Look(colour="69665D", small=True)
 _EMPHASIS = {"strong": "bold", "em": "italic", "s": "struck"}
 
 
 def render(layout: Layout) -> bytes:
     file = WordFile(layout.title, layout.language)
-    file.line(layout.title, "Title")
-    summary = [f"{count} {layout.say(verdict)}" for verdict, count in layout.verdicts.items()]
-    if layout.usage and layout.usage["dollars"]:
-        summary.append(dollars(layout.usage["dollars"]))
-    file.line(" · ".join(summary), look=_QUIET)
-    _Body(file, layout).add_blocks(SyntaxTreeNode(_flattened(layout.tokens)).children)
+    body = _Body(file, layout)
+    body.add_runs(file.paragraph("Title"), layout.title_runs)
+    cost = [dollars(layout.usage["dollars"])] if layout.usage and layout.usage["dollars"] else []
+    file.line(" · ".join([layout.summary, *cost]), look=_QUIET)
+    body.add_blocks(SyntaxTreeNode(_flattened(layout.tokens)).children)
     if layout.gaps:
         file.line(layout.say("Gaps"), "Heading 1")
         for gap in layout.gaps:
@@ -36,10 +37,12 @@ def render(layout: Layout) -> bytes:
         file.line(layout.sources_heading, "Heading 1")
     for source in layout.sources:
         _add_source(file, source)
-    if layout.verdicts:
-        file.line(layout.say("Verdicts"), "Heading 1")
+    file.line(layout.say("How this was made"), "Heading 1")
+    if layout.question:
+        file.line(f"{layout.say('The question')}: {layout.question}", look=_QUIET)
     for verdict in layout.verdicts:
-        file.line(f"{verdict}: {layout.say(MEANINGS[verdict])}", look=_QUIET)
+        file.line(f"{layout.say(verdict)}: {layout.say(MEANINGS[verdict])}", look=_QUIET)
+    file.line(layout.colophon, look=_QUIET)
     file.save(written := BytesIO())
     return written.getvalue()
 
@@ -65,7 +68,7 @@ class _Body:
                 case "bullet_list" | "ordered_list":
                     self._add_list(node, min(depth, 2))
                 case "fence" | "code_block":
-                    self._file.line(node.content.rstrip("\n"), look=Look(code=True))
+                    self._file.line(node.content.rstrip("\n"), "Source Code")
                 case "table":
                     rows = [row.children for section in node.children for row in section.children]
                     for paragraphs, cells in zip(self._file.table(len(rows), len(rows[0])), rows, strict=True):
@@ -89,8 +92,10 @@ class _Body:
             self.add_blocks(blocks, f"List Continue{level}", depth + 1)
 
     def _add_runs(self, paragraph: Paragraph, block: SyntaxTreeNode, look: Look | None = None) -> None:
+        self.add_runs(paragraph, block.children[0].meta["runs"], look)
+
+    def add_runs(self, paragraph: Paragraph, runs: Sequence[Token], look: Look | None = None) -> None:
         look = look or Look()
-        runs: list[Token] = block.children[0].meta["runs"]
         self._file.set_direction(paragraph, "".join(run.content for run in runs))
         for run in runs:
             claim: Claim | None = run.meta.get("claim")
@@ -107,11 +112,12 @@ class _Body:
                     look = replace(look, link=safe_link(str(run.attrs.get("href", ""))))
                 case "cite" if claim:
                     cited = next((one for one in claim["citations"] if label_of(one) == run.content), None)
-                    link, tip = (link_to_quote(cited["url"], cited["quote"]), cited["quote"]) if cited else (None, "")
+                    tip = " ".join(quote_lines(cited["quote"])) if cited else ""
+                    link = self._layout.link_of(run.content, claim)
                     self._file.write(paragraph, f"[{run.content}]", Look(raised=True, link=link, tip=tip))
                 case "flag" if claim:
-                    flag = ": ".join(filter(None, (run.content, self._layout.note_on(claim))))
-                    self._file.write(paragraph, f" [{flag}]", Look(colour=_COLOURS[run.content], small=True))
+                    flag = self._layout.flag_of(claim)
+                    self._file.write(paragraph, f" {flag}", Look(colour=_COLOURS[run.content], small=True))
                 case _:
                     look = replace(look, **{_EMPHASIS[run.tag]: run.nesting > 0})
 
@@ -121,5 +127,5 @@ def _add_source(file: WordFile, source: CitedSource) -> None:
     address = file.line(source.url, look=Look(link=source.link, small=True))
     address.paragraph_format.keep_with_next = bool(source.quotes)
     file.write(address, f" · {source.problem or source.retrieved}", _QUIET)
-    for quote in source.quotes:
-        file.line(" ".join(quote.split()), "Quote")
+    for quote, passage in source.quotes.items():
+        file.line("\n".join(quote_lines(quote, passage)), "Quote")

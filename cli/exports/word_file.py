@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import IO, Any
 
 import docx
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
@@ -59,6 +60,9 @@ class WordFile:
         normal.font.name, normal.paragraph_format.space_after = "Calibri", Pt(7)
         quote.font.italic, quote.font.size, quote.paragraph_format.left_indent = False, Pt(10), Cm(0.8)
         quote.font.cs_italic = False
+        for name, kind in (("Source Code", WD_STYLE_TYPE.PARAGRAPH), ("Verbatim Char", WD_STYLE_TYPE.CHARACTER)):
+            code = self._styles[name] = self._document.styles.add_style(name, kind)
+            code.font.name, code.font.size = "Courier New", Pt(9)
         for name in ("Title", *(f"Heading {level}" for level in range(1, 6))):
             self._styles[name].font.color.rgb = RGBColor.from_string(_INK)
             self._styles[name].paragraph_format.space_after = Pt(5)
@@ -132,8 +136,8 @@ def _style(run: Any, look: Look, right_to_left: bool) -> None:
         if on:
             setattr(font, name, True)
     if look.code:
-        font.name = "Courier New"
-    if look.small or look.code:
+        run._r.style = "VerbatimChar"
+    if look.small:
         font.size = Pt(9)
     if colour := look.colour or (look.link and _LINK):
         font.color.rgb = RGBColor.from_string(colour)
