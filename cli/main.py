@@ -17,7 +17,7 @@ COMMANDS = {
     "task": "split a task among parallel workers and combine their results",
     "chat": "talk to an assistant that remembers, and researches in the background",
     "verify": "check each claim of a cited Markdown report against its sources",
-    "runs": "list the stored runs",
+    "runs": "list or delete the stored runs",
     "show": "print a run's plan, workers and answer",
     "resume": "finish a run that was interrupted",
     "memory": "list or forget what chat remembers",

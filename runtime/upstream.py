@@ -19,6 +19,9 @@ G = TypeVar("G")
 
 LANGGRAPH_SERVER, AEGRA_SERVER = "langgraph_api.server", "aegra_api.main"
 DEV_RUNTIME = "langgraph_runtime_inmem"
+# The checkpointers' tables of serialized values, and the column that holds them.
+SQLITE_VALUES = {"checkpoints": "checkpoint", "writes": "value"}
+POSTGRES_VALUES = {"checkpoint_blobs": "blob", "checkpoint_writes": "blob"}
 SAVER_METHODS = ("get_tuple", "put", "put_writes", "get_delta_channel_history")
 _NEVER = 100_000
 

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -15,6 +16,7 @@ from ...runtime.text import one_line
 from ..flags import add_flags, add_json_flag, folder, given, print_json
 
 if TYPE_CHECKING:
+    from ...runtime.storage.runs import Storage
     from ...tools.memory.cached_store import Item
     from ...tools.memory.memory import Memory
 
@@ -48,8 +50,11 @@ async def run(args: argparse.Namespace) -> int:
     settings, operator = load(ChatSettings, given(args, ["user_id"])), Operator.load()
     user = settings.user_id or DEFAULT_USER
     async with open_storage(operator) as storage:
+        if args.action == "forget":
+            await _forget(storage, user, operator.home, args)
+            return 0
         if args.action != "add":
-            await (_forget if args.action == "forget" else _list)(Memory(storage.store, user), args)
+            await _list(Memory(storage.store, user), args)
             return 0
         options = load(EmbeddingOptions, given(args, EmbeddingOptions.model_fields))
         model = await configured_embeddings(options, chats_with_openai=bool(os.environ.get("OPENAI_API_KEY")))
@@ -74,14 +79,23 @@ async def _list(memory: "Memory", args: argparse.Namespace) -> None:
         print("Nothing matches." if args.matching else "Nothing is remembered yet. `fanfold chat` adds to memory.")
 
 
-async def _forget(memory: "Memory", args: argparse.Namespace) -> None:
+async def _forget(storage: "Storage", user: str, home: Path, args: argparse.Namespace) -> None:
+    from ...tools.memory.memory import Memory
+    from ..forgetting import forget
+
     if args.matching is not None and not args.matching.strip():
         raise UsageError("--matching needs some text. To forget everything, use --all.")
-    known = {item["id"] for item in _matching(await memory.items(), args.matching)}
-    if unknown := set(args.ids) - known:
+    known = {item["id"]: item for item in _matching(await Memory(storage.store, user).items(), args.matching)}
+    if unknown := set(args.ids) - set(known):
         raise UsageError(f"There is no memory {min(unknown)!r}, so nothing was forgotten. `fanfold memory` lists them.")
-    await memory.forget(ids := set(args.ids) or known)
-    print(f"Forgot {len(ids)}.")
+    items = [known[item_id] for item_id in set(args.ids) or known]
+    holders = await forget(storage, user, items, from_any=args.all)
+    print(f"Forgot {len(items)}.")
+    if holders:
+        print("The text is still in the conversations that it came from. To delete those:")
+        print("  fanfold runs delete", *holders)
+    if any(item["kind"] == "document" for item in items):
+        print(f"The documents' text is still in their search index. To remove it, delete {home / 'indexes'}")
 
 
 def _matching(items: list["Item"], text: str | None) -> list["Item"]:

@@ -14,6 +14,7 @@ from langgraph.store.base import BaseStore
 
 from ..errors import FatalError
 from ..text import describe
+from .contents import Contents
 
 SET_UP_SECONDS = 60
 
@@ -53,6 +54,7 @@ class Database:
     checkpointer: BaseCheckpointSaver[Any]
     store: BaseStore
     locks: Locks
+    contents: Contents
 
 
 class CheckedSerializer(JsonPlusSerializer):

@@ -1,16 +1,18 @@
 """The store on PostgreSQL. This module needs the `postgres` extra."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import LiteralString
+from typing import Any, LiteralString
 
 import psycopg
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from langgraph.store.postgres.aio import AsyncPostgresStore
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.rows import DictRow, dict_row
+from psycopg.rows import DictRow, dict_row, tuple_row
 
 from ..errors import FatalError, UsageError
+from ..upstream import POSTGRES_VALUES
+from .contents import Contents
 from .database import SET_UP_SECONDS, CheckedSerializer, Database, Locks, reported
 
 _CONNECT_SECONDS = 10
@@ -50,7 +52,17 @@ async def open_postgres(url: str) -> AsyncGenerator[Database]:
                     raise FatalError("Another command is still setting up the database. End it, or try again later.")
                 await checkpointer.setup()
                 await store.setup()
-            yield Database(checkpointer, store, locks)
+            yield Database(checkpointer, store, locks, _contents(for_records, checkpointer))
+
+
+def _contents(connection: psycopg.AsyncConnection[DictRow], checkpointer: AsyncPostgresSaver) -> Contents:
+    async def execute(sql: str, parameters: Sequence[object]) -> list[Sequence[Any]]:
+        async with connection.cursor(row_factory=tuple_row) as cursor:
+            await cursor.execute(sql.replace("?", "%s").encode(), parameters)
+            return list(await cursor.fetchall()) if cursor.description else []
+
+    contains = "position(? IN {column}) > 0"
+    return Contents(execute, checkpointer.serde, POSTGRES_VALUES, "ctid", contains, is_own_file=False)
 
 
 async def _connect(url: str) -> psycopg.AsyncConnection[DictRow]:

@@ -40,6 +40,7 @@ class RunRecord(TypedDict):
 class Storage:
     def __init__(self, database: Database) -> None:
         self.checkpointer, self.store, self._locks = database.checkpointer, database.store, database.locks
+        self.contents = database.contents
 
     async def save(self, run: RunRecord) -> None:
         await self.store.aput(_RUNS, run["run_id"], dict(run), index=False)
@@ -55,10 +56,15 @@ class Storage:
             raise UsageError(f"{run_id} is a {run['graph']} run, not a {graph} run. `fanfold runs` lists them.")
         return await self._as_it_stands(run)
 
+    async def delete(self, run_id: str, patience: float = _CLAIM_SECONDS) -> None:
+        async with self.claim(run_id, patience):
+            await self.checkpointer.adelete_thread(run_id)
+            await self.store.adelete(_RUNS, run_id)
+
     @asynccontextmanager
-    async def claim(self, run_id: str) -> AsyncGenerator[None]:
+    async def claim(self, run_id: str, patience: float = _CLAIM_SECONDS) -> AsyncGenerator[None]:
         """One command at a time works on a run. A second would pay for the same steps again."""
-        async with self._locks.held(run_id, _CLAIM_SECONDS) as held:
+        async with self._locks.held(run_id, patience) as held:
             if not held:
                 raise FatalError(
                     f"Run {run_id} is still running in another command. See it with: fanfold show {run_id}"

@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,8 @@ from langgraph.store.sqlite.aio import AsyncSqliteStore
 from pydantic_core import from_json
 
 from ..errors import FatalError
-from ..upstream import stop_batching
+from ..upstream import SQLITE_VALUES, stop_batching
+from .contents import Contents
 from .database import SET_UP_SECONDS, CheckedSerializer, Database, Locks, reported
 
 _BUSY_SECONDS = 60
@@ -92,8 +93,13 @@ async def _connect(path: Path, locks: Locks) -> AsyncGenerator[Database]:
         await store.setup()
         # Every search is sorted, and a large memory would be sorted through a temporary file.
         await for_records.execute("PRAGMA temp_store = MEMORY")
+
+        async def execute(sql: str, parameters: Sequence[object]) -> list[Sequence[Any]]:
+            return list(await for_records.execute_fetchall(sql, parameters))
+
+        contents = Contents(execute, checkpointer.serde, SQLITE_VALUES, "rowid", "instr({column}, ?)", is_own_file=True)
         try:
-            yield Database(checkpointer, store, locks)
+            yield Database(checkpointer, store, locks, contents)
         finally:
             # A write that was cancelled before its commit would keep the file locked, even after the close.
             async with checkpointer.lock:

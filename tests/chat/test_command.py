@@ -104,7 +104,7 @@ def test_memory_is_listed_and_forgotten_for_one_user(run):
     run("chat", typed=["My puppy is called Biscuit.", "I like plums.", "I row on Sundays."])
     run("chat", "--user-id", "bob", typed=["I keep bees."])
     assert "Biscuit" in run("chat", typed=["What is my puppy called?"]).out
-    assert run("memory", "forget", "--matching", "biscuit").out == "Forgot 2.\n"
+    assert run("memory", "forget", "--matching", "biscuit").out.startswith("Forgot 2.\n")
     assert "Biscuit" not in run("chat", typed=["Which puppy?"]).out
     [plums] = json.loads(run("memory", "list", "--matching", "plums", "--json").out)
     run("memory", "forget", plums["id"])
@@ -168,4 +168,4 @@ def test_a_folder_that_has_moved_can_be_forgotten(run, tmp_path):
     run("memory", "add", folder)
     folder.rename(tmp_path / "moved")
     remedy = run("memory", "add", folder, code=2).err.partition("To forget them: fanfold ")[2]
-    assert run(*shlex.split(remedy)).out == "Forgot 1.\n"
+    assert run(*shlex.split(remedy)).out.startswith("Forgot 1.\n")

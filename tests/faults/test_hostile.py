@@ -1,4 +1,4 @@
-"""Kinds 10 and 25: pages that attack the prompt or the report, and keys that must stay out of everything."""
+"""Pages that attack the prompt or the report, and keys that must stay out of everything."""
 
 import logging
 import re

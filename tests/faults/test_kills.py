@@ -1,4 +1,4 @@
-"""Kind 16: SIGKILL at seeded moments, then `resume`."""
+"""SIGKILL at seeded moments, then `resume`."""
 
 import random
 import time

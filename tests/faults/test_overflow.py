@@ -1,4 +1,4 @@
-"""Kind 2: the context window overflows, in each provider's words."""
+"""The context window overflows, in each provider's words."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Replies that cannot be taken as they come. The numbers are those of the table in docs/reliability.md."""
+"""Replies that cannot be taken as they come."""
 
 import json
 

@@ -75,7 +75,8 @@ class Tasks:
         await self.store.aput(self._namespace("tasks"), task["id"], dict(task), index=False)
 
     async def discard(self, task_id: str) -> None:
-        await self.store.adelete(self._namespace("tasks"), task_id)
+        for kind in ("results", "leases", "tasks"):
+            await self.store.adelete(self._namespace(kind), task_id)
 
     async def result(self, task_id: str) -> Result:
         item = await self.store.aget(self._namespace("results"), task_id)
