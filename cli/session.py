@@ -16,6 +16,7 @@ from uuid import uuid4
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
+from ..llm.providers import MODEL_VARIABLES
 from ..runtime.errors import FatalError, UsageError
 from ..runtime.graph import Graph
 from ..runtime.settings.corrections import corrections_in_environment
@@ -25,7 +26,7 @@ from .overwrite import protect_inputs
 from .progress import progress
 from .review import review_cost
 
-_CONNECTIONS = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "TAVILY_API_KEY", "FANFOLD_TAVILY_URL", "FANFOLD_SEARXNG_URL")
+_CONNECTIONS = (*MODEL_VARIABLES, "TAVILY_API_KEY", "FANFOLD_TAVILY_URL", "FANFOLD_SEARXNG_URL")
 _UNFINISHED = ("running", "interrupted", "failed", "paused")
 
 

@@ -122,7 +122,7 @@ _OTHERS = (
     Provider("xai", "ChatXAI", ("XAI_API_KEY",), listed_as="x-ai"),
 )
 _BY_NAME = {provider.name: provider for provider in (OPENAI, *_OTHERS)}
-VARIABLES = [name for provider in _BY_NAME.values() for name in (*provider.keys, *provider.urls)]
+MODEL_VARIABLES = [name for provider in _BY_NAME.values() for name in (*provider.keys, *provider.urls)]
 _BY_CLASS = {provider.model_class: provider for provider in _BY_NAME.values()}
 
 

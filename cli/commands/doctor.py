@@ -1,7 +1,7 @@
 """fanfold doctor"""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from ...runtime.settings import Operator, Settings
@@ -39,6 +39,8 @@ async def run(args: argparse.Namespace) -> int:
         for role in schema.roles():
             choice = own.for_role(role, "model"), own.for_role(role, "effort")
             gateways.setdefault(choice, Gateway(role, Models(), own, operator))
+    if spare := settings.fallback_model:
+        gateways.setdefault((spare, None), Gateway("fallback", Models(), settings, operator))
     embeddings = load(EmbeddingOptions, {})
     named = embeddings.local_embeddings or embeddings.embedding_model
     checks = [
@@ -56,11 +58,15 @@ async def run(args: argparse.Namespace) -> int:
 
 
 async def _greet(gateway: "Gateway") -> str:
-    from ...llm.models import model_name
+    from ...llm.models import Models, model_name
 
+    model = await gateway.models.get(gateway.role, gateway.settings)
+    # Alone, or the fallback would answer for a model that is down.
+    alone = gateway.settings.model_copy(update={"model": None, "fallback_model": None})
+    gateway = replace(gateway, models=Models(model), settings=alone)
     await gateway.check()
     await gateway.ask(lambda _: "Reply with the word OK.")
-    return f"{model_name(await gateway.models.get(gateway.role, gateway.settings))} answers"
+    return f"{model_name(model)} answers"
 
 
 async def _embed(options: EmbeddingOptions, settings: Settings, operator: Operator) -> str:

@@ -96,7 +96,8 @@ async def _page(assignment: Assignment, resources: TaskResources, meter: Meter) 
     emit(ToolCalled(type="tool_called", worker=str(assignment["position"]), tool="read", input=url))
     try:
         async with meter.until_deadline():
-            page = await PageReader(scope, RecentPages(assignment["run_id"]), settings, resources.operator).read(url)
+            reader = PageReader(scope, RecentPages(assignment["run_id"]), settings, resources.operator)
+            page = await reader.read(url, named_by_user=True)
     except BudgetSpent:
         raise
     except CallFailed as error:  # the reader has done its own retrying

@@ -2,6 +2,7 @@ import httpx2
 import pytest
 
 from fanfold.llm import gateway, models
+from tests.sources.conftest import site  # noqa: F401 (a fixture)
 
 
 @pytest.fixture(autouse=True)

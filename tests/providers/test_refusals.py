@@ -12,7 +12,7 @@ from fanfold.llm.faults import Filtered, Overflow
 from fanfold.runtime.budget import Meter
 from fanfold.runtime.errors import CallFailed, FatalError, UsageError
 from fanfold.runtime.settings import Operator, Settings
-from tests.faults.scenes import THREAD, assert_answered, play, research, usual
+from tests.faults.scenes import THREAD, assert_answered, play, research, run_command, usual
 from tests.providers.calls import CLAUDE, GEMINI, OLLAMA, hello, in_order
 from tests.support.provider import Completion, Raw, error
 from tests.support.story import QUESTION
@@ -214,3 +214,9 @@ async def test_the_fallback_model_hides_no_mistake_in_the_set_up(everyone):
         await hello(CLAUDE, fallback_model="gpt-4o")
     with pytest.raises(UsageError, match="the price of unheard-of"):
         await hello(CLAUDE, fallback_model="unheard-of", budget_dollars=1)
+
+
+def test_the_doctor_tries_a_model_and_its_fallback_each_alone(everyone, capsys):
+    everyone.chat = lambda request: Raw(529) if request.path == "/v1/messages" else "OK"
+    checks = run_command(capsys, "doctor", "--model", CLAUDE, "--fallback-model", "gpt-4o", "--json").json
+    assert [check["ok"] for check in checks if check["name"] == "model"] == [False, True]

@@ -1,6 +1,7 @@
-"""A real MCP server on stdio."""
+"""A real MCP server on stdio, or on HTTP if it is given a port."""
 
 import os
+import sys
 from pathlib import Path
 
 from mcp.server.fastmcp import FastMCP
@@ -32,4 +33,6 @@ def write_note(path: str) -> str:
     return "written"
 
 
-server.run()
+if sys.argv[1:]:
+    server.settings.port = int(sys.argv[1])
+server.run("streamable-http" if sys.argv[1:] else "stdio")

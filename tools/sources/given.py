@@ -26,7 +26,7 @@ class GivenPages(Source):
         return [result for result in await gather(*map(self._fetch, self._urls)) if isinstance(result, Page)]
 
     async def read(self, url: str) -> Page:
-        return await self._reader.read(url)
+        return await self._reader.read(url, named_by_user=True)
 
     async def _fetch(self, url: str) -> Page | str:
         try:

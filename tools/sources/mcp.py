@@ -17,7 +17,9 @@ from .calls import root_cause
 
 _START_SECONDS = 60
 _SERVERS = TypeAdapter(dict[str, dict[str, Any]])
-_CONNECTION_KEYS = ("command", "args", "env", "cwd", "url", "headers")
+_CONNECTION_KEYS = ("command", "args", "env", "cwd", "headers")
+# Each desktop client has its own spelling.
+_URL_KEYS = ("url", "serverUrl", "httpUrl")
 
 # By connection. A tool opens a session for each call, so it belongs to no run and no event loop.
 _offered: dict[str, list[BaseTool]] = {}
@@ -65,7 +67,9 @@ def _connection(server: dict[str, Any]) -> dict[str, Any]:
     connection = {key: server[key] for key in _CONNECTION_KEYS if key in server}
     if "command" in server:
         return {"transport": "stdio", "args": [], **connection}
-    return {"transport": server.get("transport") or server.get("type") or "http", **connection}
+    url = next((server[key] for key in _URL_KEYS if key in server), None)
+    kind = str(server.get("transport") or server.get("type") or ("sse" if str(url).endswith("/sse") else "http"))
+    return {"transport": "http" if "http" in kind.lower() else kind, "url": url, **connection}
 
 
 async def _list_tools(server: str, connection: dict[str, Any]) -> list[BaseTool]:

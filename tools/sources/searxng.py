@@ -11,7 +11,7 @@ from ...runtime.errors import FatalError, PassingFault, UsageError
 from ...runtime.settings import Operator
 from ...runtime.tls import tls
 from ...runtime.workers.loop import shared
-from ..web.http import network_faults, status_fault
+from ..web.http import network_faults, search_fault
 from .results import is_web_url, parse_date
 from .source import Coverage, Scope, Source
 
@@ -63,7 +63,7 @@ class SearXNG(Source):
     async def search(self, query: str, scope: Scope) -> list[Page]:
         response = await self._get(_parameters(query, scope))
         if not response.is_success:
-            raise status_fault("SearXNG", response)
+            raise search_fault("SearXNG", response)
         try:
             reply = _Results.model_validate_json(response.content)
         except ValidationError:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Awaitable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import httpx
@@ -14,7 +15,8 @@ from ...runtime.settings import Operator
 from ...runtime.text import describe
 from ...runtime.tls import tls
 from ...runtime.workers.loop import shared
-from ..web.http import network_faults, status_fault
+from ...runtime.workers.retry import throttled
+from ..web.http import network_faults, search_fault
 from .results import is_web_url, parse_date
 from .source import Coverage, Scope, Source
 
@@ -41,6 +43,15 @@ class _Results(BaseModel):
     results: list[_Result]
 
 
+class _KeylessLimit(BaseModel):
+    message: str = "The keyless mode's limit is reached"
+    retry_after_seconds: float
+
+
+class _KeylessRefusal(BaseModel):
+    error: _KeylessLimit
+
+
 class Tavily(Source):
     name = "the web"
 
@@ -63,6 +74,7 @@ class Tavily(Source):
             " ".join(_SITE.sub("", query).split())[:_LONGEST_QUERY] or query[:_LONGEST_QUERY],
             max_results=self._max_results,
             include_raw_content="text",
+            include_published_date=True,
             **_filters(scope, [site for minus, site in sites if not minus], [site for minus, site in sites if minus]),
         )
         return await _pages(request)
@@ -120,8 +132,12 @@ async def _raise_for_status(response: httpx.Response) -> None:
         if b'"results"' not in response.content:
             raise PassingFault(describe(f"Tavily's reply held no results: {response.text[:200]}"))
         return
+    with suppress(ValidationError):
+        limit = _KeylessRefusal.model_validate_json(response.content).error
+        cause = describe(f"{limit.message.rstrip('.')}; a key in TAVILY_API_KEY lifts this limit")
+        raise throttled("Tavily", cause, limit.retry_after_seconds)
     if response.status_code == 401:
         raise FatalError("Tavily refused the key (HTTP 401). Check TAVILY_API_KEY.")
     if response.status_code in (432, 433):
         raise FatalError(f"Tavily's spending limit is reached (HTTP {response.status_code}). Raise it, then resume.")
-    raise status_fault("Tavily", response, response.text[:300])
+    raise search_fault("Tavily", response, response.text[:300])

@@ -20,6 +20,10 @@ class Refused(CallFailed):
     """The address may not be fetched."""
 
 
+class NotFound(CallFailed):
+    """The host's name has no address."""
+
+
 def web_url(address: str) -> httpx.URL:
     try:
         url = httpx.URL(address)
@@ -35,7 +39,7 @@ async def checked_address(url: httpx.URL, operator: Operator) -> str:
     try:
         found = await asyncio.get_running_loop().getaddrinfo(url.raw_host.decode(), None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
-        raise CallFailed(f"{url.host} was not found") from None
+        raise NotFound(f"{url.host} was not found") from None
     addresses = sorted({str(entry[4][0]) for entry in found}, key=lambda address: ":" in address)
     if not is_allowed(url, operator) and not all(map(is_public, addresses)):
         raise Refused(f"{url.host} is not a public address. The operator can allow it in FANFOLD_ALLOW_HOSTS")

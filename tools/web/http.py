@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import httpx
 
-from ...runtime.errors import CallFailed, PassingFault
+from ...runtime.errors import CallFailed, FatalError, PassingFault
 from ...runtime.text import describe
-from ...runtime.workers.retry import retry_after
+from ...runtime.workers.retry import retry_after, throttled
 
 
 def status_fault(service: str, response: httpx.Response, detail: str = "") -> CallFailed:
@@ -16,6 +16,13 @@ def status_fault(service: str, response: httpx.Response, detail: str = "") -> Ca
     fault = PassingFault(message, retry_after(response.headers)) if passing else CallFailed(message)
     fault.unbilled = True
     return fault
+
+
+def search_fault(engine: str, response: httpx.Response, detail: str = "") -> CallFailed | FatalError:
+    """Unlike one site's, a search engine's limit holds up the whole run."""
+    if response.status_code == 429:
+        return throttled(engine, describe(f"HTTP 429 {detail}"), retry_after(response.headers))
+    return status_fault(engine, response, detail)
 
 
 @contextmanager

@@ -2,8 +2,8 @@
 
 import asyncio
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import unquote, urlsplit
-from weakref import WeakValueDictionary
 
 from ...evidence.passages import Page
 from ...runtime.errors import CallFailed
@@ -12,18 +12,17 @@ from ..sources.calls import call_tool
 from ..sources.results import check_length
 from ..sources.source import Scope
 from .browser import render
-from .download import Download, download
+from .download import Download, Permit, download
 from .recent import RecentPages
+from .robots import check_robots
 
 # A page with scripts and less text than this is taken to need them.
 _THIN_CHARACTERS = 2000
 
-_fetching: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, str, str], asyncio.Lock] = WeakValueDictionary()
 
-
-async def read_page(url: str, operator: Operator, scope: Scope | None = None) -> Page:
+async def read_page(url: str, operator: Operator, scope: Scope | None = None, permit: Permit | None = None) -> Page:
     scope = scope or Scope()
-    got = await download(url, operator, scope)
+    got = await download(url, operator, scope, permit=permit)
     page = await asyncio.to_thread(_parse, url, got)
     scripted = len(page.text) < _THIN_CHARACTERS and got.media_type == "text/html" and b"<script" in got.body.lower()
     if scripted and operator.browser:
@@ -44,11 +43,16 @@ class PageReader:
     settings: Settings
     operator: Operator
 
-    async def read(self, url: str) -> Page:
-        async with _fetching.setdefault((asyncio.get_running_loop(), self.recent.run_id, url), asyncio.Lock()):
+    async def read(self, url: str, *, named_by_user: bool = False) -> Page:
+        """robots.txt speaks to programs that choose their own pages, so it does not bind one that the user named."""
+        robots = partial(check_robots, recent=self.recent, operator=self.operator, scope=self.scope)
+        permit = robots if self.operator.obey_robots and not named_by_user else None
+        async with self.recent.one_at_a_time(url):
             if not (outcome := self.recent.fetched(url)):
                 try:
-                    outcome = await call_tool(url, lambda: read_page(url, self.operator, self.scope), self.settings)
+                    outcome = await call_tool(
+                        url, partial(read_page, url, self.operator, self.scope, permit), self.settings
+                    )
                 except CallFailed as error:
                     # A copy, since the error's traceback would keep the downloaded bytes alive.
                     outcome = type(error)(str(error))

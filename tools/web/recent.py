@@ -1,8 +1,10 @@
 """Whole pages, held briefly in memory so that reading more of one costs nothing. State keeps only passages."""
 
+import asyncio
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from ...evidence.passages import Page
 from ...runtime.errors import CallFailed
@@ -34,6 +36,7 @@ def _size(outcome: Outcome) -> int:
 
 
 _cache = _Cache()
+_fetching: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, str, str], asyncio.Lock] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,9 @@ class RecentPages:
         if not page.partial:
             _cache.put((self.run_id, page.url), page)
         return page
+
+    def one_at_a_time(self, url: str) -> asyncio.Lock:
+        return _fetching.setdefault((asyncio.get_running_loop(), self.run_id, url), asyncio.Lock())
 
     def fetched(self, url: str) -> Outcome | None:
         """What came of fetching the page ourselves, as opposed to what a source said is there."""
