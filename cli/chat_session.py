@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from ..graphs import Orchestrator
 from ..graphs.chat import ChatGraph
-from ..graphs.orchestrator import Orchestrator
 from ..llm.embeddings import HOW_TO_ADD_EMBEDDINGS
 from ..nodes.chat.background.tasks import UNFINISHED, progress_of
 from ..runtime.budget import Meter

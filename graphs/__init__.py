@@ -1,40 +1,57 @@
-"""The graphs. Each is imported when it is first named, so that using one does not load the others."""
+"""The graphs, with their types and errors. Each is imported when first named, so using one does not load the rest."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .chat import create_chat_graph
-    from .citation import create_citation_graph
-    from .orchestrator import Orchestrator, OrchestratorProtocol, OrchestratorResult
-    from .research import create_research_graph
-    from .task import create_task_graph
-    from .verify import create_verify_graph
+    from ..evidence.citing import Citation as Citation
+    from ..evidence.citing import CitedSource as CitedSource
+    from ..evidence.citing import Claim as Claim
+    from ..evidence.verdicts import Verdict as Verdict
+    from ..nodes.chat.orchestrator import OrchestratorProtocol as OrchestratorProtocol
+    from ..nodes.chat.orchestrator import OrchestratorResult as OrchestratorResult
+    from ..nodes.chat.state import ChatInput as ChatInput
+    from ..nodes.chat.state import ChatOutput as ChatOutput
+    from ..nodes.citation.standalone import CitationInput as CitationInput
+    from ..nodes.citation.standalone import CitationOutput as CitationOutput
+    from ..nodes.research.state import ResearchInput as ResearchInput
+    from ..nodes.research.state import ResearchOutput as ResearchOutput
+    from ..nodes.task.state import TaskInput as TaskInput
+    from ..nodes.task.state import TaskOutput as TaskOutput
+    from ..nodes.verify.state import VerifyInput as VerifyInput
+    from ..nodes.verify.state import VerifyOutput as VerifyOutput
+    from ..runtime.errors import FatalError as FatalError
+    from ..runtime.errors import UsageError as UsageError
+    from ..runtime.usage import Usage as Usage
+    from .chat import Orchestrator as Orchestrator
+    from .chat import create_chat_graph as create_chat_graph
+    from .citation import create_citation_graph as create_citation_graph
+    from .research import create_research_graph as create_research_graph
+    from .task import create_task_graph as create_task_graph
+    from .verify import create_verify_graph as create_verify_graph
 
-_MODULES = {
-    "Orchestrator": "orchestrator",
-    "OrchestratorProtocol": "orchestrator",
-    "OrchestratorResult": "orchestrator",
-    "create_chat_graph": "chat",
-    "create_citation_graph": "citation",
-    "create_research_graph": "research",
-    "create_task_graph": "task",
-    "create_verify_graph": "verify",
+_NAMES = {
+    ".chat": ["Orchestrator", "create_chat_graph"],
+    ".citation": ["create_citation_graph"],
+    ".research": ["create_research_graph"],
+    ".task": ["create_task_graph"],
+    ".verify": ["create_verify_graph"],
+    "..evidence.citing": ["Citation", "CitedSource", "Claim"],
+    "..evidence.verdicts": ["Verdict"],
+    "..nodes.chat.orchestrator": ["OrchestratorProtocol", "OrchestratorResult"],
+    "..nodes.chat.state": ["ChatInput", "ChatOutput"],
+    "..nodes.citation.standalone": ["CitationInput", "CitationOutput"],
+    "..nodes.research.state": ["ResearchInput", "ResearchOutput"],
+    "..nodes.task.state": ["TaskInput", "TaskOutput"],
+    "..nodes.verify.state": ["VerifyInput", "VerifyOutput"],
+    "..runtime.errors": ["FatalError", "UsageError"],
+    "..runtime.usage": ["Usage"],
 }
-
-__all__ = [
-    "Orchestrator",
-    "OrchestratorProtocol",
-    "OrchestratorResult",
-    "create_chat_graph",
-    "create_citation_graph",
-    "create_research_graph",
-    "create_task_graph",
-    "create_verify_graph",
-]
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_MODULES)  # pyright: ignore[reportUnsupportedDunderAll]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+    return getattr(import_module(_MODULES[name], __name__), name)

@@ -1,11 +1,9 @@
 """chat: helpers fan out, one primary agent replies, and research goes on in the background."""
 
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import aclosing
-from typing import Any, cast
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from langchain_core.embeddings import Embeddings
-from langchain_core.runnables import RunnableConfig, ensure_config
 from langchain_core.tools import BaseTool
 from langgraph.graph import END, START, StateGraph
 from langgraph.store.base import BaseStore
@@ -14,21 +12,22 @@ from ..llm import ModelChoice, Models
 from ..nodes.chat import helpers, primary_prompt
 from ..nodes.chat.answer import answer
 from ..nodes.chat.background.server_run import research
+from ..nodes.chat.compiled import ChatGraph
 from ..nodes.chat.conversation import Assistant
 from ..nodes.chat.finish import finish
 from ..nodes.chat.intent import entry, intent, to_helpers
+from ..nodes.chat.orchestrator import GraphOrchestrator
 from ..nodes.chat.primary import after_speaking, primary
 from ..nodes.chat.state import ChatInput, ChatOutput, ChatState
 from ..nodes.chat.use_tools import use_tools
 from ..nodes.resources import Resources, choose_prompts
 from ..runtime.bus import EventBus
-from ..runtime.graph import Graph, Node, Saver
+from ..runtime.graph import Node, Saver
 from ..runtime.pool import WorkerPool
 from ..runtime.queue import TaskQueue
 from ..runtime.settings import Operator
 from ..runtime.settings.chat import ChatSettings, EmbeddingOptions
 from ..runtime.settings.research import ResearchSettings
-from ..runtime.telemetry import traced_turn
 from ..runtime.upstream import rebuilt_as
 from ..tools.sources.configured import GivenSource
 from . import research as research_graph
@@ -40,32 +39,6 @@ PROMPTS = {
     "reasoner": helpers.REASONER_PROMPT,
     **research_graph.PROMPTS,
 }
-
-
-class ChatGraph(Graph[ChatInput, ChatOutput]):
-    """Keeps its `assistant` within reach, and traces each turn."""
-
-    def __init__(self, *, assistant: Assistant, **compiled: Any) -> None:
-        super().__init__(**compiled)
-        self.assistant = assistant
-
-    def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
-        with traced_turn(_with_user(input, config)) as traced:
-            yield from super().stream(input, traced, **kwargs)
-
-    async def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
-        with traced_turn(_with_user(input, config)) as traced:
-            parts: Any = super().astream(input, traced, **kwargs)
-            async with aclosing(parts):
-                async for part in parts:
-                    yield part
-
-
-def _with_user(input: object, config: RunnableConfig | None) -> RunnableConfig | None:
-    """A parent graph may keep `user_id` in its state. Were that dropped, all of its users would share one memory."""
-    if not (user := isinstance(input, dict) and cast("dict[str, object]", input).get("user_id")):
-        return config
-    return {**(config or {}), "configurable": {"user_id": user, **ensure_config(config).get("configurable", {})}}
 
 
 def create_chat_graph(
@@ -84,7 +57,23 @@ def create_chat_graph(
     pool: WorkerPool | None = None,
     queue: TaskQueue | None = None,
 ) -> ChatGraph:
-    """`sources` and `tools` are for research. `store` holds memory, and lets background tasks outlive the process."""
+    """A graph that holds a conversation, and researches in the background.
+
+    Args:
+        model: A model's name or any LangChain chat model. Unset: the one in the environment.
+        models: Models by role: primary, planner, summarizer, reasoner, and those of research.
+        prompts: Prompts by the same roles. Start from this module's `PROMPTS`.
+        settings: Defaults for the settings, which a run's context overrides.
+        operator: Keys, endpoints and folders, in place of those in the environment.
+        checkpointer: Any LangGraph saver. With one, `invoke(None, config)` resumes a run.
+        sources: What subagents search: Sources and LangChain retrievers. Unset: those in the environment.
+        tools: LangChain tools that subagents may call.
+        store: Holds memory, and lets background tasks outlive the process.
+        embeddings: For recall by meaning. Unset: those in the environment, or else recall by words.
+        bus: Hears of helpers and background tasks.
+        pool: Runs the helpers, within its limits.
+        queue: Runs the background tasks.
+    """
     chosen = choose_prompts(PROMPTS, prompts)
     bus = bus or (pool and pool.bus) or (queue and queue.bus) or EventBus()
     assistant = Assistant(
@@ -116,6 +105,13 @@ def create_chat_graph(
     builder.add_edge("finish", END)
     builder.add_edge("research", END)
     return rebuilt_as(ChatGraph, builder.compile(checkpointer, store=store, name="chat"), assistant=assistant)
+
+
+class Orchestrator(GraphOrchestrator):
+    """The chat graph as an object with methods. With no `graph`, it makes one with the defaults."""
+
+    def __init__(self, graph: ChatGraph | None = None) -> None:
+        super().__init__(graph or create_chat_graph())
 
 
 graph = create_chat_graph()

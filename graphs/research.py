@@ -45,7 +45,19 @@ def create_research_graph(
     checkpointer: Saver = None,
     require_model: bool = True,
 ) -> Graph[ResearchInput, ResearchOutput]:
-    """`models` and `prompts` are keyed by role. `settings` are defaults, which a run's context overrides."""
+    """A graph that answers a question with a cited report.
+
+    Args:
+        model: A model's name or any LangChain chat model. Unset: the one in the environment.
+        models: Models by role: lead, subagent, writer, citation.
+        prompts: Prompts by the same roles. Start from this module's `PROMPTS`.
+        settings: Defaults for the settings, which a run's context overrides.
+        operator: Keys, endpoints and folders, in place of those in the environment.
+        checkpointer: Any LangGraph saver. With one, `invoke(None, config)` resumes a run.
+        sources: What subagents search: Sources and LangChain retrievers. Unset: those in the environment.
+        tools: LangChain tools that subagents may call.
+        require_model: If false and no model is configured, a run returns the best passages.
+    """
     resources = Resources(
         Models(model, models or {}, require_model),
         sources,

@@ -39,12 +39,19 @@ def create_task_graph(
     operator: Operator | None = None,
     checkpointer: Saver = None,
 ) -> Graph[TaskInput, TaskOutput]:
-    """Workers read the folder `files`, and only with `apply` is it written to. `worker` replaces the model call.
+    """A graph that splits a task among parallel workers and combines their results.
 
-    All changes are written or none. `partial` accepts part of the job: a plan over the cap is run as far as it goes,
-    and whatever can be written is.
-
-    `models` and `prompts` are keyed by role. `settings` are defaults, which a run's context overrides.
+    Args:
+        model: A model's name or any LangChain chat model. Unset: the one in the environment.
+        models: Models by role: planner, worker, synthesis.
+        prompts: Prompts by the same roles. Start from this module's `PROMPTS`.
+        settings: Defaults for the settings, which a run's context overrides.
+        operator: Keys, endpoints and folders, in place of those in the environment.
+        checkpointer: Any LangGraph saver. With one, `invoke(None, config)` resumes a run.
+        files: The folder that workers read.
+        apply: Write the changes to that folder: all of them, or none.
+        partial: Accept part of the job: run a plan as far as the cap, and write what can be written.
+        worker: Any Runnable, in place of the workers' model call.
     """
     resources = TaskResources(
         Models(model, models or {}),

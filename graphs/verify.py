@@ -24,15 +24,26 @@ PROMPTS = {"citation": citation_prompt.PROMPT}
 def create_verify_graph(
     model: ModelChoice | None = None,
     *,
+    models: Mapping[str, ModelChoice] | None = None,
     report_folder: str | PathLike[str] | None = None,
     prompts: Mapping[str, str] | None = None,
     settings: Mapping[str, Any] | None = None,
     operator: Operator | None = None,
     checkpointer: Saver = None,
 ) -> Graph[VerifyInput, VerifyOutput]:
-    """Relative links start from `report_folder`, or from one of the operator's `docs`, and must end inside those."""
+    """A graph that checks each claim of a cited report against its sources. It needs no model.
+
+    Args:
+        model: A model's name or any LangChain chat model. Unset: the one in the environment.
+        models: Models by role: citation.
+        prompts: Prompts by the same roles. Start from this module's `PROMPTS`.
+        settings: Defaults for the settings, which a run's context overrides.
+        operator: Keys, endpoints and folders, in place of those in the environment.
+        checkpointer: Any LangGraph saver. With one, `invoke(None, config)` resumes a run.
+        report_folder: Where relative links start. They must end inside one of the operator's `docs`.
+    """
     resources = Resources(
-        Models(model, required=False),
+        Models(model, models or {}, required=False),
         prompts=choose_prompts(PROMPTS, prompts),
         defaults=settings or {},
         given_operator=operator,

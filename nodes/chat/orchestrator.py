@@ -13,22 +13,22 @@ from langchain_core.messages import HumanMessage
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
 
-from ..llm.models import model_name
-from ..nodes.chat import helpers
-from ..nodes.chat.background.launchers import stop_all
-from ..nodes.chat.background.runner import BackgroundTaskRunner
-from ..nodes.chat.background.tasks import UNFINISHED, TaskSummary, summary_of
-from ..nodes.chat.conversation import Conversation
-from ..nodes.chat.indexer import index_turn
-from ..nodes.chat.state import Summary
-from ..runtime.budget import budget_left
-from ..runtime.errors import UsageError
-from ..runtime.graph import Saver
-from ..runtime.pool import Work, WorkerResult, WorkerType
-from ..runtime.settings.chat import ChatSettings
-from ..runtime.workers.gate import gate
-from ..tools.memory.memory import DEFAULT_USER
-from .chat import ChatGraph, create_chat_graph
+from ...llm.models import model_name
+from ...runtime.budget import budget_left
+from ...runtime.errors import UsageError
+from ...runtime.graph import Saver
+from ...runtime.pool import Work, WorkerResult, WorkerType
+from ...runtime.settings.chat import ChatSettings
+from ...runtime.workers.gate import gate
+from ...tools.memory.memory import DEFAULT_USER
+from . import helpers
+from .background.launchers import stop_all
+from .background.runner import BackgroundTaskRunner
+from .background.tasks import UNFINISHED, TaskSummary, summary_of
+from .compiled import ChatGraph
+from .conversation import Conversation
+from .indexer import index_turn
+from .state import Summary
 
 Context = Mapping[str, Any] | None
 OnEvent = Callable[[dict[str, Any]], object] | None
@@ -56,11 +56,10 @@ class OrchestratorProtocol(Protocol):
     async def delegate(self, worker_type: WorkerType, text: str = "", *, context: Context = None) -> WorkerResult: ...
 
 
-class Orchestrator:
+class GraphOrchestrator:
     """A graph with no checkpointer is given one in memory. `context` holds a call's settings, such as `user_id`."""
 
-    def __init__(self, graph: ChatGraph | None = None) -> None:
-        graph = graph or create_chat_graph()
+    def __init__(self, graph: ChatGraph) -> None:
         saver = cast("Saver", graph.checkpointer)
         self._saver = saver if isinstance(saver, BaseCheckpointSaver) else InMemorySaver()
         self.graph = graph.copy({"checkpointer": self._saver})
