@@ -54,11 +54,14 @@ def _lead(text: str, job: Json, topics: list[Json]) -> str | Json:
 
 def _research(text: str, topic: Json) -> Json:
     """The findings are all different and each has a passage of its own, so that none is merged away for free."""
-    results = _tag("results", text)
+    results = "".join(re.findall("<results>(.*?)</results>", text, re.DOTALL))
     for search in topic["searches"]:
         if f"search: {search['query']}\n" not in results:
             return {"search": [search["query"]]}
-    passages: list[tuple[str, str]] = re.findall(r"^\[(P\d+)\] (.*)", results, re.MULTILINE)
+    passages: list[tuple[str, str]] = [
+        (name, " ".join(body.split()))
+        for name, body in re.findall(r"^\[(P\d+)\](.*(?:\n(?: .*)?$)*)", results, re.MULTILINE)
+    ]
     findings: list[str] = []
     searches: list[Json] = topic["searches"]
     for search in islice(cycle(searches), min(FINDINGS_PER_TOPIC, len(passages))):

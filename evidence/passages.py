@@ -1,37 +1,31 @@
 """A page as a tool returned it, and the passages that are cut from it."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from datetime import UTC, date, datetime
-from typing import NotRequired
+from functools import cached_property
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
-from ..runtime.text import clean, estimate_tokens, one_line
-
-_LEAST_TOKENS = 60
-_LONGEST_PARAGRAPH = 480
-_LONGEST_SENTENCE = 700
-_SHORT_TAIL = 100
-_SECTION_START = re.compile(r"\n\n(?=#{1,6} )")
-# A line that goes on in lower case was only wrapped, and the stop in "J.", "Dr." or "Jan. 5" ends nothing.
-_PARAGRAPH_END = re.compile(r"\n\s*+(?=[^a-z])")
-_SENTENCE_END = re.compile(
-    r"""[.!?](?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)(?<!\.[a-z]\.)["'”’)]*\s++(?![a-z\d])|[。！？][”」』]?\s*|"""
-    + _PARAGRAPH_END.pattern
-)
+from ..runtime.text import clean, one_line
+from .cutting import Layout, lay_out
 
 
 @dataclass(frozen=True)
 class Page:
-    """`text` may separate the pages of a PDF with form feeds. `partial` marks an excerpt of a longer page."""
+    """`text` may separate the pages of a PDF with form feeds. `partial` marks an excerpt of a longer page.
+
+    With `lines_kept` it is cited by lines, and with `code` it is cut into definitions rather than paragraphs.
+    """
 
     url: str
     title: str
     text: str
     published: date | None = None
     partial: bool = False
+    lines_kept: bool = False
+    code: bool = False
+    ocr_pages: tuple[int, ...] = ()
 
 
 class Passage(TypedDict):
@@ -53,19 +47,50 @@ class Passage(TypedDict):
     code: NotRequired[bool]
 
 
-def cut(page: Page) -> list[Passage]:
-    title = one_line(page.title, 200) or page.url
-    retrieved = datetime.now(UTC).isoformat(timespec="seconds")
-    # The title travels with every passage, so a heading that repeats it would only clutter the first quote.
-    sheets = clean(page.text).removeprefix(f"# {title}\n").split("\f")
-    texts = [(number, text) for number, sheet in enumerate(sheets, 1) for text in _runs_of_sentences(sheet)]
-    passages = [
-        Passage(
-            url=page.url, title=title, text=text, index=index, page=number if sheets[1:] else None, retrieved=retrieved
+@dataclass(frozen=True)
+class CutPage(Page):
+    """A page that knows where its passages lie, so that it is cut only once."""
+
+    layout: Layout = field(kw_only=True, compare=False, repr=False)
+
+    @cached_property
+    def is_paged(self) -> bool:
+        return "\f" in self.text
+
+    def passage(self, index: int) -> Passage:
+        piece = self.layout.pieces[index]
+        passage = Passage(
+            url=self.url,
+            title=one_line(self.title, 200) or self.url,
+            text=self.layout.text_of(piece),
+            index=index,
+            page=piece.page if self.is_paged else None,
+            retrieved=datetime.now(UTC).isoformat(timespec="seconds"),
         )
-        for index, (number, text) in enumerate(texts)
-    ]
-    return [{**one, "published": page.published.isoformat()} for one in passages] if page.published else passages
+        if self.published:
+            passage["published"] = self.published.isoformat()
+        if headings := self.layout.sections[piece.section]:
+            passage["headings"] = list(headings)
+        if self.lines_kept:
+            passage["lines"] = [piece.line, piece.line + self.text.count("\n", piece.start, piece.end)]
+        if piece.page in self.ocr_pages:
+            passage["ocr"] = True
+        if self.code:
+            passage["code"] = True
+        return passage
+
+
+def cut_page(page: Page) -> CutPage:
+    if isinstance(page, CutPage) and page.layout.text is page.text:
+        return page
+    text = clean(page.text).replace("\r\n", "\n")
+    given: dict[str, Any] = {part.name: getattr(page, part.name) for part in fields(Page)} | {"text": text}
+    return CutPage(**given, layout=lay_out(text, one_line(page.title), code=page.code))
+
+
+def cut(page: Page) -> list[Passage]:
+    whole = cut_page(page)
+    return [whole.passage(index) for index in range(len(whole.layout.pieces))]
 
 
 def dated_title(passage: Passage, limit: int) -> str:
@@ -89,32 +114,3 @@ def where(passage: Passage) -> str:
     if lines := passage.get("lines"):
         return f"line {lines[0]}" if lines[0] == lines[-1] else f"lines {lines[0]}-{lines[-1]}"
     return ""
-
-
-def _runs_of_sentences(text: str) -> Iterator[str]:
-    """A Markdown heading opens a passage, and a short last sentence stays with those before it."""
-    for section in _SECTION_START.split(text):
-        start = 0
-        for end in _sentence_ends(section):
-            full = estimate_tokens(section[start:end]) >= _LEAST_TOKENS and len(section) - end > _SHORT_TAIL
-            if end == len(section) or (full and not _paragraph_ends_soon(section, start, end)):
-                if run := section[start:end].strip():
-                    yield run
-                start = end
-
-
-def _paragraph_ends_soon(text: str, start: int, end: int) -> bool:
-    """A paragraph's end is worth waiting for: it is never an abbreviation, and it leaves no pronoun stranded."""
-    at_its_end = "\n" in text[start + len(text[start:end].rstrip()) : end]
-    return not at_its_end and bool(_PARAGRAPH_END.search(text, end, start + _LONGEST_PARAGRAPH))
-
-
-def _sentence_ends(text: str) -> Iterator[int]:
-    """Rough and quick: a wrong break costs little here, and pages are long."""
-    start = 0
-    for end in (*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)):
-        while end - start > _LONGEST_SENTENCE:
-            late = start + _LONGEST_SENTENCE // 2, start + _LONGEST_SENTENCE
-            start = text.rfind("\n", *late) + 1 or text.rfind(" ", *late) + 1 or late[1]
-            yield start
-        yield (start := end)

@@ -1,50 +1,126 @@
 """Which passages of the pages that a search returned are worth a model's attention."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import pairwise
+from typing import NamedTuple
 
-from .passages import Passage
-from .text.rarity import Match, match, weighted_bm25
-from .text.words import terms
+from .names import file_name, name_terms, naming_terms
+from .passages import CutPage
+from .text.rarity import Match, rarity, weighted_bm25
+from .text.words import STOP_TERMS, terms
 
 _OBJECTIVE_WEIGHT = 0.15
+_NAME_WEIGHT = 0.3
 _NEIGHBOUR_WEIGHT = 0.25
+_SECTION_WEIGHT = 0.5
 _OPENING_WEIGHT = 0.7
+_PHRASE_WEIGHT = 0.5
 _PLACE_PENALTY = 0.4
+_NAME_GAIN = 1.0
+# A table is long, but is wanted for one of its rows.
+_LONGEST_COUNTED = 2
+_OPENING_PASSAGES = 40
+_CANDIDATES = 150
+_READ_FOR_PHRASES = 20
 
 
-def rank_passages(
-    pages: Sequence[Sequence[Passage]], places: Sequence[int], query: str, objective: str
-) -> list[tuple[float, Passage]]:
-    """Scored passages, best first. `places` counts from 0 where each page stood in its engine's results."""
+class Ranked(NamedTuple):
+    score: float
+    page: CutPage
+    place: int
+
+
+def rank_passages(pages: Sequence[CutPage], places: Sequence[int], query: str, objective: str) -> list[Ranked]:
+    """The best passages, best first. `places` counts from 0 where each page stood in its engine's results."""
     wanted = dict.fromkeys(terms(objective), _OBJECTIVE_WEIGHT) | dict.fromkeys(terms(query), 1.0)
-    matches = [[match(wanted, passage["text"]) for passage in page] for page in pages]
-    among_all = iter(weighted_bm25(wanted, [found for page in matches for found in page]))
-    as_wholes = weighted_bm25(wanted, [_joined(page) for page in matches])
-    scored: list[tuple[float, Passage]] = []
-    for page, its_matches, whole, place in zip(pages, matches, as_wholes, places, strict=True):
-        weight = whole * max(islice(among_all, len(page)), default=0) / (1 + _PLACE_PENALTY * place)
-        scored += (
-            (weight * score, passage) for score, passage in zip(_within_page(wanted, its_matches), page, strict=True)
-        )
-    # Among passages that match nothing, as on a page in another language, the opening ones say most.
-    return sorted(scored, key=lambda item: (-item[0], item[1]["index"]))
+    matched = [_Matches(page, wanted) for page in pages]
+    ranked: list[Ranked] = []
+    for matches, weight in zip(matched, _page_weights(matched, places, query, wanted), strict=True):
+        ranked += (Ranked(weight * score, matches.page, place) for place, score in _within_page(matches, wanted))
+    ranked = _best_first(ranked)
+    pairs = _pairs(query)
+    for number, (score, page, place) in enumerate(ranked[:_READ_FOR_PHRASES] if pairs else ()):
+        shared = pairs & _pairs(page.layout.text_of(page.layout.pieces[place]))
+        ranked[number] = Ranked(score * (1 + _PHRASE_WEIGHT * len(shared) / len(pairs)), page, place)
+    return _best_first(ranked)
 
 
-def _joined(matches: Sequence[Match]) -> Match:
-    counts = Counter(term for found in matches for term in found.counts.elements())
-    return Match(counts, sum(found.length for found in matches))
+class _Matches:
+    """How strongly each passage of a page holds each wanted term, by BM25 without the term's rarity."""
+
+    def __init__(self, page: CutPage, wanted: Mapping[str, float]) -> None:
+        self.page, self.lengths = page, page.layout.terms.lengths
+        self.name = set(name_terms(f"{page.title} {file_name(page.url)}"))
+        self.counts = {term: counts for term in wanted if (counts := page.layout.terms.counts(term))}
+        mean = sum(self.lengths) / max(len(self.lengths), 1) or 1
+        longest = _LONGEST_COUNTED * mean
+        self._damping = [0.3 + 0.9 * (length if length < longest else longest) / mean for length in self.lengths]
+
+    def scores(self, weights: Mapping[str, float]) -> dict[int, float]:
+        scores: defaultdict[int, float] = defaultdict(float)
+        for term, counts in self.counts.items():
+            weight, damping = weights[term], self._damping
+            for place, count in counts.items():
+                scores[place] += weight * count / (count + damping[place])
+        return scores
 
 
-def _within_page(wanted: Mapping[str, float], matches: Sequence[Match]) -> list[float]:
+def _page_weights(
+    pages: Sequence[_Matches], places: Sequence[int], query: str, wanted: Mapping[str, float]
+) -> list[float]:
+    """A page counts by its best passage, its whole text, its place in the results, and how the query names it."""
+    passages = sum(len(page.lengths) for page in pages)
+    holders = Counter[str]()
+    for page in pages:
+        holders.update({term: len(counts) for term, counts in page.counts.items()})
+    weights = {term: wanted[term] * rarity(count, passages) for term, count in holders.items()}
+    wholes = [
+        Match(Counter({term: counts.total() for term, counts in page.counts.items()}), sum(page.lengths))
+        for page in pages
+    ]
+    naming = naming_terms(query) - STOP_TERMS
+    return [
+        (whole * max(page.scores(weights).values(), default=0) or 1e-9)
+        * (1 + _NAME_GAIN) ** len(naming & page.name)
+        / (1 + _PLACE_PENALTY * place)
+        for page, whole, place in zip(pages, weighted_bm25(wanted, wholes), places, strict=True)
+    ]
+
+
+def _within_page(matches: _Matches, wanted: Mapping[str, float]) -> list[tuple[int, float]]:
     """Rarity is counted within the page, since its subject's name tells none of its passages apart.
 
-    A passage gains from its neighbours, and from standing near the top, where a page says who, what and when.
+    A passage gains from its neighbours, from its section, and from standing near the top, where a page says who, what
+    and when.
     """
-    scores = [0.0, *weighted_bm25(wanted, matches), 0.0]
-    best = max(scores) or 1
-    return [
-        (own + _NEIGHBOUR_WEIGHT * (before + after)) / best + _OPENING_WEIGHT / place
-        for place, (before, own, after) in enumerate(zip(scores, scores[1:], scores[2:], strict=False), 1)
-    ]
+    pieces = matches.page.layout.pieces
+    weights = {
+        term: wanted[term] * rarity(len(counts), len(pieces)) * (_NAME_WEIGHT if term in matches.name else 1)
+        for term, counts in matches.counts.items()
+    }
+    own = matches.scores(weights)
+    leading = sorted(own, key=lambda place: -own[place])[:_CANDIDATES]
+    best = own[leading[0]] if leading else 1
+    near = {place + step for place in leading for step in (-2, -1, 0, 1, 2)} | set(range(_OPENING_PASSAGES))
+    best_of_section: dict[tuple[int, int], float] = {}
+    for place in leading:
+        best_of_section.setdefault((pieces[place].section, pieces[place].page), own[place])
+
+    def score(place: int) -> float:
+        piece = pieces[place]
+        neighbours = own.get(place - 1, 0) + own.get(place + 1, 0)
+        section = best_of_section.get((piece.section, piece.page), 0) if piece.section or matches.page.is_paged else 0
+        matching = own.get(place, 0) + _NEIGHBOUR_WEIGHT * neighbours + _SECTION_WEIGHT * section
+        return matching / best + _OPENING_WEIGHT / (place + 1)
+
+    return [(place, score(place)) for place in near if 0 <= place < len(pieces)]
+
+
+def _pairs(text: str) -> set[tuple[str, str]]:
+    words = [word for word in terms(text) if word not in STOP_TERMS]
+    return set(pairwise(words))
+
+
+def _best_first(ranked: list[Ranked]) -> list[Ranked]:
+    return sorted(ranked, key=lambda item: (-item.score, item.place))

@@ -1,9 +1,11 @@
 """Passages as every role's prompt shows them."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from urllib.parse import unquote
+from textwrap import dedent
 
+from ..evidence.names import file_name
 from ..evidence.passages import Passage, dated_title, where
 from ..llm.prompts import as_data, as_data_lines
 from ..runtime.text import one_line
@@ -11,6 +13,7 @@ from ..runtime.text import one_line
 _SKIPPED = "[…]"
 _LONGEST_TITLE = 120
 _LONGEST_HEADING = 80
+_HEADING_LINES = re.compile(r"#+ +(.+)\s*|(?:[^\w\s]{4,}\n *)?(.+)\n[^\w\s]{3,}\n\s*")
 
 Labelled = tuple[str, Passage]
 
@@ -19,10 +22,7 @@ def source_name(passage: Passage) -> str:
     """The title, with what tells it from another of that title: its date, and its site or file."""
     scheme, _, rest = passage["url"].partition("://")
     name = dated_title(passage, _LONGEST_TITLE)
-    if scheme == "file":
-        origin = unquote(rest.rpartition("/")[2])
-    else:
-        origin = rest.partition("/")[0] if scheme in ("http", "https") else ""
+    origin = rest.partition("/")[0] if scheme in ("http", "https") else file_name(passage["url"])
     return as_data(name if origin in name else f"{name} ({origin})")
 
 
@@ -53,9 +53,18 @@ def _list_source(entries: Sequence[Labelled]) -> list[str]:
             lines.append(f"§ {place}".rstrip())
         for label, passage in run:
             # Code starts on a line of its own, so that its first line is indented like the others.
-            lines.append(label + as_data_lines(("\n" if passage.get("code") else " ") + passage["text"]))
+            lines.append(label + as_data_lines(("\n" if passage.get("code") else " ") + _without_its_headings(passage)))
         previous = last
     return lines
+
+
+def _without_its_headings(passage: Passage) -> str:
+    """A section's first passage opens with its heading, which the line above it already shows."""
+    text = passage["text"] if passage.get("code") else dedent(passage["text"])
+    shown = [heading for heading in passage.get("headings", ()) if len(heading) <= _LONGEST_HEADING]
+    while (found := _HEADING_LINES.match(text)) and (found[1] or found[2]) in shown and text[found.end() :]:
+        text = text[found.end() :]
+    return text
 
 
 def _unbroken_runs(entries: Sequence[Labelled]) -> list[list[Labelled]]:

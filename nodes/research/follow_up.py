@@ -45,8 +45,13 @@ async def _files_now(urls: Iterable[str], folders: Sequence[Folder]) -> dict[str
     return files
 
 
+def _stands_in(passage: Passage, text: str) -> bool:
+    """A later part of a table has its header put above it, so its lines need not be neighbours."""
+    return all(line in text for line in passage["text"].splitlines())
+
+
 def _as_it_stands(finding: Finding, files: Mapping[str, str]) -> Finding | None:
-    changed = [one for one in finding["passages"] if one["text"] not in files.get(one["url"], one["text"])]
+    changed = [one for one in finding["passages"] if one["url"] in files and not _stands_in(one, files[one["url"]])]
     if not changed:
         return finding
     if finding["passages"] == changed[:1] and finding["quote"] in files[changed[0]["url"]]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from ...evidence.findings import Finding, distinct
 from ...runtime.budget import Allowance, budget_left
 from ...runtime.settings.research import ResearchSettings
+from ..steps import Note
 from .state import Entry, PlanEntry, RunEntry, SubagentEntry
 
 # Fractions of the budget that each step leaves for those after it.
@@ -62,6 +63,11 @@ class Journal:
     def budget_for_writing(self) -> Allowance:
         """The citation step keeps its tokens and dollars, but no time: it can manage without a model."""
         return {**self.budget(RESERVE_AFTER_WRITING), "deadline": self.budget()["deadline"]}
+
+
+def notes_of(entry: SubagentEntry) -> list[Note]:
+    missing = [Note(kind="missing", detail=entry["missing"])] if "missing" in entry else []
+    return [entry["note"], *missing] if entry["note"] else missing
 
 
 def failed(entry: SubagentEntry) -> bool:

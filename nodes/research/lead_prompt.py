@@ -17,7 +17,7 @@ from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import estimate_tokens, one_line
 from ..findings_listing import INDENT, list_evidence, shown_text, statement_line
 from ..phrases import english
-from .journal import Journal
+from .journal import Journal, notes_of
 from .report_text import unwrapped
 from .state import Subtask
 
@@ -224,10 +224,10 @@ def _list_findings(journal: Journal, shown: Collection[int]) -> str:
             lines.append(f"Researched: {as_data(one_line(entry['subtask']['objective'], 300))}")
             lines += starmap(statement_line, own.items())
             of_round |= own
-            if note := entry["note"]:
+            if notes := " ".join(english({**note, "subject": "this subtask"}) for note in notes_of(entry)):
                 # What was tried tells the lead whether another round could help.
                 tried = one_line("; ".join(call["input"] for call in entry["calls"]), 300)
-                lines.append(as_data(f"Note: {english({**note, 'subject': 'this subtask'})} (tried: {tried})"))
+                lines.append(as_data(f"Note: {notes} (tried: {tried})"))
         lines += ["Passages:", list_evidence(of_round, INDENT)] if of_round else []
     lines += [f"Not run, over the cap: {as_data(objective)}" for objective in journal.never_run]
     return "\n".join(lines) or "None yet, so research comes first."

@@ -12,7 +12,7 @@ from ...runtime.usage import summarize
 from ..citation.pipeline import Checked
 from ..phrases import as_notice, say, section
 from ..steps import Note, TimedStep
-from .journal import Journal, failed, same_work
+from .journal import Journal, failed, notes_of, same_work
 from .state import DraftEntry, Entry, ReportedFinding, Status, SubagentEntry
 
 _MOST_UNREADABLE_NAMED = 20
@@ -76,7 +76,7 @@ def _gaps(journal: Journal) -> list[Note]:
     gaps: list[Note] = [
         {**note, "subject": f"“{one_line(entry['subtask']['objective'])}”"}
         for entry in _not_made_good(journal)
-        if (note := entry["note"])
+        for note in notes_of(entry)
     ]
     gaps += [Note(kind="over_cap", subject=objective) for objective in journal.never_run]
     unreadable = journal.run["unreadable"]

@@ -60,6 +60,8 @@ class SubagentEntry(Step):
     calls: list[ToolRecord]
     findings: list[Finding]
     note: Note | None
+    missing: NotRequired[str]
+    """What it did not find, when `note` has something more serious to say."""
     partial: NotRequired[bool]
     """A follow-up has dropped some of its findings, so its objective may be researched again."""
 

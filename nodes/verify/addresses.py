@@ -25,10 +25,11 @@ class LocalFiles:
     """The files that research would read in the same folders: none hidden, ignored or linked from outside."""
 
     def __init__(self, folders: Sequence[Path], report_folder: Path | None) -> None:
-        if missing := [folder for folder in folders if not folder.expanduser().is_dir()]:
+        if missing := [folder for folder in folders if not folder.expanduser().exists()]:
             raise no_folder(missing[0])
         self._folders = [folder.expanduser().resolve() for folder in folders]
-        self._bases = [report_folder, *self._folders] if report_folder else self._folders
+        bases = [folder if folder.is_dir() else folder.parent for folder in self._folders]
+        self._bases = [report_folder, *bases] if report_folder else bases
 
     def find(self, url: str) -> str | None:
         try:
@@ -39,4 +40,4 @@ class LocalFiles:
 
     @cached_property
     def _files(self) -> set[Path]:
-        return {path for folder in self._folders for path in list_files(folder)}
+        return {path for folder in self._folders for path in (list_files(folder) if folder.is_dir() else [folder])}

@@ -12,21 +12,23 @@ from .fields import Names
 class Allowances(NamedTuple):
     """Allowances, in tokens.
 
-    One tool call yields at most `passages`. Past `least_passages`, a search stops at the first passage that scores
+    A source, section or range that is asked for comes whole up to `part`.
+    A search yields at most `passages`. Past `least_passages`, a search stops at the first passage that scores
     under `weak` times its best. The lead is shown `findings`, of which `quotes` may be their quotes.
     """
 
     passages: int
     least_passages: int
     weak: float
+    part: int
     findings: int
     quotes: int
 
 
 _READING = {
-    "quick": Allowances(passages=1_150, least_passages=550, weak=0.28, findings=6_000, quotes=300),
-    "standard": Allowances(passages=2_200, least_passages=1_200, weak=0.12, findings=24_000, quotes=24_000),
-    "deep": Allowances(passages=6_000, least_passages=6_000, weak=0, findings=100_000, quotes=100_000),
+    "quick": Allowances(passages=1_150, least_passages=550, weak=0.28, part=2_500, findings=6_000, quotes=300),
+    "standard": Allowances(passages=2_200, least_passages=1_200, weak=0.12, part=5_000, findings=24_000, quotes=24_000),
+    "deep": Allowances(passages=6_000, least_passages=6_000, weak=0, part=12_000, findings=100_000, quotes=100_000),
 }
 
 

@@ -10,20 +10,19 @@ from pathlib import Path
 
 import pytest
 
-from fanfold.tools.documents import FolderIndex, ParsedFile
-from fanfold.tools.documents import index as index_module
+from fanfold.tools.documents import FolderIndex, workers
 
 REFRESH = """
 import os, signal, sys
 from pathlib import Path
-from fanfold.tools.documents import FolderIndex, index
+from fanfold.tools.documents import FolderIndex, index, workers
 
-def read(file, read=index.parse_file):
+def read(file, named, read=workers.parse_file):
     if file.name == sys.argv[3]:
         os.kill(os.getpid(), signal.SIGKILL)
     return read(file)
 
-index.parse_file, index._COMMIT_EVERY_SECONDS = read, float(sys.argv[4])
+workers.parse_file, index._COMMIT_EVERY_SECONDS = read, float(sys.argv[4])
 print(len(FolderIndex(Path(sys.argv[1]), Path(sys.argv[2]))))
 """
 
@@ -101,10 +100,11 @@ def test_a_document_named_by_the_best_hit_follows_it(index, write):
 
 def test_only_indexed_files_can_be_got(index, folder, write):
     write({"sub/a.md": "# Quay\n\nText", ".secret.md": "x", "../outside.md": "x"})
-    assert index.get(folder / "sub/a.md") == index.get("sub/a.md") == ParsedFile("Quay", "# Quay\n\nText")
+    assert index.get(folder / "sub/a.md") == index.get("sub/a.md")
+    assert (index.get("sub/a.md").title, index.get("sub/a.md").text) == ("Quay", "# Quay\n\nText")
     for path in (".secret.md", "../outside.md", folder.parent / "outside.md"):
         assert index.get(path) is None
-    assert (len(index), index.titles(5), index.titles(0)) == (1, ["Quay"], [])
+    assert len(index) == 1
 
 
 def test_refresh_follows_edits_deletions_and_new_ignore_rules(index, folder, write):
@@ -127,7 +127,7 @@ def test_reopening_reads_no_file_but_repeats_the_failures(index, folder, cache, 
         ("huge.txt", "too large: 60.0 MB, and the limit is 50 MB"),
         ("sub/bad.docx", "damaged, or not in the DOCX format"),
     ]
-    monkeypatch.setattr(index_module, "parse_file", lambda file: pytest.fail(f"{file} was read again"))
+    monkeypatch.setattr(workers, "parse_file", lambda file, named: pytest.fail(f"{file} was read again"))
     reopened = FolderIndex(folder, cache)
     assert (reopened.refresh(), found(reopened, "ferry"), len(reopened)) == (failures, ["good.md"], 1)
 

@@ -44,7 +44,9 @@ def test_a_slip_is_refused_before_anything_is_spent(provider, factory, call, mes
     assert provider.requests == []
 
 
-@pytest.mark.parametrize(("name", "message"), [("", "is empty"), ("code", "holds no"), ("notes.md", "is a file")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("", "is empty"), ("code", "holds no"), ("nodes.md", "no folder or file")]
+)
 def test_a_folder_with_nothing_to_search_is_refused(provider, capsys, monkeypatch, tmp_path, name, message):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "notes.md").write_text("The ferry is private.")

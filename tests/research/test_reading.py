@@ -4,8 +4,8 @@ import pytest
 
 from fanfold.evidence.passages import Page, cut
 from fanfold.graphs import create_research_graph
-from fanfold.nodes.research.subagent.state import search_request
-from fanfold.nodes.research.subagent.use_tools import keep_best
+from fanfold.nodes.reading.choosing import choose
+from fanfold.nodes.reading.requests import search_request
 from fanfold.runtime.settings.research import ResearchSettings
 from fanfold.runtime.text import estimate_tokens
 from fanfold.testing import ScriptedSource
@@ -21,7 +21,8 @@ def filler(subject, count):
 
 def kept(query, *pages, origins=None):
     found = Retrieved(list(pages), origins or {page.url: 0 for page in pages})
-    return keep_best(search_request(query), found, query, set(), READING)["passages"]
+    result = choose(search_request(query), found, query, [], READING)
+    return [result["passages"][place] for place in result["best_first"]]
 
 
 def size(passages):

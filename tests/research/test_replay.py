@@ -16,7 +16,8 @@ DOCS = Path(__file__).parents[2] / "docs"
 def subagent(prompt):
     turn = next(turn for turn in TRANSCRIPT["subagents"] if turn["objective"] == tag("objective", prompt))
     ids = {
-        old: re.search(rf"^\[(P\d+)\] .*{words}", prompt, re.MULTILINE)[1] for old, words in turn["passages"].items()
+        old: re.search(rf"\[(P\d+)\](?:(?!\[P).)*{words}", " ".join(prompt.split()))[1]
+        for old, words in turn["passages"].items()
     }
     return re.sub(r"P\d+", lambda old: ids[old[0]], turn["reply"])
 

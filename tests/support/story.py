@@ -21,7 +21,9 @@ QUESTION = "What is there on the island?"
 
 
 def tag(name, prompt):
-    return re.search(f"<{name}>(.*?)</{name}>", prompt, re.DOTALL)[1]
+    """A subagent's prompt has one `results` for each of its replies."""
+    first, *later = re.findall(f"<{name}>(.*?)</{name}>", prompt, re.DOTALL)
+    return "".join([first, *later]) if name == "results" else first
 
 
 def role_of(prompt):

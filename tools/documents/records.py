@@ -1,40 +1,47 @@
 """How a file is laid out in the index.
 
-A document is indexed as parts, so that it ranks by its best one. The first part also stores the whole. Every record
-carries the stamp of the file's version, so the index is its own manifest and one commit changes both.
+A document is indexed as parts, so that it ranks by its best one. The first part also stores the whole, and where
+its passages lie. Every record carries the stamp of the file's version, so the index is its own manifest and
+one commit changes both.
 """
 
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
 import tantivy
 from tantivy import Query
 
+from ...evidence.cutting import Layout
+from ...evidence.names import name_terms
+from ...evidence.passages import CutPage
 from ...evidence.text.words import index_terms, prepared
 from .document import ParsedFile
 
-# Raise it when a reader, the terms or the schema change: older indexes are then rebuilt.
-FORMAT_VERSION = 5
+# Raise it when a reader, the cutting, the terms or the schema change: older indexes are then rebuilt.
+FORMAT_VERSION = 6
 TOKENIZER = "words"
 PART_CHARACTERS = 2000
 MAX_NAME_TERMS = 8
+
+Record = tantivy.Document
 
 _QUALIFIER = re.compile(r"\([^()]*\)$")
 
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    for keyword in ("stamp", "kind", "name"):
+    for keyword in ("stamp", "kind", "name", "file_name"):
         builder.add_text_field(keyword, tokenizer_name="raw", index_option="basic")
-    for searched in ("heading", "body"):
-        builder.add_text_field(searched, tokenizer_name=TOKENIZER)
+    builder.add_text_field("body", tokenizer_name=TOKENIZER)
+    builder.add_text_field("label", tokenizer_name="whitespace", index_option="basic")
     for number in ("file", "start"):
         builder.add_unsigned_field(number, indexed=True, fast=True)
     # Bytes can hold a file name that is not valid Unicode and, unlike text, be stored without being indexed.
-    builder.add_bytes_field("path", stored=True, indexed=True)
-    for stored in ("title", "text", "cause"):
+    builder.add_bytes_field("title", stored=True, indexed=True)
+    for stored in ("path", "text", "layout", "traits", "cause"):
         builder.add_bytes_field(stored, stored=True)
     return builder.build()
 
@@ -44,27 +51,29 @@ DOCUMENTS = Query.term_query(SCHEMA, "kind", "document", "basic")
 FAILURES = Query.term_query(SCHEMA, "kind", "failure", "basic")
 
 
-def document_records(stamp: str, path: str, document: ParsedFile) -> Iterator[tantivy.Document]:
-    location = str(PurePath(os.fsencode(path).decode(errors="ignore")).with_suffix(""))
-    heading = prepared(
-        document.title if index_terms(location) == index_terms(document.title) else f"{document.title} {location}"
-    )
+def document_records(stamp: str, path: str, document: ParsedFile, layout: str) -> Iterator[Record]:
+    location = PurePath(printable(path))
+    label = " ".join(dict.fromkeys(name_terms(f"{document.title} {location.with_suffix('')}")))
     for start, end in _parts(document.text):
         record = _record(stamp)
         record.add_unsigned("start", start)
-        record.add_text("heading", heading)
+        record.add_text("label", label)
         record.add_text("body", prepared(document.text[start:end]))
         if start == 0:
             record.add_text("kind", "document")
-            for name in _names(document, PurePath(location).name):
+            for name in _names(document, location.stem):
                 record.add_text("name", name)
-            record.add_bytes("path", os.fsencode(path))
-            record.add_bytes("title", document.title.encode())
-            record.add_bytes("text", document.text.encode())
+            for name in (location.stem, location.name, f"{location.parent.name} {location.name}"):
+                record.add_text("file_name", " ".join(name_terms(name)))
+            traits = [document.lines_kept, document.code, document.ocr_pages]
+            stored = {"title": document.title, "text": document.text, "layout": layout, "traits": json.dumps(traits)}
+            for field, value in stored.items():
+                record.add_bytes(field, value.encode())
         yield record
+    yield from (failure_record(stamp, path, part) for part in document.unread)
 
 
-def failure_record(stamp: str, path: str, cause: str) -> tantivy.Document:
+def failure_record(stamp: str, path: str, cause: str) -> Record:
     record = _record(stamp)
     record.add_text("kind", "failure")
     record.add_bytes("path", os.fsencode(path))
@@ -72,25 +81,43 @@ def failure_record(stamp: str, path: str, cause: str) -> tantivy.Document:
     return record
 
 
-def stored(record: tantivy.Document, field: str) -> str:
+def stored(record: Record, field: str) -> str:
     value = bytes(record[field][0])
     return os.fsdecode(value) if field == "path" else value.decode()
 
 
-def stored_document(record: tantivy.Document) -> ParsedFile:
-    return ParsedFile(stored(record, "title"), stored(record, "text"))
+def stored_page(record: Record, url: str, title: str) -> CutPage:
+    text, (lines_kept, code, ocr_pages) = stored(record, "text"), json.loads(stored(record, "traits"))
+    layout = Layout.restored(text, stored(record, "layout"))
+    return CutPage(url, title, text, lines_kept=lines_kept, code=code, ocr_pages=tuple(ocr_pages), layout=layout)
 
 
-def matching(searcher: tantivy.Searcher, query: Query, limit: int) -> Iterator[tantivy.Document]:
+def printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="ignore")
+
+
+def file_number(stamp: str) -> int:
+    return int(stamp, 16)
+
+
+def among(files: Iterable[int]) -> Query:
+    return Query.const_score_query(Query.term_set_query(SCHEMA, "file", list(files)), 0)
+
+
+def whole(searcher: tantivy.Searcher, file: int) -> Record:
+    return next(matching(searcher, DOCUMENTS.and_must_match(among([file])), 1))
+
+
+def matching(searcher: tantivy.Searcher, query: Query, limit: int) -> Iterator[Record]:
     if limit > 0:
         for _, address in searcher.search(query, min(limit, searcher.num_docs + 1), count=False).hits:
             yield searcher.doc(address)
 
 
-def _record(stamp: str) -> tantivy.Document:
+def _record(stamp: str) -> Record:
     record = tantivy.Document()
     record.add_text("stamp", stamp)
-    record.add_unsigned("file", int(stamp, 16))
+    record.add_unsigned("file", file_number(stamp))
     return record
 
 

@@ -1,9 +1,12 @@
-"""A folder of documents as a source."""
+"""A folder of documents, or one file, as a source."""
 
 import asyncio
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache
+from math import ceil
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -11,14 +14,21 @@ from urllib.request import url2pathname
 from ...evidence.passages import Page
 from ...runtime.errors import UsageError
 from ...runtime.settings import Operator
+from ...runtime.text import one_line
+from .finding import Found, find
 from .source import Coverage, Scope, Source
 
 if TYPE_CHECKING:
     from ..documents import FolderIndex
 
 _HITS = 5
-_FORMATS = "Markdown, text, HTML, PDF, CSV or Office"
-_TITLES_FOR_THE_LEAD = 30
+_TITLES_FOR_THE_LEAD = 24
+_KINDS_FOR_THE_LEAD = 5
+_UNREAD_FOR_THE_LEAD = 10
+_WHAT_RESEARCHERS_CAN_DO = (
+    "Researchers can search these, read any section, page or lines, list files by pattern, and find every file or "
+    "line that holds exact phrases, with a true count, so one researcher can answer 'which' or 'how many' over all."
+)
 
 
 class Folder(Source):
@@ -33,28 +43,49 @@ class Folder(Source):
 
     async def search(self, query: str, scope: Scope) -> list[Page]:
         hits = await asyncio.to_thread(lambda: self._index().search(query, _HITS))
-        return [Page(path.as_uri(), document.title, document.text) for path, document in hits]
+        return [page for _, page in hits]
 
     async def read(self, url: str) -> Page | None:
-        document = await asyncio.to_thread(lambda: self._index().get(Path(url2pathname(urlsplit(url).path))))
-        return document and Page(url, document.title, document.text)
+        return await asyncio.to_thread(lambda: self._index().get(Path(url2pathname(urlsplit(url).path))))
+
+    async def read_path(self, path: str) -> Page | None:
+        """A document by its path in the folder, or by an ending of it that no other has."""
+
+        def read() -> Page | None:
+            folder = self._index().snapshot()
+            endings = [known for known in folder.files if f"/{folder.root.name}/{known}".endswith(f"/{path}")]
+            return folder.page(endings[0] if len(endings) == 1 else path)
+
+        return await asyncio.to_thread(read)
+
+    async def find(self, pattern: str, phrases: Sequence[str], page: int = 1) -> Found:
+        """The files that match `pattern` and hold all of `phrases`: their count, and a page of those lines."""
+        return await asyncio.to_thread(lambda: find(self._index().snapshot(), pattern, phrases, page))
 
     async def covers(self, url: str) -> bool:
         """Whether the address lies in this folder, with or without a file there."""
-        return url.startswith(url_prefix(await asyncio.to_thread(lambda: self.path.expanduser().resolve())))
+        return f"{url}/".startswith(url_prefix(await asyncio.to_thread(lambda: self.path.expanduser().resolve())))
 
     def _refresh(self) -> Coverage:
         index = self._index()
         unreadable = [f"{path}: {cause}" for path, cause in index.refresh()]
-        if not (len(index) or unreadable):
-            problem = f"{self.path} holds no {_FORMATS} file, hidden and ignored ones aside"
+        folder = index.snapshot()
+        if not (paths := list(folder.files)) and not unreadable:
+            problem = f"{self.path} holds no file, hidden and ignored ones aside"
             return Coverage("none of the user's documents", [problem], empty=True)
-        titles = "; ".join(index.titles(_TITLES_FOR_THE_LEAD))
-        return Coverage(f"{len(index)} of the user's documents, such as: {titles}", unreadable)
+        sample = paths[:: ceil(len(paths) / _TITLES_FOR_THE_LEAD) or 1]
+        titles = "; ".join(one_line(folder.title(path), 80) for path in sample)
+        kinds = Counter(PurePath(path).suffix.lower() or "other" for path in paths).most_common(_KINDS_FOR_THE_LEAD)
+        counts = ", ".join(f"{count} {kind}" for kind, count in kinds)
+        summary = f"{len(paths)} of the user's documents ({counts}), such as: {titles}. {_WHAT_RESEARCHERS_CAN_DO}"
+        if unreadable:
+            named = "; ".join(one_line(problem, 120) for problem in unreadable[:_UNREAD_FOR_THE_LEAD])
+            summary += f" Files or parts that could not be read, {len(unreadable)} in all: {named}"
+        return Coverage(summary, unreadable)
 
     def _index(self) -> "FolderIndex":
         root = self.path.expanduser().resolve()
-        if not root.is_dir():
+        if not (root.is_dir() or root.is_file()):
             raise no_folder(self.path)
         return _open_index(root, (self._home or Operator.load().home) / "indexes")
 
@@ -65,9 +96,7 @@ def url_prefix(root: Path) -> str:
 
 
 def no_folder(path: Path) -> UsageError:
-    if path.expanduser().is_file():
-        return UsageError(f"{path} is a file. Give --docs or FANFOLD_DOCS a folder that holds it.")
-    return UsageError(f"There is no folder {path}. Check the path given to --docs or FANFOLD_DOCS.")
+    return UsageError(f"There is no folder or file {path}. Check the path given to --docs or FANFOLD_DOCS.")
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The tools of one subagent, as LangChain tools: search, read, and those that the operator named."""
+"""The tools of one subagent, as LangChain tools: search, read, find in files, and those that the operator named."""
 
 import asyncio
 import json
@@ -6,6 +6,7 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -13,7 +14,7 @@ from langchain_core.messages import ToolCall
 from langchain_core.tools import BaseTool, StructuredTool
 from pydantic import BaseModel, ValidationError
 
-from ...evidence.passages import Page
+from ...evidence.passages import Page, Passage, cut_page
 from ...evidence.urls import url_key
 from ...runtime.budget import Meter
 from ...runtime.errors import BudgetSpent, CallFailed
@@ -25,11 +26,14 @@ from ..web.pages import PageReader
 from ..web.recent import RecentPages
 from .calls import as_failed_call, call_tool
 from .configured import configured_tools
+from .folder import Folder
 from .records import tool_pages
 from .results import admitted, check_length, is_web_url, urls_in
 from .source import Scope, Source
 
 T = TypeVar("T")
+
+FIND = "find_in_files"
 
 # A search waits this long for a result's page, then makes do with its snippet.
 _RESULT_SECONDS, _RESULT_SECONDS_IN_BROWSER = 10, 45
@@ -47,13 +51,24 @@ class _Read(BaseModel):
     source: int | None
 
 
+class _Find(BaseModel):
+    files: str
+    phrases: list[str]
+    page: int
+
+
 @dataclass
 class Retrieved:
-    """`origins` gives, by URL, the place of the source that can read a page again. A failure is never "no hits"."""
+    """`origins` gives, by URL, the place of the source that can read a page again. A failure is never "no hits".
+
+    A call gives `pages` to choose from, or `passages` to show as they are. `guidance` says how to get more.
+    """
 
     pages: list[Page] = field(default_factory=list[Page])
     origins: dict[str, int] = field(default_factory=dict[str, int])
     errors: list[str] = field(default_factory=list[str])
+    passages: list[Passage] = field(default_factory=list[Passage])
+    guidance: str = ""
 
 
 @dataclass(frozen=True)
@@ -87,12 +102,19 @@ class Toolbox:
                 continue
             if (key := url_key(page.url)) not in distinct or distinct[key].partial:
                 distinct[key] = page
-        return replace(found, pages=[self.recent.keep(page) for page in distinct.values()])
+        return replace(found, pages=await asyncio.to_thread(lambda: list(map(self._cut_once, distinct.values()))))
+
+    def _cut_once(self, page: Page) -> Page:
+        known = self.recent.get(page.url)
+        if known and (known.title, known.text, known.published) == (page.title, page.text, page.published):
+            page = known
+        return self.recent.keep(cut_page(page))
 
     async def _dispatch(self, name: str, arguments: dict[str, Any]) -> Retrieved:
-        if not (built_in := {"search": (self._search, _Search), "read": (self._read, _Read)}.get(name)):
+        built_in = {"search": (self._search, _Search), "read": (self._read, _Read), FIND: (self._find, _Find)}
+        if name not in built_in:
             return await self._call(name, arguments)
-        body, schema = built_in
+        body, schema = built_in[name]
         try:
             return await StructuredTool(name=name, coroutine=body, args_schema=schema).ainvoke(arguments)
         except ValidationError:
@@ -137,6 +159,8 @@ class Toolbox:
         return result
 
     async def _read(self, url: str, source: int | None) -> Retrieved:
+        if source is None and not re.match(r"[a-z]+:(?! )", url):
+            return await self._read_file(url)
         page = self.recent.get(url)
         if not page and source is not None and source < len(self.sources):
             origin = self.sources[source]
@@ -147,6 +171,28 @@ class Toolbox:
         if not page:
             raise CallFailed("no more of that source can be read")
         return Retrieved([page])
+
+    async def _read_file(self, path: str) -> Retrieved:
+        for place, folder in self._folders.items():
+            if page := await self._paid(folder, partial(folder.read_path, path)):
+                return Retrieved([page], {page.url: place})
+        raise CallFailed(f"no file that could be read has the path {path}")
+
+    async def _find(self, files: str, phrases: list[str], page: int) -> Retrieved:
+        if not self._folders:
+            raise CallFailed("there are no files to look through, so use search")
+        found = Retrieved()
+        for place, folder in self._folders.items():
+            passages, pages = await self._paid(folder, partial(folder.find, files, phrases, page))
+            found.passages += passages
+            found.origins |= {passage["url"]: place for passage in passages if passage["url"].startswith("file:")}
+            if page < pages:
+                found.guidance = f'This is page {page} of {pages}. For the next, add "page": {page + 1}.'
+        return found
+
+    @property
+    def _folders(self) -> dict[int, Folder]:
+        return {place: source for place, source in enumerate(self.sources) if isinstance(source, Folder)}
 
     async def _call(self, name: str, arguments: dict[str, Any]) -> Retrieved:
         tools = await configured_tools(self.tools, self.operator)

@@ -6,17 +6,18 @@ from ....evidence.findings import Finding, distinct, verbatim
 from ....evidence.text.rarity import bm25
 from ....runtime.events import WorkerFinished, emit
 from ...phrases import english
+from ...reading.results import passages_in
 from ...steps import Note, step_since
 from ..journal import failed
 from ..state import SubagentEntry, ToolRecord
-from .state import SubagentState, passages_read, worker_name
+from .state import SubagentState, worker_name
 
 _BEST_PASSAGES = 5
 
 
 async def hand_in(state: SubagentState) -> dict[str, Any]:
     assignment, outcome = state["assignment"], state["outcome"]
-    assert outcome, "both routes here need one"
+    assert outcome, "a subagent hands in only once it has an outcome"
     findings = distinct(_best_passages(state) if outcome["findings"] is None else outcome["findings"])
     entry = SubagentEntry(
         type="subagent",
@@ -36,7 +37,10 @@ async def hand_in(state: SubagentState) -> dict[str, Any]:
         note=_most_serious(outcome["note"], state, findings),
         **step_since(state["started"], state["charges"]),
     )
-    summary = f"{len(findings)} finding{'s' * (len(findings) != 1)}"
+    # A more serious note, such as the tool cap, must not hide what the subagent knows to be missing.
+    if (missing := outcome.get("missing")) and entry["note"] != Note(kind="missing", detail=missing):
+        entry["missing"] = missing
+    summary = "1 finding" if len(findings) == 1 else f"{len(findings)} findings"
     if note := entry["note"]:
         summary += f". {english({**note, 'subject': 'this'})}"
     worker = worker_name(state)
@@ -50,7 +54,7 @@ async def hand_in(state: SubagentState) -> dict[str, Any]:
 
 def _best_passages(state: SubagentState) -> list[Finding]:
     """No model has read these, so those that match much worse than the best are left out."""
-    read = passages_read(state)
+    read = passages_in(state["results"])
     asked = " ".join([state["assignment"]["subtask"]["objective"], *(r["request"]["label"] for r in state["results"])])
     scores = bm25(asked, [f"{passage['title']} {passage['text']}" for passage in read])
     ranked = sorted(zip(scores, read, strict=True), key=lambda item: -item[0])[:_BEST_PASSAGES]

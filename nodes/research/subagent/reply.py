@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from ....evidence.findings import Finding, checked_finding
 from ....evidence.passages import Passage
@@ -13,7 +13,7 @@ from ....evidence.urls import url_key
 from ....llm import BadReply, Reply
 from ....llm.replies import split_json, validate
 from ....runtime.text import one_line
-from ..lead_prompt import Queries
+from ...reading.requests import Asking, Texts, listed
 
 _MARK = re.compile(
     r" ?(?:[\[(【（] ?P\d+|[\[【] ?S\d+|\(S\d+(?=[,;:] ?P))(?: ?[,;:，、–-] ?[PS]?\d+)* ?[\])】）]", re.IGNORECASE
@@ -46,25 +46,13 @@ def _as_marked_text(value: Any) -> object:
     return " ".join([statement, *urls[:1]])
 
 
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str | dict) else value  # pyright: ignore[reportUnknownVariableType]
-
-
-class ToolUse(BaseModel):
-    tool: str
-    arguments: dict[str, Any] = {}
-
-
-class SubagentReply(BaseModel):
-    search: Queries = []
-    read: Queries = []
-    call: Annotated[list[ToolUse], BeforeValidator(lambda value: _listed(value or []))] = []
-    findings: Annotated[list[Annotated[str, BeforeValidator(_as_marked_text)]] | None, BeforeValidator(_listed)] = None
-    missing: Queries = []
+class SubagentReply(Asking):
+    findings: Annotated[list[Annotated[str, BeforeValidator(_as_marked_text)]] | None, BeforeValidator(listed)] = None
+    missing: Texts = Field(default=[])
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:
-        if self.findings is None and not (self.search or self.read or self.call):
+        if self.findings is None and not self.asks:
             raise ValueError('it needs "search", "read" or "findings"')
         return self
 

@@ -1,16 +1,16 @@
 """A subagent's private state. Each model call and each batch of tool calls is a step of its own, saved on its own."""
 
 import operator
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from typing_extensions import TypedDict
 
 from ....evidence.findings import Finding
-from ....evidence.passages import Passage
 from ....runtime.budget import Allowance, minus
 from ....runtime.settings.research import ResearchSettings
 from ....runtime.upstream import append_only
 from ....runtime.usage import Charge
+from ...reading.results import Request, ToolResult
 from ...steps import Note
 from ..state import Entry, Subtask
 
@@ -24,29 +24,12 @@ class Assignment(TypedDict):
     allowance: Allowance
 
 
-class Request(TypedDict):
-    """`label` is the call as people and the model read it."""
-
-    tool: str
-    arguments: dict[str, Any]
-    label: str
-
-
-class ToolResult(TypedDict):
-    """`passages` are best first, and none was in an earlier result. `excerpted` pages have more to read."""
-
-    request: Request
-    passages: list[Passage]
-    excerpted: list[str]
-    origins: dict[str, int]
-    errors: list[str]
-
-
 class Outcome(TypedDict):
-    """With `findings` None, the best passages stand in for them."""
+    """With `findings` None, the best passages stand in for them. `missing` is what the model did not find."""
 
     findings: list[Finding] | None
     note: Note | None
+    missing: NotRequired[str]
 
 
 class SubagentInput(TypedDict):
@@ -75,12 +58,3 @@ def worker_name(state: SubagentInput) -> str:
 
 def allowance_left(state: SubagentState) -> Allowance:
     return minus(state["assignment"]["allowance"], state["charges"])
-
-
-def passages_read(state: SubagentState) -> list[Passage]:
-    """A passage's id is its place here, counted from 1."""
-    return [passage for result in state["results"] for passage in result["passages"]]
-
-
-def search_request(query: str) -> Request:
-    return Request(tool="search", arguments={"query": query}, label=query)

@@ -1,0 +1,151 @@
+"""A text's passages as offsets, and the terms that each holds. Made once for a text, and small enough to store."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from ..text.words import STOP_TERMS, terms
+from .blocks import Block, BlockReader
+from .lines import code_spans, header_end, line_spans
+from .prose import lead_in_start, prose_spans
+
+_LONGEST_WHOLE = {"table": 5200, "code": 2800}
+_PART_OF_A_BLOCK = 1600
+_LONGEST_NOTE = 120
+_EMPTY_LINES = re.compile(r"(?:[^\S\n]*+\n)*+")
+
+
+class Piece(NamedTuple):
+    """`section` is a place in the layout's `sections`. A later part of a table starts with the span `header`."""
+
+    start: int
+    end: int
+    section: int
+    page: int
+    line: int
+    header: tuple[int, int] | None
+
+
+class Terms(NamedTuple):
+    """How many terms each piece has, and for each term the numbers of its pieces, once for each occurrence.
+
+    The numbers are kept as text, so that loading a stored layout parses only those that a query asks for.
+    """
+
+    lengths: list[int]
+    places: dict[str, str]
+
+    def counts(self, term: str) -> Counter[int]:
+        return Counter(map(int, self.places.get(term, "").split()))
+
+
+@dataclass
+class Layout:
+    """Each of `sections` is a path of headings, outermost first."""
+
+    text: str
+    pieces: list[Piece] = field(default_factory=list[Piece])
+    sections: list[list[str]] = field(default_factory=lambda: [[]])
+
+    def text_of(self, piece: Piece) -> str:
+        own = self.text[piece.start : piece.end]
+        return f"{self.text[piece.header[0] : piece.header[1]].strip()}\n{own}" if piece.header else own
+
+    @cached_property
+    def terms(self) -> Terms:
+        above = [terms(" ".join(headings)) for headings in self.sections]
+        places: defaultdict[str, list[str]] = defaultdict(list)
+        lengths: list[int] = []
+        for number, piece in enumerate(self.pieces):
+            words, name = terms(self.text_of(piece)) + above[piece.section], str(number)
+            lengths.append(len(words))
+            for word in words:
+                places[word].append(name)
+        return Terms(lengths, {word: " ".join(names) for word, names in places.items() if word not in STOP_TERMS})
+
+    def stored(self) -> str:
+        """All but the text."""
+        return json.dumps([self.pieces, self.sections, self.terms], separators=(",", ":"))
+
+    @classmethod
+    def restored(cls, text: str, stored: str) -> Self:
+        pieces, sections, found = json.loads(stored)
+        layout = cls(text, list(map(Piece._make, pieces)), sections)
+        layout.terms = Terms(*found)
+        return layout
+
+
+def lay_out(text: str, title: str = "", *, code: bool = False) -> Layout:
+    """The title travels with every passage, so a heading that repeats it is left out."""
+    layout = Layout(text)
+    sections: dict[tuple[str, ...], int] = {(): 0}
+    spans = (_Span(*span) for span in code_spans(text, 0, len(text))) if code else _document_spans(text, title)
+    position, page, line = 0, 1, 1
+    for start, end, headings, header, is_note in spans:
+        start = empty.end() if (empty := _EMPTY_LINES.match(text, start, end)) else start
+        if not (own := text[start:end].rstrip()):
+            continue
+        end = start + len(own)
+        if not code and start and text[start - 1] != "\n":
+            start = end - len(own.lstrip())
+        page, line = page + text.count("\f", position, start), line + text.count("\n", position, start)
+        position = start
+        section, last = sections.setdefault(headings, len(sections)), layout.pieces[-1] if layout.pieces else None
+        if is_note and last and (last.section, last.page) == (section, page):
+            layout.pieces[-1] = last._replace(end=end)
+        else:
+            layout.pieces.append(Piece(start, end, section, page, line, header))
+    layout.sections = [[heading for heading in path if heading] for path in sections]
+    return layout
+
+
+class _Span(NamedTuple):
+    """A note is too short to stand alone, like the one under a table, and stays with what it follows."""
+
+    start: int
+    end: int
+    headings: tuple[str, ...]
+    header: tuple[int, int] | None = None
+    is_note: bool = False
+
+
+def _document_spans(text: str, title: str) -> Iterator[_Span]:
+    reader, above = BlockReader(text), list[Block]()
+    for page in re.finditer(r"[^\f]+", text):
+        # Text before `start` has been given out. Headings and lead-ins wait there for what they introduce.
+        start, path = page.start(), tuple(heading.title for heading in above if heading.title != title)
+        body = start
+        for block in reader.blocks(*page.span()):
+            if block.kind == "heading":
+                if text[body : block.start].strip() or (above and block.level <= above[-1].level):
+                    yield from _prose(text, start, block.start, path)
+                    start = block.start
+                if block.start == 0 and block.title == title:
+                    start = block.end
+                above = [*(heading for heading in above if heading.level < block.level), block]
+                body, path = block.end, tuple(heading.title for heading in above if heading.title != title)
+            else:
+                lead_in = lead_in_start(text, body, block.start)
+                lead_in = start if lead_in == body else lead_in
+                yield from _prose(text, start, lead_in, path)
+                yield from _block_spans(text, lead_in, block, path)
+                start = body = block.end
+        yield from _prose(text, start, page.end(), path)
+
+
+def _prose(text: str, start: int, end: int, path: tuple[str, ...]) -> Iterator[_Span]:
+    return (_Span(*span, path, is_note=end - start <= _LONGEST_NOTE) for span in prose_spans(text, start, end))
+
+
+def _block_spans(text: str, lead_in: int, block: Block, path: tuple[str, ...]) -> Iterator[_Span]:
+    if block.end - block.start <= _LONGEST_WHOLE[block.kind]:
+        yield _Span(lead_in, block.end, path)
+        return
+    rows = header_end(text, block.start, block.end) if block.kind == "table" else block.start
+    (_, first_end), *rest = line_spans(text, rows, block.end, _PART_OF_A_BLOCK)
+    yield _Span(lead_in, first_end, path)
+    yield from (_Span(*span, path, (lead_in, rows) if rows > block.start else None) for span in rest)
