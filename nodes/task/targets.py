@@ -65,6 +65,7 @@ class Targets:
         self.files = {name: size for name, size in listing.items() if clean(name).splitlines() == [name]}
         unprintable = sorted(one_line(name) for name in listing.keys() - self.files.keys())
         self._usual_names = [(_usual(name), name) for name in [*self.files, *unprintable]]
+        self._credentials = [(_usual(name), name) for name in self.withheld if workspace and workspace.admits(name)]
         self._folders = {folder.as_posix() for name, _ in self._usual_names for folder in PurePath(name).parents}
         self._spellings = {_usual(name): name for name in self.files} | {name: name for name in self.files}
 
@@ -91,6 +92,8 @@ class Targets:
         """A pattern gives a subtask for each file that it matches."""
         if names := self.matching(planned.target):
             if planned.containing:
+                # A rename that passed over a withheld file in silence would be half done.
+                names += self._matching(planned.target, self._credentials) if planned.edit is not False else []
                 names = sorted({name for found in self.holders(names, planned.containing).values() for name in found})
             subtasks = [self._subtask(planned, target=name, **self._listed(name)) for name in names]
             # On a second run, a pattern also matches what the first one wrote.
@@ -104,6 +107,9 @@ class Targets:
         """The files that a name, a folder or a pattern stands for."""
         if name := self._file(target):
             return [name]
+        return self._matching(target, self._usual_names)
+
+    def _matching(self, target: str, among: Sequence[tuple[str, str]]) -> list[str]:
         if _SCHEME.match(target):
             return []
         for spelling in self._readings(target):
@@ -112,11 +118,13 @@ class Targets:
                 continue
             pattern = (spelling if "*" in spelling else f"{spelling}/*").removeprefix("./")
             pattern = pattern.replace("**/", "*").replace("[", "[[]")
-            if names := [name for usual, name in self._usual_names if fnmatchcase(usual, pattern)]:
+            if names := [name for usual, name in among if fnmatchcase(usual, pattern)]:
                 return names
         return []
 
     def _listed(self, name: str) -> dict[str, str]:
+        if name in self.withheld:
+            return _refused("it is withheld as credentials: to have it edited, name it in the task")
         if name not in self.files:
             return _refused("its name holds a line break or is not valid Unicode, so rename it")
         return {"kind": "file", "source": name}

@@ -62,8 +62,12 @@ def test_a_deletion_that_is_small_planned_or_permitted_is_made(folder, gone, opt
             "Паром каждое утро отходит от северного причала и возвращается при свете вечерних фонарей.\n" * 20,
             PARAGRAPH * 20,
         ),
+        (
+            MODULE,
+            "".join(reversed(FUNCTIONS[30:])).replace('"""', "'''") + "".join(FUNCTIONS[:30]).replace("\n    ", "; "),
+        ),
     ],
-    ids=["reordered", "indented", "reflowed", "into Chinese", "from Russian"],
+    ids=["reordered", "indented", "reflowed", "into Chinese", "from Russian", "moved and restyled"],
 )
 def test_text_that_only_changed_its_form_is_not_lost(before, after):
     assert lines_lost(before, after) == 0

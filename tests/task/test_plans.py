@@ -11,7 +11,7 @@ from fanfold.graphs import create_task_graph
 from fanfold.runtime.errors import UsageError
 from fanfold.runtime.settings import Operator
 from tests.support.story import tag
-from tests.task.jobs import TASK, model, plan, play, run, workers_called, write
+from tests.task.jobs import TASK, model, plan, play, replace, run, workers_called, write
 
 THREAD = {"configurable": {"thread_id": "1"}}
 TWELVE = {f"{number:02}.md": "text" for number in range(12)}
@@ -114,6 +114,14 @@ def test_a_file_that_cannot_be_read_stands_in_the_way_only_if_it_holds_the_phras
     files = {"a.txt": "the cat", "b.txt": b"\xa35 a dog", "c.txt": b"\xa35 THE cat", "d.txt": "x" * 10_100_000}
     result = run(model(plan("*", containing="the cat")), files=write(folder, files))
     assert list(result["results"]) == ["a.txt", "c.txt"]
+
+
+def test_a_withheld_file_that_holds_the_phrase_holds_back_a_rename(folder):
+    files = {"a.txt": "the cat", "prod.env": "PET=cat hunter2", "test.env": "PET=dog"}
+    stub = model(plan("*", containing="cat"), replace("cat", "dog"))
+    result = run(stub, files=write(folder, files), apply=True)
+    assert ([failure["target"] for failure in result["failed"]], result["written"]) == (["prod.env"], "none")
+    assert not any("hunter2" in call.prompt for call in stub.calls)
 
 
 def test_the_planner_can_search_once(folder):

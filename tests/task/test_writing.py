@@ -75,6 +75,14 @@ def test_a_conflict_holds_back_every_file_and_its_workers_are_told_on_a_retry(fa
     assert (fanfold(*suggested(first, "To finish")).code, contents(folder)) == (0, {**AFTER, "b.txt": b"a hound"})
 
 
+def test_edits_that_clashed_go_to_one_worker_on_a_retry(fanfold, job, provider, folder):
+    both = {"subtasks": [{"target": "b.txt", "instruction": pet} for pet in ("dog", "ox")]}
+    play(provider, both, lambda prompt: replace("cat", "-".join(tag("instruction", prompt).split()))(prompt))
+    first = fanfold(*job)
+    assert (first.code, contents(folder)) == (1, BEFORE)
+    assert (fanfold(*suggested(first, "To finish")).code, contents(folder)) == (0, {**BEFORE, "b.txt": b"a dog-ox"})
+
+
 def test_without_a_synthesis_nothing_is_written(folder):
     stub = model(plan("*.txt"), replace("cat", "dog"), ValueError("it broke"))
     assert (run(stub, files=write(folder, BEFORE), apply=True)["written"], contents(folder)) == ("none", BEFORE)

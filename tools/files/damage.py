@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import tomllib
 import warnings
 from collections import Counter
@@ -14,6 +15,7 @@ from .text import BOM, hunks, lines
 _LEAST_SHARE_KEPT = 2 / 3
 _SHORTEST_STRETCH = 3
 _LINE_WIDTH = 80
+_WORD = re.compile(r"\w+")
 
 # Python would print its remarks on the user's code among our progress.
 _EDITED = "fanfold-edit"
@@ -49,10 +51,19 @@ def size_in_lines(text: str) -> int:
 def lines_lost(before: str, after: str) -> int:
     """How much is gone with nothing like its length in its place. What is added elsewhere makes up for none of it."""
     old, new = ([f"{line.strip()}\n" for line in lines(text)] for text in (before, after))
-    gone, stretches = Counter(old) - Counter(new), list[int]()
+    rarer_lines, rarer_words = (
+        Counter(old) - Counter(new),
+        Counter(_WORD.findall(before)) - Counter(_WORD.findall(after)),
+    )
+
+    def is_gone(line: str) -> bool:
+        """Not if the new text has it, or each of its words, as often as the old: then it was moved or wrapped anew."""
+        words = _WORD.findall(line)
+        return line in rarer_lines and (not words or any(word in rarer_words for word in words))
+
+    stretches: list[int] = []
     for hunk in hunks("".join(old), "".join(new)):
-        # A line that the new text has as often as the old has only moved.
-        removed = "".join(line for line in old[hunk.start : hunk.end] if gone[line])
+        removed = "".join(filter(is_gone, old[hunk.start : hunk.end]))
         stretches.append(_shrunk_by(removed, "".join(hunk.lines)))
     return max(sum(lost for lost in stretches if lost >= _SHORTEST_STRETCH), _shrunk_by(before, after))
 

@@ -63,9 +63,10 @@ def digest_of(path: Path) -> str | None:
 
 @contextmanager
 def sole_writer(root: Path) -> Generator[None]:
-    """Waits for any other run's write to the folder, and clears up after one that was killed."""
-    name = digest(os.fsencode(f"{os.getuid() if hasattr(os, 'getuid') else getpass.getuser()}:{root}"))[:32]
-    with FileLock(Path(tempfile.gettempdir(), f"fanfold-{name}.lock")):
+    """Waits for any other run's write, and clears up after one to this folder that was killed."""
+    # One lock serves all of a user's folders, since one of them may lie inside another.
+    user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
+    with FileLock(Path(tempfile.gettempdir(), f"fanfold-writing-{user}.lock")):
         _clear_up(root)
         yield
 

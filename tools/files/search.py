@@ -10,7 +10,7 @@ from .workspace import Workspace
 
 
 def phrases_in(workspace: Workspace, name: str, phrases: Sequence[str]) -> list[str]:
-    """`name` is one that the workspace has listed. A phrase that cannot be ruled out counts as held. This blocks."""
+    """A phrase that cannot be ruled out counts as held. This blocks. Credentials are searched too."""
     try:
         text = _folded(file.text if (file := workspace.read(name, listed=True)) else "")
     except Unreadable:

@@ -77,6 +77,13 @@ class Workspace:
             raise Unreadable("it is reached through a link")
         return path
 
+    def admits(self, name: str) -> bool:
+        try:
+            self.locate(name)
+        except Unreadable:
+            return False
+        return True
+
     def read(self, name: str, *, listed: bool = False) -> TextFile | ParsedFile | None:
         """A PDF or Office file gives its text, which cannot be edited. None: there is no such file.
 
