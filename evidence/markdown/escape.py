@@ -3,7 +3,7 @@
 import re
 
 from .bare_urls import URL_START
-from .marks import MARK
+from .mark_pattern import MARK
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _INLINE_SYNTAX = re.compile(

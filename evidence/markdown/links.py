@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .bare_urls import TRAILING_PUNCTUATION, bare_urls
 from .blocks import Block, read_blocks
 from .escape import escape_text
-from .marks import MARK
+from .mark_pattern import MARK
 from .parser import Parser, Piece
 from .raw_html import active_html, urls_in_html
 

@@ -1,25 +1,21 @@
-"""Citation marks: `[1]`, `[1, 2]`, `[1-3]`, `[^note]`, `【1】`, `[F3]`, `[[1]](url)` and fanfold's own flags."""
+"""A document's citation marks, in whichever way it writes them, and fanfold's own flags."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from .author_year import author_year_marks
 from .blocks import Block, read_blocks
+from .mark_pattern import MARK, SOURCE_WORD, labels_in
 from .notation import Notation, notation_of
 from .parser import Piece
+from .unbracketed import unbracketed_marks
 
-_MAX_RANGE = 50
-# Three digits at most and never zero, which leaves out years and intervals such as [2024] and [0, 1].
-_ID = r"(?:[Ff]\d{1,5}|(?!0+(?!\d))\d{1,3})"
-_IDS = rf"{_ID}(?:(?: ?[-–—~,;，、；] ?| and | (?=[Ff])){_ID})*"
-_PAGES = r"[,:] ?(?:pp?\.|pages?|slides?|S\.) ?\d{1,4}(?: ?[-–,] ?\d{1,4}){0,5}"
-MARK = re.compile(
-    rf"[\[【［] ?\^?(?P<ids>{_IDS})(?:(?::\d+)?†[^\[\]【】\n]{{0,80}}|{_PAGES})? ?[\]】］]"
-    r"|\[\^(?P<note>[^\s\[\]]{1,80})\]"
-    r"|\[(?P<flag>unsourced|unreachable|derived|weak|contradicted)(?::(?:[^\[\]]|\[[^\[\]]*\])*)?\]"
-)
-_ID_OR_RANGE = re.compile(r"(F?)(\d+)(?: ?[-–—~] ?F?(\d+))?")
+_KEYS = re.compile(r"\[([^\[\]]{2,200})\]")
+_NAMES_ONLY_A_SITE = re.compile(rf"(?:[\w-]+\.)+[a-z]{{2,}}(?: ?\+\d+)?|[^‡]*‡.*|{SOURCE_WORD}|(?i:link)")
+_AFTER_A_STOP = re.compile(r"(?:[.!?。！？][\"”*]{0,3}|\)) ?\Z")
+_BEFORE_A_SENTENCE = re.compile(r"\s*(?:[^\sa-z,:;.'’]|\Z)")
+_HOST = re.compile(r"https?://(?:www\.)?([^/?#:]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +23,7 @@ class Mark:
     start: int
     end: int
     labels: list[str]
-    """What it cites, such as "1" or "F3". Empty for a flag."""
+    """What it cites, such as "1", "F3" or "Ito 2020". Empty for a flag."""
     url: str | None = None
     """Where it leads, if it is itself an inline link."""
     flag: str | None = None
@@ -45,7 +41,40 @@ def block_marks(block: Block, notation: Notation) -> list[Mark]:
     if block.kind in ("code", "html", "definition"):
         return []
     marks = [_mark(match) for match in MARK.finditer(block.masked) if not notation.is_text(match)]
-    return sorted([*marks, *_linked_marks(block, notation)], key=lambda mark: mark.start)
+    marks += _linked_marks(block, notation)
+    if not notation.draft:
+        marks += _keyed_marks(block, notation)
+        marks += _named_links(block)
+        marks += (Mark(*found) for found in unbracketed_marks(block, notation))
+        marks += (Mark(*found) for found in author_year_marks(block, notation.bibliography))
+    apart: list[Mark] = []
+    for mark in sorted(marks, key=lambda mark: mark.start):
+        if not apart or apart[-1].end <= mark.start:
+            apart.append(mark)
+    return apart
+
+
+def _keyed_marks(block: Block, notation: Notation) -> Iterator[Mark]:
+    """`[S1]` and `[Ito20]` cite if the list of sources has entries by those names."""
+    for brackets in _KEYS.finditer(block.masked) if notation.bibliography.keys else ():
+        keys = re.split(" ?[,;] ?", brackets[1])
+        if notation.bibliography.keys.issuperset(keys):
+            yield Mark(*brackets.span(), keys)
+
+
+def _named_links(block: Block) -> Iterator[Mark]:
+    """`[[name]](url)` anywhere, and between two sentences a link that only names its site."""
+    text, last_end = block.text, -2
+    for link in block.links:
+        label, host = text[link.start + 1 : link.label_end], _HOST.match(link.url)
+        before = _AFTER_A_STOP.search(text, max(link.start - 5, 0), link.start)
+        is_between = (
+            before and (before[0][0] != ")" or link.start - last_end <= 1) and _BEFORE_A_SENTENCE.match(text, link.end)
+        )
+        if (named := _KEYS.fullmatch(label)) and not link.url.startswith("#"):
+            yield Mark(link.start, last_end := link.end, [named[1]], link.url)
+        elif host and is_between and _NAMES_ONLY_A_SITE.fullmatch(label):
+            yield Mark(link.start, last_end := link.end, [host[1]], link.url)
 
 
 def _linked_marks(block: Block, notation: Notation) -> Iterator[Mark]:
@@ -73,12 +102,5 @@ def _located(mark: Mark, block: Block) -> Mark:
 
 
 def _mark(match: re.Match[str]) -> Mark:
-    labels = [match["note"]] if match["note"] else list(dict.fromkeys(_labels(match["ids"] or "")))
+    labels = [match["note"]] if match["note"] else labels_in(match["ids"] or "")
     return Mark(match.start(), match.end(), labels, flag=match["flag"])
-
-
-def _labels(ids: str) -> Iterator[str]:
-    for prefix, low, high in _ID_OR_RANGE.findall(unicodedata.normalize("NFKC", ids).upper()):
-        first, last = int(low), int(high or low)
-        numbers = range(first, last + 1) if 0 <= last - first < _MAX_RANGE else (first, last)
-        yield from (f"{prefix}{number}" for number in numbers)

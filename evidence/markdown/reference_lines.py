@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from .bare_urls import identifiers
 from .factual import has_verb
 from .file_names import file_names
-from .marks import MARK, Mark
+from .mark_pattern import MARK, SOURCE_WORD
+from .marks import Mark
 from .prose import Prose
 
 _LINE = re.compile(r".+")
 _LABEL_WITHOUT_BRACKETS = re.compile(r"(?:\*\*)?(?:(F\d{1,5})\b|[(（]?(\d{1,3})(?:[)）、]|\.(?!\d)|(?:\*\*)?$))")
+# As it shows, where the number is escaped or inside a link: `[1\. Title](url)`.
+_LABEL_IN_WORDS = re.compile(rf"\[?(?:{SOURCE_WORD} ?)?(\d{{1,3}})(?:[\])）、]|[.:](?!\d))")
 _LOWER_CASE_WORD = re.compile(r"(?<![\w./-])[a-z]+\b(?![./]\w)|[\u3040-\u30ff\u3400-\u9fff]{2}")
 _ENDS_LIKE_A_SENTENCE = re.compile(r"[.!。！][\"”)）]?$")
 
@@ -94,8 +98,11 @@ def _line(prose: Prose, start: int, end: int, item: str | None = None) -> Line:
         marks = marks[1:]
     elif label := _LABEL_WITHOUT_BRACKETS.match(text, start, end):
         line.labels, line.marked, line.listed = [label[1] or label[2]], bool(label[1]), True
+    elif not item and (label := _LABEL_IN_WORDS.match(line.words)):
+        line.labels, line.listed = [label[1]], True
     if item is not None:
         line.labels, line.listed = line.labels or ([item] if item else []), True
+    line.urls = urls = urls or identifiers(line.words)
     if line.labels and not urls and (line.marked or not has_verb(line.words)):
         line.urls = file_names(line.words, anywhere=line.footnote)
     line.cites = [label for mark in marks for label in mark.labels]
@@ -113,4 +120,4 @@ def _reads_as_statement(line: Line, prose: Prose, start: int, end: int) -> bool:
 
 
 def _opens(mark: Mark, text: str, line_start: int) -> bool:
-    return bool(mark.labels) and not text[line_start : mark.start].strip("*_")
+    return bool(mark.labels) and not text[line_start : mark.start].removesuffix("<sup>").strip("*_")

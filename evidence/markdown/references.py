@@ -4,34 +4,21 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from ...runtime.language import TRANSLATIONS
 from .blocks import read_blocks
 from .factual import has_verb
+from .list_titles import CERTAIN_TITLE, is_list_title
 from .notation import Notation
 from .prose import Prose
 from .reference_lines import Line, read_lines
 
-_QUALIFIER = r"(?:(?:key|main|primary|selected|cited|list of|additional) |主要|相关|信息|资料|数据|引用|参考)*"
-# A section called "Sources" may be about where coal or funding comes from. One called "Bibliography" is not.
-_CERTAIN = (
-    r"references?(?: list)?|bibliography|works cited|citations|footnotes|endnotes|références|referencias"
-    r"|referências|bibliograph?ie|bibliograf[ií]a|literaturverzeichnis|参考文献|参考资料|參考文獻|參考資料|参考資料"
-    r"|引用文献|참고 ?문헌|список литературы"
-)
-_AMBIGUOUS = (
-    r"sources?(?: list| cited| consulted| used)?|further reading|quellen|fuentes|fontes|fonti|bronnen|источники"
-    r"|来源|來源|原始资料|参考链接|出典|情報源|출처|"
-) + "|".join(map(re.escape, TRANSLATIONS["Sources"].values()))
-_NAME = rf"{_QUALIFIER}(?:{_CERTAIN}|{_AMBIGUOUS})"
-_TITLE = re.compile(
-    rf"\W*(?:(?:\d+|[ivx]+|[一二三四五六七八九十]+)[.、)）] ?)?"
-    rf"{_NAME}(?:(?: and | & | ?/ ?|与|及|和| ?[(（]){_NAME})?\W*",
-    re.IGNORECASE,
-)
-_CERTAIN_TITLE = re.compile(_CERTAIN, re.IGNORECASE)
-_MAX_TITLE_LENGTH = 60
 _YEAR_OF_PUBLICATION = re.compile(r"(?:[,.，(（] ?|^\D*[A-Z]\w* )(?:(?:19|20)\d\d\b|n\.d\.)")
 _AUTHOR_OR_ADDRESS = re.compile(r"\(\d{4}[a-z]?\)[.,] \S|^\w+, [A-Z]\.|[.:–—-] https?://|\b(?:Retrieved|Accessed)\b")
+_SURNAME_FIRST = re.compile(
+    r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][\w'’-]+(?: [A-Z]{1,2})?, [^\W\d_a-z]"
+    r"|.{3,200}? \((?:\d{4}[a-z]?|n\.d\.)\)[.,]? [^a-z]"
+)
+_SAME_AS_BEFORE = re.compile(r"\W*(?:ibid|id\.|ebd|同上)", re.IGNORECASE)
+_LONGEST_ENTRY = 1000
 _DECORATION = re.compile(r"[\s>|:*_=-]*")
 
 
@@ -105,9 +92,23 @@ def _join_entries(lines: list[Line]) -> list[Line]:
         if entry and entry.labels and line.continues and not line.labels and _belongs_to(entry, line):
             entry.end = line.end
             entry.urls += line.urls
+        elif entry and line.continues and not line.labels and _wraps_onto(entry, line):
+            entry.end, entry.words, entry.urls = line.end, f"{entry.words} {line.words}", line.urls
         else:
+            if entry and entry.urls and line.footnote and not line.urls and _SAME_AS_BEFORE.match(line.words):
+                line.urls = entry.urls
             joined.append(line)
     return joined
+
+
+def _wraps_onto(entry: Line, line: Line) -> bool:
+    """An entry without a number starts with its author, and ends with its address."""
+    is_open = not (entry.urls or entry.cites or line.cites) and _SURNAME_FIRST.match(entry.words) is not None
+    return (
+        is_open
+        and len(entry.words) < _LONGEST_ENTRY
+        and not (entry.words.endswith(".") and _SURNAME_FIRST.match(line.words))
+    )
 
 
 def _belongs_to(entry: Line, line: Line) -> bool:
@@ -115,14 +116,14 @@ def _belongs_to(entry: Line, line: Line) -> bool:
 
 
 def _is_title(line: Line) -> bool:
-    return len(line.words) <= _MAX_TITLE_LENGTH and not line.urls and _TITLE.fullmatch(line.words) is not None
+    return not line.urls and is_list_title(line.words)
 
 
 def _titled_lists(lines: list[Line], cited: set[str]) -> Iterator[list[Line]]:
     titles = [index for index, line in enumerate(lines) if _is_title(line) and not line.cites]
     for index, next_title in zip(titles, [*titles[1:], len(lines)], strict=False):
         title = lines[index]
-        certain = _CERTAIN_TITLE.search(title.words) is not None
+        certain = CERTAIN_TITLE.search(title.words) is not None
         body = _section(title, lines[index + 1 : next_title])
         while body and not _is_entry(body[-1], certain, cited) and not (body[-1].labels and not body[-1].statement):
             body.pop()
@@ -155,6 +156,8 @@ def _is_entry(line: Line, certain: bool, cited: set[str]) -> bool:
     if line.urls and (not line.statement or (certain and line.listed)):
         return True
     if cited.intersection(line.labels) and (certain or line.urls or not line.statement):
+        return True
+    if line.urls and _SURNAME_FIRST.match(line.words) and _YEAR_OF_PUBLICATION.search(line.words):
         return True
     if _AUTHOR_OR_ADDRESS.search(line.words):
         return certain or not has_verb(line.words)

@@ -60,7 +60,7 @@ def long_report(address="https://island.example/{}".format, template=TEMPLATE):
         words, verdict, reason, cited = CLAIMS[part]
         citations = [_citation(sources, *one) for one in cited]
         marks = "".join(f"[{citation['source']}]" for citation in citations)
-        flag = {"weak": f"[weak: {reason}]", "contradicted": f"[weak: {reason}]", "unsourced": "[unsourced]"}
+        flag = {"weak": f"[weak: {reason}]", "contradicted": f"[contradicted: {reason}]", "unsourced": "[unsourced]"}
         written = " ".join(filter(None, (words, marks, flag.get(verdict)))).replace("\n ", "\n")
         claim = {"text": words.replace("`", "").strip(), "verdict": verdict, "reasons": [reason] if reason else []}
         claim |= {"citations": citations, "start": len(report), "end": len(report + written)}
