@@ -21,7 +21,10 @@ from .prices import Offer, listed_context
 from .providers import CONNECT_SECONDS, OPENAI, Provider, chosen, provider_of
 
 ModelChoice = str | BaseChatModel
-HOW_TO_ADD_A_MODEL = "Set OPENAI_API_KEY, or OPENAI_BASE_URL and FANFOLD_MODEL for any compatible endpoint."
+HOW_TO_ADD_A_MODEL = (
+    "Set OPENAI_API_KEY / ANTHROPIC_API_KEY / GEMINI_API_KEY, "
+    "or OPENAI_BASE_URL and FANFOLD_MODEL for any compatible endpoint."
+)
 _UNKNOWN_CONTEXT_TOKENS = 32_000
 _OLLAMA_PORT = 11434
 

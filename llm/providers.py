@@ -68,8 +68,13 @@ def _anthropic_options() -> dict[str, Any]:
 
 def _azure_options() -> dict[str, Any]:
     version = os.environ.get("OPENAI_API_VERSION") or "2025-04-01-preview"
-    # Left to itself, the client would pick up OpenAI's own address and send this key there.
-    return {"api_version": version, "base_url": None, "max_retries": 0, "stream_chunk_timeout": None}
+    return {
+        "api_version": version,
+        "base_url": None,  # Left to itself, the client could pick up OpenAI's address and send this key there.
+        "max_retries": 0,
+        "timeout": (CONNECT_SECONDS, None, None, None),
+        "stream_chunk_timeout": None,
+    }
 
 
 OPENAI = Provider(

@@ -86,6 +86,10 @@ def test_a_model_says_which_api_it_uses(responses):
     assert upstream.uses_responses_api(model) is responses
 
 
+def test_langchain_lists_its_providers_with_their_packages():
+    assert upstream.chat_model_packages()["google_genai"] == "langchain-google-genai"
+
+
 def test_langchain_lists_its_providers_packages():
     assert upstream.chat_model_packages()["anthropic"] == "langchain-anthropic"
 

@@ -1,7 +1,6 @@
 """fanfold memory"""
 
 import argparse
-import os
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -42,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     from ...llm.embeddings import Embedder, configured_embeddings
+    from ...llm.providers import OPENAI, chosen
     from ...runtime.budget import Meter
     from ...runtime.storage.runs import open_storage
     from ...tools.memory.folders import remember_folder
@@ -57,7 +57,8 @@ async def run(args: argparse.Namespace) -> int:
             await _list(Memory(storage.store, user), args)
             return 0
         options = load(EmbeddingOptions, given(args, EmbeddingOptions.model_fields))
-        model = await configured_embeddings(options, chats_with_openai=bool(os.environ.get("OPENAI_API_KEY")))
+        provider, _ = (OPENAI.key and chosen(settings.primary_model or settings.model)) or (None, None)
+        model = await configured_embeddings(options, chats_with_openai=provider is OPENAI)
         memory = Memory(storage.store, user, model and Embedder(model, settings, operator, Meter()))
         outcome = await remember_folder(memory, args.folder, operator.home)
     for problem in outcome["unreadable"]:

@@ -31,7 +31,8 @@ def to_models(provider):
 
 
 @pytest.mark.parametrize("name", PATHS)
-def test_research_within_a_budget(everyone, name):
+def test_research_within_a_budget(everyone, monkeypatch, name):
+    monkeypatch.setenv("OPENAI_API_BASE", f"{everyone.url}/elsewhere")
     play(everyone)
     result = research(name, budget_dollars=5, max_output_tokens=900)
     assert_answered(result)

@@ -6,12 +6,13 @@ from langchain_openai import AzureChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 
 from fanfold.graphs import create_chat_graph
+from fanfold.llm import models
 from fanfold.llm.models import offer_of
 from fanfold.llm.prices import cost
 from fanfold.runtime.settings import Operator
 from tests.chat.story import reply
 from tests.chat.test_clients import LONG, in_turn, native, streamed
-from tests.faults.scenes import assert_answered, play, research
+from tests.faults.scenes import assert_answered, play, research, run_command
 from tests.providers.calls import gateway, hello, in_order
 from tests.support.provider import Completion
 
@@ -77,3 +78,11 @@ async def test_an_azure_deployment_is_priced_by_its_name_or_by_the_model_that_an
 
 async def test_prompts_are_fitted_to_num_ctx(provider):
     assert await gateway(ChatOllama(model="small", num_ctx=4096, base_url=provider.url)).context_room() < 4096
+
+
+def test_a_folder_is_not_sent_to_openai_if_chat_uses_another_provider(hosted, monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr("fanfold.llm.embeddings.connections", models.connections)
+    monkeypatch.setenv("FANFOLD_MODEL", "ollama:qwen3:8b")
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/ferry.md").write_text("The ferry was built in 1962.")
+    assert (run_command(capsys, "memory", "add", tmp_path / "notes").code, hosted.requests) == (0, [])
