@@ -39,7 +39,9 @@ async def holds(examples: list[Example]) -> list[bool]:
     judgements, failure = await Judge(gateway).judge(claims, findings)
     if failure:
         raise SystemExit(failure)
-    rulings = (weigh(one, judged, passages_of(one.ids, findings)) for one, judged in zip(claims, judgements, strict=True))
+    rulings = (
+        weigh(one, judged, passages_of(one.ids, findings)) for one, judged in zip(claims, judgements, strict=True)
+    )
     return [bool(ruling and ruling.verdict in HOLDS) for ruling in rulings]
 
 

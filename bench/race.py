@@ -22,6 +22,7 @@ from loopback import BENCH, environment, world
 REQUIREMENTS = {
     "odr": ["open-deep-research==0.0.16"],
     "others": ["gpt-researcher==0.16.1", "deepagents==0.7.32", "tavily-python"],
+    "deepagents": ["deepagents==0.7.32", "langchain-openai", "tavily-python"],
 }
 YARDSTICK = "deepagents, full pages"
 FAST_FORWARD = 1000
@@ -51,7 +52,8 @@ SYSTEMS = [
 def install(folder: Path, name: str) -> None:
     venv = folder / name
     if not venv.exists():
-        subprocess.run(["uv", "venv", "--quiet", "--python", ">=3.12", venv], check=True)
+        python = sys.executable if name == "deepagents" else ">=3.12"
+        subprocess.run(["uv", "venv", "--quiet", "--python", python, venv], check=True)
     subprocess.run(["uv", "pip", "install", "--quiet", "--python", venv, *REQUIREMENTS[name]], check=True)
 
 

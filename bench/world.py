@@ -4,43 +4,18 @@ It speaks OpenAI chat completions and Tavily search, charges every system the sa
 """
 
 import argparse
-import asyncio
 import html
 import json
 import runpy
-import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import uuid4
 
 from aiohttp import web
 from corpus import Corpus, words
+from latency import PAGE_S, SEARCH_S, Json, PacedProvider, text_of
 
-FIRST_TOKEN_S = 0.5
-READ_TOKENS_PER_S = 20_000
-WRITE_TOKENS_PER_S = 80
-SEARCH_S = 1.0
-PAGE_S = 0.5
-CHARACTERS_PER_TOKEN = 4
-CHARACTERS_PER_CHUNK = 32
 SNIPPET_CHARACTERS = 500
-
-Json = dict[str, Any]
-
-
-class Call(NamedTuple):
-    prompt: str
-    read: int
-    wrote: int
-
-
-def text_of(request: Json) -> str:
-    parts: list[str] = []
-    for message in request["messages"]:
-        content = message.get("content") or ""
-        parts.append(content if isinstance(content, str) else " ".join(part.get("text", "") for part in content))
-        parts += [call["function"]["arguments"] for call in message.get("tool_calls") or ()]
-    return "\n".join(parts)
 
 
 def as_message(reply: Any) -> tuple[Json, str]:
@@ -53,16 +28,13 @@ def as_message(reply: Any) -> tuple[Json, str]:
     return {"tool_calls": calls}, written
 
 
-class World:
+class World(PacedProvider):
     def __init__(self, corpus: Corpus, actor: str, port: int, speed: float) -> None:
+        super().__init__(speed)
         file, _, name = actor.rpartition(":")
-        self.corpus, self.actor, self.speed = corpus, runpy.run_path(file)[name], speed
+        self.corpus, self.actor = corpus, runpy.run_path(file)[name]
         self.pages = f"http://127.0.0.1:{port}/page/"
         self.job = corpus.job(0, self.pages)
-        self.calls: list[Call] = []
-
-    async def wait(self, seconds: float) -> None:
-        await asyncio.sleep(max(0, seconds) / self.speed)
 
     async def new_job(self, request: web.Request) -> web.Response:
         self.job, self.calls = self.corpus.job(int(request.query["seed"]), self.pages), []
@@ -103,43 +75,7 @@ class World:
 
     async def chat(self, request: web.Request) -> web.StreamResponse:
         body = await request.json()
-        prompt = text_of(body)
-        message, written = as_message(self.actor(body, prompt, self.job))
-        schemas = json.dumps([body.get("tools"), body.get("response_format")])
-        read, wrote = len(prompt + schemas) // CHARACTERS_PER_TOKEN, len(written) // CHARACTERS_PER_TOKEN
-        self.calls.append(Call(prompt, read, wrote))
-        usage = {"prompt_tokens": read, "completion_tokens": wrote, "total_tokens": read + wrote}
-        head = {"id": uuid4().hex, "created": 0, "model": body["model"]}
-        ending = {"index": 0, "finish_reason": "stop" if "content" in message else "tool_calls"}
-        await self.wait(FIRST_TOKEN_S + read / READ_TOKENS_PER_S)
-        if body.get("stream"):
-            return await self.stream(request, head, message, ending, usage)
-        await self.wait(wrote / WRITE_TOKENS_PER_S)
-        choice = {**ending, "message": {"role": "assistant", **message}}
-        return web.json_response({**head, "object": "chat.completion", "choices": [choice], "usage": usage})
-
-    async def stream(
-        self, request: web.Request, head: Json, message: Json, ending: Json, usage: Json
-    ) -> web.StreamResponse:
-        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
-        await response.prepare(request)
-        text, size = message.get("content", ""), CHARACTERS_PER_CHUNK
-        deltas: list[Json] = [{"content": text[start : start + size]} for start in range(0, len(text), size)] or [
-            message
-        ]
-        began, seconds = time.monotonic(), usage["completion_tokens"] / WRITE_TOKENS_PER_S
-
-        async def send(**fields: object) -> None:
-            chunk = json.dumps({**head, "object": "chat.completion.chunk", **fields})
-            await response.write(f"data: {chunk}\n\n".encode())
-
-        for number, delta in enumerate(deltas, 1):
-            await self.wait(seconds * number / len(deltas) - (time.monotonic() - began) * self.speed)
-            await send(choices=[{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}])
-        await send(choices=[{**ending, "delta": {}}])
-        await send(choices=[], usage=usage)
-        await response.write(b"data: [DONE]\n\n")
-        return response
+        return await self.reply(request, *as_message(self.actor(body, text_of(body), self.job)))
 
 
 def main() -> None:

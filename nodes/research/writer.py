@@ -118,7 +118,9 @@ async def write(state: WriterInput, resources: Resources) -> dict[str, Any]:
 
     # A draft is read from the top, so the first section streams while the rest are written unseen.
     on_text = None if brief["position"] else show
-    gateway = resources.gateway("lead", settings, brief["allowance"], on_text=on_text, writes_answer=True)
+    has_own_model = settings.writer_model or settings.writer_effort or "writer" in resources.models.by_role
+    role = "writer" if has_own_model else "lead"
+    gateway = resources.gateway(role, settings, brief["allowance"], on_text=on_text, writes_answer=True)
     if on_text:
         step_started(f"writing {len(brief['outline'])} sections")
     try:

@@ -14,7 +14,7 @@ class Allowances(NamedTuple):
 
     A source, section or range that is asked for comes whole up to `part`.
     A search yields at most `passages`. Past `least_passages`, a search stops at the first passage that scores
-    under `weak` times its best. The lead is shown `findings`, of which `quotes` may be their quotes.
+    under `weak` times its best. The lead is shown `findings`, passages included.
     """
 
     passages: int
@@ -22,13 +22,12 @@ class Allowances(NamedTuple):
     weak: float
     part: int
     findings: int
-    quotes: int
 
 
 _READING = {
-    "quick": Allowances(passages=1_150, least_passages=550, weak=0.28, part=2_500, findings=6_000, quotes=300),
-    "standard": Allowances(passages=2_200, least_passages=1_200, weak=0.12, part=5_000, findings=24_000, quotes=24_000),
-    "deep": Allowances(passages=6_000, least_passages=6_000, weak=0, part=12_000, findings=100_000, quotes=100_000),
+    "quick": Allowances(passages=1_150, least_passages=550, weak=0.28, part=2_500, findings=10_000),
+    "standard": Allowances(passages=2_200, least_passages=1_200, weak=0.12, part=5_000, findings=40_000),
+    "deep": Allowances(passages=6_000, least_passages=6_000, weak=0, part=12_000, findings=100_000),
 }
 
 
@@ -51,9 +50,11 @@ class ResearchSettings(Settings):
 
     lead_model: str | None = Field(None, description="Model that plans and writes the report.")
     subagent_model: str | None = Field(None, description="Model that searches and reads.")
+    writer_model: str | None = Field(None, description="Model that writes a section. Unset: the lead's.")
     citation_model: str | None = Field(None, description="Model that judges each claim.")
     lead_effort: str | None = Field(None, description="Reasoning effort of the lead.")
     subagent_effort: str | None = Field(None, description="Reasoning effort of subagents.")
+    writer_effort: str | None = Field(None, description="Reasoning effort of the writers of sections.")
     citation_effort: str | None = Field(None, description="Reasoning effort of the citation call.")
 
     @model_validator(mode="after")

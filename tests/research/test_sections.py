@@ -176,3 +176,9 @@ def test_the_draft_streams_from_the_top_down():
             drafts.append(drafts[-1][: event["offset"]] + event["text"])
     assert [draft.count("## ") for draft in drafts[1:]] == [0, 1, 2]
     assert all(map(str.startswith, drafts[1:], drafts))
+
+
+def test_the_writers_may_have_a_model_of_their_own():
+    lead, writer = model_for(), story.model(writer=state_findings)
+    result = graph_for(lead, models={"writer": writer}).invoke({"question": QUESTION})
+    assert (result["status"], len(writer.prompts("writer")), writers(lead)) == ("complete", 2, {})
