@@ -14,16 +14,17 @@ from ..sources.source import Scope
 from .browser import render
 from .download import Download, Permit, download
 from .recent import RecentPages
+from .refresh import refreshes_to
 from .robots import check_robots
 
 # A page with scripts and less text than this is taken to need them.
 _THIN_CHARACTERS = 2000
+_MOST_REFRESHES = 5
 
 
 async def read_page(url: str, operator: Operator, scope: Scope | None = None, permit: Permit | None = None) -> Page:
     scope = scope or Scope()
-    got = await download(url, operator, scope, permit=permit)
-    page = await asyncio.to_thread(_parse, url, got)
+    got, page = await _after_refreshes(url, operator, scope, permit)
     scripted = len(page.text) < _THIN_CHARACTERS and got.media_type == "text/html" and b"<script" in got.body.lower()
     if scripted and operator.browser:
         page = await asyncio.to_thread(_parse, url, await render(got, operator, scope))
@@ -32,6 +33,16 @@ async def read_page(url: str, operator: Operator, scope: Scope | None = None, pe
         raise CallFailed(f"{url} has no text{remedy}")
     check_length(url, page.text)
     return page
+
+
+async def _after_refreshes(url: str, operator: Operator, scope: Scope, permit: Permit | None) -> tuple[Download, Page]:
+    target = url
+    for _ in range(_MOST_REFRESHES + 1):
+        got = await download(target, operator, scope, permit=permit)
+        page = await asyncio.to_thread(_parse, url, got)
+        if not (target := await asyncio.to_thread(refreshes_to, got, has_text=bool(page.text.strip()))):
+            return got, page
+    raise CallFailed(f"{url} redirects without end")
 
 
 @dataclass(frozen=True)
