@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -28,14 +27,14 @@ from .models import Models, address, offer_of, openai_client
 from .prices import is_priced
 from .providers import provider_of
 from .replies import BadReply, tool_calls, without_reasoning
-from .spending import ReplyLimit, Spending
+from .spending import Quote, Spending
 from .throttle import throttle
 
 # Given the tokens it may take, a prompt leaves out what matters least. That is how an overflow is cured.
 Prompt = Callable[[int], str | list[BaseMessage]]
 
 _MOST_SHRINKS = 8
-_MOST_RESPELLINGS = 4
+_MOST_RESPELLINGS = 5
 _LEAST_REPLY_ROOM = 1_000
 _LONGEST_BUDGETED_REPLY = 32_000
 
@@ -58,7 +57,7 @@ class Terms:
     meter: Meter = field(default_factory=Meter)
     # Called with the whole reply so far, as it grows.
     on_text: Callable[[str], None] | None = None
-    # An answer under way at the deadline may finish; any other call is stopped there.
+    # Every call is stopped at the deadline, but an answer keeps the sentences that it has streamed.
     writes_answer: bool = False
     # The reply may hold a file's text, so its control characters and think tags are kept.
     verbatim: bool = False
@@ -82,6 +81,7 @@ class Call:
         self._sent_size, self._sent_limit = 0, 0
         self._refused_size = self._refused_limit = self._longest_reply = math.inf
         self._affordable_reply: int | None = None
+        self._is_modest = True
         url, name = address(model)
         self._caller = describe(f"The {terms.role} model {name}" + (f" at {url}" if url else ""))
 
@@ -115,46 +115,51 @@ class Call:
         for _ in range(_MOST_RESPELLINGS):
             async with self._meter.until_deadline():
                 await self._throttle.wait_for_turn(self._meter.sleep)
-            async with self._throttle.calling():
-                # Worked out for each attempt, since one that was lost has used up some of the budget.
-                paid = self._spending.prompt_room(lambda size: self._billed_text(_as_messages(prompt(size))), room)
-                if reply := await self._send(_as_messages(prompt(paid))):
+            # Quoted for each attempt, since one that was lost has used up some of the budget.
+            async with self._throttle.calling(), self._meter.paying(lambda: self._quote(prompt, room)) as quote:
+                if reply := await self._send(prompt, quote):
                     return reply
         raise CallFailed(f"{self._caller} refused the request however it was spelt")
 
-    def _reply_limit(self, text: str) -> ReplyLimit:
+    def _quote(self, prompt: Prompt, room: int) -> Quote:
         model, longest = self._model, self._affordable_reply or self._settings.max_output_tokens
-        if not (longest or self._spending.is_capped):
-            return ReplyLimit(None)
-        possible = (model.profile or {}).get("max_output_tokens") or self._context // 4
-        longest = longest or own_limit(model) or min(possible, _LONGEST_BUDGETED_REPLY)
-        longest = int(min(longest, self._longest_reply, dialect_of(model).longest_reply or math.inf))
-        return self._spending.reply_limit(text, longest) if self._spending.is_capped else ReplyLimit(longest)
+        if longest or self._meter.is_capped:
+            possible = (model.profile or {}).get("max_output_tokens") or self._context // 4
+            longest = longest or own_limit(model) or min(possible, _LONGEST_BUDGETED_REPLY)
+            longest = int(min(longest, self._longest_reply, dialect_of(model).longest_reply or math.inf))
+        return self._spending.quote(
+            lambda size: self._billed_text(_as_messages(prompt(size))), room, longest, modest=self._is_modest
+        )
 
-    async def _send(self, messages: list[BaseMessage]) -> Reply | None:
-        """None if the endpoint refused an option that will now be sent differently."""
-        terms, text = self._terms, self._billed_text(messages)
-        limit = self._reply_limit(text)
-        self._sent_size, self._sent_limit = estimate_tokens(text), limit.tokens or 0
+    async def _send(self, prompt: Prompt, quote: Quote) -> Reply | None:
+        """None if it is to be sent again: with a refused option spelt differently, or with room for a longer reply."""
+        worst_case, quote.charge = quote.charge, None
+        terms, text = self._terms, self._billed_text(messages := _as_messages(prompt(quote.room)))
+        self._sent_size, self._sent_limit = estimate_tokens(text), quote.limit or 0
         if self._was_refused:
             raise Overflow("It would be sent unchanged")
-        wishes = Wishes(self._context, limit.tokens, terms.effort, self._schema, self._stream, terms.tools)
+        wishes = Wishes(self._context, quote.limit, terms.effort, self._schema, self._stream, terms.tools)
         model, messages = configured(self._model, wishes), with_cache_marks(messages, self._model, terms.role)
         config = RunnableConfig(run_name=terms.role, tags=[TAG_NOSTREAM], metadata={"fanfold_role": terms.role})
         exchange = Exchange(self._settings.model_timeout, terms.on_text)
-        worst_case, lost = self._spending.worst_case(text, limit.tokens), True
+        self._meter.check_deadline()
+        lost = True
         try:
-            with self._meter.holding(worst_case):
-                async with self._deadline():
-                    message = await exchange.run(model, messages, terms.tools, config)
+            async with self._meter.until_deadline():
+                message = await exchange.run(model, messages, terms.tools, config)
             lost = False
+        except BudgetSpent as limit:
+            if not (terms.writes_answer and (written := exchange.whole_sentences)):
+                raise
+            self._meter.limited_by = str(limit)
+            return Reply(written, cut_off=True)
         except (FatalError, GraphBubbleUp):
             lost = False
             raise
         except CallFailed:
             raise
         except Exception as error:  # noqa: BLE001 (every provider has error classes of its own)
-            if self._respelt(error, limit.tokens):
+            if self._respelt(error, quote.limit):
                 lost = False
                 return None
             fault = self._fault(error, exchange)
@@ -163,10 +168,12 @@ class Call:
             raise fault from None
         finally:
             if lost:
-                capped = self._spending.is_capped
-                self._meter.charge(worst_case if capped else self._spending.estimated(text, exchange.text))
-        self._meter.charge(self._spending_on(message).of_reply(text, message, limit.tokens))
-        return self._reply(message, limit)
+                quote.charge = worst_case if self._meter.is_capped else self._spending.estimated(text, exchange.text)
+        quote.charge = self._spending_on(message).of_reply(text, message, worst_case)
+        if quote.is_modest and ending_of(message, needs_reason=False) == "cut off":
+            self._is_modest = False
+            return None
+        return self._reply(message, quote)
 
     def _respelt(self, error: Exception, limit: int | None) -> bool:
         # Less than is stated, since other workers are spending the same credit.
@@ -182,9 +189,6 @@ class Call:
             return spending
         return replace(spending, model=spending.model._replace(name=served))
 
-    def _deadline(self) -> AbstractAsyncContextManager[None]:
-        return nullcontext() if self._terms.writes_answer else self._meter.until_deadline()
-
     def _fault(self, error: Exception, exchange: Exchange) -> CallFailed | FatalError:
         if isinstance(error, TimeoutError):
             what = "stalled in mid-reply" if exchange.text else f"took over {exchange.timeout:g} s (model_timeout)"
@@ -194,7 +198,7 @@ class Call:
             self._stream = False
         return classify(error, self._caller, self._model, with_tools=bool(self._terms.tools))
 
-    def _reply(self, message: AIMessage, limit: ReplyLimit) -> Reply:
+    def _reply(self, message: AIMessage, quote: Quote) -> Reply:
         # LangChain checks this for the other providers' streams.
         ending = ending_of(message, needs_reason=provider_of(self._model).name == "ollama")
         text = answer_text(message)
@@ -208,7 +212,7 @@ class Call:
             reasons = reasons_of(message) or ["the stream broke off"]
             raise PassingFault(f"{self._caller} failed in mid-reply ({reasons[-1]})")
         cut_off = ending != "whole"
-        budget = limit.budget if ending == "cut off" else None
+        budget = quote.budget if ending == "cut off" else None
         self._meter.limited_by = budget or self._meter.limited_by
         if (calls := tool_calls(message)) or text.strip():
             return Reply(text, cut_off, calls)

@@ -10,7 +10,7 @@ from typing import Any, cast
 from langchain_core.embeddings import Embeddings
 
 from ..runtime.budget import Meter
-from ..runtime.errors import BudgetSpent, CallFailed, PassingFault, UsageError
+from ..runtime.errors import CallFailed, PassingFault, UsageError
 from ..runtime.settings import Operator, Settings
 from ..runtime.settings.chat import EmbeddingOptions
 from ..runtime.text import describe, estimate_tokens, most_tokens
@@ -19,7 +19,7 @@ from ..runtime.workers.loop import shared
 from ..runtime.workers.retry import with_retries
 from .faults import Filtered, classify
 from .models import connections
-from .prices import cost, price
+from .prices import cost
 from .providers import OPENAI
 
 OPENAI_EMBEDDINGS = "text-embedding-3-small"
@@ -100,19 +100,24 @@ class Embedder:
     async def _embed(self, texts: list[str], *, is_query: bool) -> list[list[float]]:
         if isinstance(self.model, LocalEmbeddings):
             return await self.model.aembed_documents(texts)
-        affordable, limit = self.meter.room(await asyncio.to_thread(price, self.name, self.operator))
-        if affordable < sum(map(most_tokens, texts)):
-            raise BudgetSpent(limit)
+        worst_case = await self._charge(sum(map(most_tokens, texts)))
+        likely = await self._charge(sum(map(estimate_tokens, texts)))
+
+        async def attempt() -> list[list[float]]:
+            async with self.meter.paying_at_most(worst_case if self.meter.is_capped else likely) as bill:
+                vectors = await self._call(texts, is_query)
+                bill.charge = likely
+                return vectors
+
         async with self.meter.until_deadline():
-            vectors = await with_retries(lambda: self._call(texts, is_query), self.settings)
-        read = sum(map(estimate_tokens, texts))
-        dollars = await asyncio.to_thread(cost, self.name, self.operator, read, 0)
-        self.meter.charge(
-            Charge(role="embeddings", input_tokens=read, output_tokens=0, search_credits=0, dollars=dollars)
-        )
+            vectors = await with_retries(attempt, self.settings)
         if len(vectors) != len(texts):
             raise CallFailed(f"The embedding model {self.name} gave {len(vectors)} vectors for {len(texts)} texts")
         return vectors
+
+    async def _charge(self, read: int) -> Charge:
+        dollars = await asyncio.to_thread(cost, self.name, self.operator, read, 0)
+        return Charge(role="embeddings", input_tokens=read, output_tokens=0, search_credits=0, dollars=dollars)
 
     async def _call(self, texts: list[str], is_query: bool) -> list[list[float]]:
         caller = f"The embedding model {self.name}"

@@ -1,6 +1,7 @@
 """One request to a model and its reply, within the time allowed."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -15,6 +16,7 @@ from .replies import without_reasoning
 
 # Before its first words a model may think in silence. After them, this part of the timeout in silence is a stall.
 _STALL_FRACTION = 0.2
+_WHOLE_SENTENCES = re.compile(r".*(?:\n|[.!?\]](?= [A-Z])|[。！？])", re.DOTALL)
 
 
 @dataclass
@@ -47,6 +49,12 @@ class Exchange:
                 if self.text and not timer.expired():
                     timer.reschedule(min(end, clock() + self.timeout * _STALL_FRACTION))
         return cast("AIMessage", add_ai_message_chunks(*self.chunks) if len(self.chunks) > 1 else self.chunks[0])
+
+    @property
+    def whole_sentences(self) -> str:
+        """What has arrived, without a last piece that might be half of a figure or of a statement."""
+        found = _WHOLE_SENTENCES.match(without_reasoning(self.text))
+        return found[0].strip() if found else ""
 
     def _answer_in(self, chunk: BaseMessage) -> str:
         """In a stream, only the first piece of a block says that it is commentary."""

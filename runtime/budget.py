@@ -1,32 +1,52 @@
 """The run's one budget.
 
-Parallel workers are each handed a share of what is left, and no call starts unless its worst case fits that share.
-So the sum holds without any shared counter: across processes, and after a resume.
+All of a run's workers draw on one account. No call starts unless its worst case fits beside those of the calls in
+flight, and one that does not fit yet waits for them to end.
 """
 
 import asyncio
 import math
 import time
-from collections.abc import AsyncGenerator, Generator, Sequence
-from contextlib import asynccontextmanager, contextmanager
-from typing import NamedTuple, NotRequired
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from dataclasses import dataclass
+from typing import NamedTuple, NotRequired, TypeVar
 
 from typing_extensions import TypedDict
 
+from .account import Account, Amount
 from .errors import BudgetSpent, CallFailed
 from .events import Charged, emit
 from .settings import Settings
-from .usage import Charge, total
+from .usage import Charge
 from .workers.submission import submitted_at
 
 
+class Pooled(TypedDict):
+    """A step's claim on the run's account, which the run's start names. Pairs are tokens and dollars.
+
+    The step may spend until the run's total reaches `ceiling`. Only a call's margin of error may reach on to `whole`.
+    """
+
+    started: float
+    whole: tuple[int | None, float | None]
+    ceiling: tuple[int | None, float | None]
+    known_spent: tuple[float, float]
+    is_shared: bool
+
+
 class Allowance(TypedDict):
-    """What one step may spend. None is no limit; `deadline` and the run's `started` are Unix times."""
+    """One step's part of what the run's state shows as left. None is no limit. Times are Unix times.
+
+    With `pooled`, the step may also spend what the steps beside it leave, up to `most_tokens` of its own.
+    """
 
     tokens: int | None
     dollars: float | None
     deadline: float | None
     started: NotRequired[float]
+    pooled: NotRequired[Pooled]
+    most_tokens: NotRequired[int]
 
 
 class Price(NamedTuple):
@@ -36,52 +56,77 @@ class Price(NamedTuple):
     output: float
 
 
+@dataclass
+class Bill:
+    """What a call is charged when it ends: its worst case, unless the caller learns better. None is no charge."""
+
+    charge: Charge | None
+
+
+B = TypeVar("B", bound=Bill)
 UNLIMITED = Allowance(tokens=None, dollars=None, deadline=None)
 
 # One search at the default price, and a little to read it with.
 _LEAST_WORKER_DOLLARS = 0.01
 
 
-def budget_left(settings: Settings, started: float, charges: Sequence[Charge], reserve: float = 0) -> Allowance:
-    """What remains once `reserve`, a fraction of the whole budget, is set aside for later steps."""
+def budget_left(
+    settings: Settings, started: float, charges: Sequence[Charge], reserve: float = 0, *, waited: float = 0
+) -> Allowance:
+    """What remains once `reserve`, a fraction of the whole budget, is set aside for later steps.
+
+    `started` names the run, so all of its steps give the same. The seconds `waited` for the user are not the run's.
+    """
     tokens, dollars, seconds = settings.budget_tokens, settings.budget_dollars, settings.budget_seconds
     usable = 1 - reserve
-    whole = Allowance(
+    left = Allowance(
         tokens=tokens and int(tokens * usable),
         dollars=dollars and dollars * usable,
-        deadline=seconds and started + seconds * usable,
-        started=started,
+        deadline=seconds and started + waited + seconds * usable,
+        started=started + waited,
     )
-    return minus(whole, charges)
+    if tokens or dollars:
+        whole, ceiling = (tokens, dollars), (left["tokens"], left["dollars"])
+        left["pooled"] = Pooled(started=started, whole=whole, ceiling=ceiling, known_spent=(0, 0), is_shared=False)
+    return minus(left, charges)
 
 
 def minus(allowance: Allowance, charges: Sequence[Charge]) -> Allowance:
-    tokens, dollars = allowance["tokens"], allowance["dollars"]
-    return {
-        **allowance,
-        "tokens": None if tokens is None else tokens - total(charges)["total_tokens"],
-        "dollars": None if dollars is None else dollars - sum(charge["dollars"] or 0 for charge in charges),
-    }
+    tokens, dollars, spent, left = allowance["tokens"], allowance["dollars"], Amount.of(charges), allowance.copy()
+    left["tokens"] = None if tokens is None else tokens - int(spent.tokens)
+    left["dollars"] = None if dollars is None else dollars - spent.dollars
+    if pooled := allowance.get("pooled"):
+        known = spent.plus(Amount(*pooled["known_spent"]))
+        left["pooled"] = {**pooled, "known_spent": (known.tokens, known.dollars)}
+    return left
 
 
 def share(allowance: Allowance, fraction: float) -> Allowance:
-    """One parallel worker's part. Time is not divided, because the workers spend it together."""
+    """For a worker that is expected to need this fraction. Time is not divided, as the workers spend it together."""
     tokens, dollars = allowance["tokens"], allowance["dollars"]
-    return {**allowance, "tokens": tokens and int(tokens * fraction), "dollars": dollars and dollars * fraction}
+    part: Allowance = {
+        **allowance,
+        "tokens": tokens and int(tokens * fraction),
+        "dollars": dollars and dollars * fraction,
+    }
+    if pooled := allowance.get("pooled"):
+        part["pooled"] = {**pooled, "is_shared": fraction < 1}
+    return part
 
 
 def shares(theirs: Allowance, whole: Allowance, workers: int) -> list[Allowance]:
     """Parts of `theirs` for workers that search. A reserve is no use with nothing found, so they may dip into it.
 
-    They get at least half of the time that is left in `whole`, and money too short for all goes to the first few.
+    They get at least half of the time that is left in `whole`, and the price of one search.
     """
-    theirs, paid = theirs.copy(), workers
+    theirs = theirs.copy()
     if theirs["deadline"] is not None and whole["deadline"] is not None:
         theirs["deadline"] = max(theirs["deadline"], whole["deadline"] - seconds_left(whole) / 2)
-    if theirs["dollars"] is not None and whole["dollars"] is not None:
-        theirs["dollars"] = max(theirs["dollars"], min(whole["dollars"], _LEAST_WORKER_DOLLARS))
-        paid = min(workers, max(1, int(theirs["dollars"] / _LEAST_WORKER_DOLLARS)))
-    return [share(theirs, 1 / paid if place < paid else 0) for place in range(workers)]
+    if (pooled := theirs.get("pooled")) and theirs["dollars"] is not None and whole["dollars"] is not None:
+        dip = max(0, min(whole["dollars"], _LEAST_WORKER_DOLLARS) - theirs["dollars"])
+        tokens, dollars = pooled["ceiling"]
+        theirs["pooled"] = {**pooled, "ceiling": (tokens, dollars and dollars + dip)}
+    return [share(theirs, 1 / workers)] * workers
 
 
 def seconds_left(allowance: Allowance) -> float:
@@ -101,65 +146,105 @@ def spent_limit(allowance: Allowance) -> str | None:
     return next((name for name, amount in left.items() if amount is not None and amount <= 0), None)
 
 
+def _room(left: Amount, price: Price | None, prompt_tokens: float | None) -> tuple[float, str]:
+    read = prompt_tokens or 0
+    limits = [(left.tokens - read, "budget_tokens")]
+    if price and (rate := price.input if prompt_tokens is None else price.output):
+        limits.append(((left.dollars - read * price.input) / rate, "budget_dollars"))
+    return min(limits)
+
+
+def _limit(tokens: float | None, dollars: float | None) -> Amount:
+    return Amount(math.inf if tokens is None else tokens, math.inf if dollars is None else dollars)
+
+
 class Meter:
     """Counts the calls of one step against its allowance. The step stores `charges` with its result."""
 
     def __init__(self, allowance: Allowance = UNLIMITED) -> None:
-        self._allowance = allowance
-        self._held: list[Charge] = []
+        self._allowance, self._pooled = allowance, (pooled := allowance.get("pooled"))
+        own = allowance["tokens"], allowance["dollars"]
+        self._account = Account.of_run(pooled["started"]) if pooled else Account()
+        self._whole, self._ceiling = (_limit(*(pooled[key] if pooled else own)) for key in ("whole", "ceiling"))
+        self.is_one_of_several = bool(pooled and pooled["is_shared"])
+        self.is_capped = own != (None, None) or "most_tokens" in allowance
         self.charges: list[Charge] = []
         # The setting that made a call see less, or say less, than it would have.
         self.limited_by: str | None = None
 
     @property
     def left(self) -> Allowance:
-        return minus(self._allowance, [*self.charges, *self._held])
+        """The step's own part, for work that cannot draw on the run's account."""
+        return minus(self._allowance, self.charges)
 
     def charge(self, charge: Charge) -> None:
         self.charges.append(charge)
         emit(Charged(type="charged", charge=charge))
 
-    @contextmanager
-    def holding(self, worst_case: Charge) -> Generator[None]:
-        """Set a call's cost aside while it runs, so that calls side by side cannot overdraw together."""
-        self._held.append(worst_case)
-        try:
-            yield
-        finally:
-            self._held.remove(worst_case)
-
-    @contextmanager
-    def searching(self, credits: float, dollars: float) -> Generator[None]:
-        """Around one attempt at a search. It is charged however it ends, unless the service turned it away."""
-        if not credits:
-            yield
-            return
-        if (left := self.left["dollars"]) is not None and dollars > max(left, 0) + 1e-12:
-            raise BudgetSpent("budget_dollars")
-        charge = Charge(role="search", input_tokens=0, output_tokens=0, search_credits=credits, dollars=dollars)
-        billed = True
-        try:
-            with self.holding(charge):
-                yield
-        except CallFailed as error:
-            billed = not error.unbilled
-            raise
-        finally:
-            if billed:
+    @asynccontextmanager
+    async def paying(self, quote: Callable[[], B]) -> AsyncGenerator[B]:
+        """Around one call. `quote` fits the call to `room`, and is asked again whenever the call has had to wait."""
+        account = self._account
+        if pooled := self._pooled:
+            for charge in await account.open(pooled["started"], Amount(*pooled["known_spent"])):
                 self.charge(charge)
+        async with self.until_deadline(), account.turn:
+            while (worst_case := (bill := quote()).charge) and account.held:
+                if not Amount.of([worst_case, *account.held.values()]).over(self._ceiling.less(account.spent)):
+                    break
+                await account.freed()
+            assert worst_case
+            call, bill.charge = account.hold(worst_case), None
+        try:
+            await account.record(call)
+            bill.charge = worst_case
+            yield bill
+        finally:
+            if bill.charge:
+                self.charge(bill.charge)
+            await account.settle(call, bill.charge)
 
-    def room(self, price: Price | None, *, prompt_tokens: int | None = None) -> tuple[float, str]:
-        """How many more tokens are affordable, and the setting that says so.
+    @asynccontextmanager
+    async def paying_at_most(self, worst_case: Charge) -> AsyncGenerator[Bill]:
+        """Around a call that cannot be made smaller. It is charged however it ends, unless it was turned away."""
 
-        They are prompt tokens, or with `prompt_tokens` the reply tokens that can follow such a prompt.
+        def quote() -> Bill:
+            if limit := Amount.of([worst_case]).over(self._left_under(self._ceiling)):
+                raise BudgetSpent(limit)
+            return Bill(worst_case)
+
+        async with self.paying(quote) as bill:
+            try:
+                yield bill
+            except CallFailed as error:
+                bill.charge = None if error.unbilled else bill.charge
+                raise
+
+    def searching(self, credits: float, dollars: float) -> AbstractAsyncContextManager[object]:
+        """Around one attempt at a search."""
+        charge = Charge(role="search", input_tokens=0, output_tokens=0, search_credits=credits, dollars=dollars)
+        return self.paying_at_most(charge) if credits else nullcontext()
+
+    def room(
+        self, price: Price | None, *, prompt_tokens: float | None = None, at_worst: bool = False
+    ) -> tuple[float, str]:
+        """How many more tokens are affordable once the calls in flight have ended, and the setting that says so.
+
+        They are prompt tokens, or with `prompt_tokens` the reply tokens that can follow such a prompt. A count that
+        is taken `at_worst` may reach into the reserve for later steps.
         """
-        left, read = self.left, prompt_tokens or 0
-        limits = [(math.inf, "")]
-        if left["tokens"] is not None:
-            limits.append((left["tokens"] - read, "budget_tokens"))
-        if left["dollars"] is not None and price and (rate := price.input if prompt_tokens is None else price.output):
-            limits.append(((left["dollars"] - read * price.input) / rate, "budget_dollars"))
-        return min(limits)
+        return _room(self._left_under(self._whole if at_worst else self._ceiling), price, prompt_tokens)
+
+    def own_room(self, price: Price | None, prompt_tokens: int) -> float:
+        """The reply tokens that the step's own part would buy after such a prompt."""
+        left = self.left
+        return _room(_limit(left["tokens"], left["dollars"]), price, prompt_tokens)[0]
+
+    def _left_under(self, limit: Amount) -> Amount:
+        left = limit.less(self._account.spent)
+        if (most := self._allowance.get("most_tokens")) is None:
+            return left
+        return Amount(min(left.tokens, most - Amount.of(self.charges).tokens), left.dollars)
 
     def check_deadline(self) -> None:
         if seconds_left(self._allowance) <= 0:

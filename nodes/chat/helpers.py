@@ -51,7 +51,7 @@ conclusion. Today is {{date}}.
 """
 
 # The part of a turn's budget that helpers leave for the primary agent.
-RESERVE_FOR_THE_REPLY = 0.6
+RESERVE_FOR_THE_REPLY = 0.4
 _PLANNER_CONTEXT_TOKENS = 1_500
 
 
@@ -88,8 +88,7 @@ async def delegate(
     """The indexer's work is as large as what it is given, so only the budget limits its tokens."""
     settings, allowance = conversation.settings, allowance.copy()
     if kind is not WorkerType.INDEXER:
-        left = allowance["tokens"]
-        allowance["tokens"] = settings.helper_tokens if left is None else min(left, settings.helper_tokens)
+        allowance["most_tokens"] = settings.helper_tokens
     config = WorkerConfig(kind, correlation_id, allowance, settings.helper_timeout)
     return await conversation.assistant.pool.delegate(config, work)
 

@@ -6,7 +6,6 @@ from typing import Any
 from ...llm import BadReply
 from ...llm.prompts import as_data
 from ...llm.replies import validate
-from ...runtime.budget import minus, share
 from ...runtime.errors import UsageError
 from ...runtime.events import ToolCalled, emit
 from ...runtime.pool import Work, WorkerResult, WorkerType
@@ -18,7 +17,7 @@ from .background.runner import BackgroundTaskRunner
 from .background.tasks import Task, describe_task
 from .conversation import Assistant
 from .evidence import findings_of
-from .helpers import conversation_of, delegate, prepare_tools, reason
+from .helpers import RESERVE_FOR_THE_REPLY, conversation_of, delegate, prepare_tools, reason
 from .indexer import index_folders
 from .primary import budget_of, tools_for
 from .state import Call, ChatState
@@ -104,8 +103,7 @@ class _Tools:
         return f"{describe_task(task)} Answer from its findings, which are among those shown."
 
     async def _delegate(self, kind: WorkerType, work: Work) -> dict[str, Any]:
-        spent = [charge for result in self.worker_results for charge in result["charges"]]
-        allowance = share(minus(budget_of(self._state, self._conversation), spent), 0.5)
+        allowance = budget_of(self._state, self._conversation, RESERVE_FOR_THE_REPLY)
         result = await delegate(self._conversation, kind, work, self._state["run_id"], allowance)
         self.worker_results.append(result)
         if result["error"]:

@@ -10,7 +10,7 @@ from ..steps import Note
 from .state import Entry, PlanEntry, RunEntry, SubagentEntry
 
 # Fractions of the budget that each step leaves for those after it.
-RESERVE_AFTER_RESEARCH = 0.25
+RESERVE_AFTER_RESEARCH = 0.3
 RESERVE_AFTER_WRITING = 0.1
 
 
@@ -58,7 +58,7 @@ class Journal:
     def budget(self, reserve: float = 0) -> Allowance:
         # Time spent waiting for the user's review is not the run's.
         waited = sum(plan["seconds"] for plan in self.plans if plan["reviewed"])
-        return budget_left(self.settings, self.run["started"] + waited, self.charges, reserve)
+        return budget_left(self.settings, self.run["started"], self.charges, reserve, waited=waited)
 
     def budget_for_writing(self) -> Allowance:
         """The citation step keeps its tokens and dollars, but no time: it can manage without a model."""

@@ -54,5 +54,5 @@ def charges_before_synthesis(state: TaskState) -> list[Charge]:
 
 
 def budget(state: TaskState, reserve: float = 0) -> Allowance:
-    started = state["run"]["started"] + (state["plan"]["waited"] or 0)
-    return budget_left(settings_of(state["run"]), started, charges_before_synthesis(state), reserve)
+    run, waited = state["run"], state["plan"]["waited"] or 0
+    return budget_left(settings_of(run), run["started"], charges_before_synthesis(state), reserve, waited=waited)

@@ -24,6 +24,8 @@ class Submission:
     at: float = field(default_factory=lambda: time.time())
     failure: FatalError | None = None
     running: set[asyncio.Task[Any]] = field(default_factory=set[asyncio.Task[Any]])
+    # The `Account` of each run that has a budget, by the run's start.
+    accounts: dict[float, Any] = field(default_factory=dict[float, Any])
 
     def stop(self, failure: FatalError) -> None:
         """Ends the nodes that `invoke` is running, and any that start later. Call it on their loop."""

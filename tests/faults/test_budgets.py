@@ -16,7 +16,7 @@ from fanfold.runtime.settings import Operator, Settings
 from tests.faults import greedy
 from tests.faults.scenes import THREAD, assert_answered, part_of, play, research, sent
 from tests.support.provider import Completion, Raw, error
-from tests.support.story import QUESTION, TOPICS
+from tests.support.story import FACTS, QUESTION, TOPICS, done
 
 TINY = [("budget_tokens", 1), ("budget_tokens", 2_000), ("budget_dollars", 0.01), ("budget_dollars", 0.03)]
 WORKING = [("budget_tokens", tokens) for tokens in (10_000, 25_000, 60_000)]
@@ -82,12 +82,13 @@ def test_a_budget_holds_for_text_that_takes_a_token_a_byte(provider):
 
     def by_the_byte(request):
         request.dense = sum(len(letter.encode()) for letter in request.prompt if not letter.isascii())
+        request.body["messages"][0]["content"] += "four" * request.dense
         return complete(request)
 
     provider.routes["/v1/chat/completions"] = by_the_byte
     research(budget_tokens=60_000)
     assert max(request.dense for request in provider.sent_to("/completions")) > 1000
-    assert all(r.dense + r.billed[0] + r.limit <= 60_000 / 5 for r in sent(provider, "subagent"))
+    assert greedy.billed(provider)["budget_tokens"] <= 60_000
 
 
 async def test_calls_side_by_side_on_one_meter_cannot_overdraw_together(provider):
@@ -132,6 +133,17 @@ def test_workers_that_hang_are_stopped_in_time_for_a_report(provider):
     play(provider, TOPICS[:5], subagent=lambda _: provider.stall())
     result = research(budget_seconds=4)
     assert_cited_and_incomplete(result, "budget_seconds")
+
+
+def test_a_report_that_is_being_written_stops_at_the_deadline_and_keeps_its_whole_sentences(provider):
+    play(provider)
+    research()  # loads the clients
+    half = f"{FACTS['ferry']} [F1] It takes 31"
+    play(provider, report=Completion(done(half + "0 people. " * 6), breaks="stall"))
+    result = research(budget_seconds=4, model_timeout=100, max_retries=0)
+    assert_cited_and_incomplete(result, "budget_seconds")
+    assert [claim["text"] for claim in result["claims"]] == [FACTS["ferry"]]
+    assert not any(words in result["report"] for words in ("It takes", "as they were gathered", "stalled"))
 
 
 def test_a_wait_that_would_pass_the_deadline_is_not_begun(provider):

@@ -215,7 +215,8 @@ class Toolbox:
 
     async def _paid(self, source: Source, call: Callable[[], Awaitable[T]]) -> T:
         async def attempt() -> T:
-            with self.meter.searching(source.credits_per_call, source.credits_per_call * self.operator.credit_price):
+            credits = source.credits_per_call
+            async with self.meter.searching(credits, credits * self.operator.credit_price):
                 return await call()
 
         return await call_tool(source.name, attempt, self.settings)
