@@ -93,7 +93,11 @@ async def _finish(record: RunRecord, storage: Storage) -> dict[str, Any]:
             await _stream(graph, Command(resume=answer), record, storage)
     except (Exception, asyncio.CancelledError, KeyboardInterrupt) as error:
         stopped = not isinstance(error, Exception)
-        if record["status"] != "new":
+        if record["status"] == "new":
+            # It will never be listed, so nobody could delete its input later.
+            with suppress(Exception):
+                await storage.checkpointer.adelete_thread(record["run_id"])
+        else:
             error.add_note(how_to_resume)
             if stopped:
                 print(f"\nInterrupted. {how_to_resume}", file=sys.stderr)

@@ -102,7 +102,7 @@ def test_a_follow_up_that_keeps_a_deleted_runs_text_is_named(database, run):
     assert not is_stored("on Alba")
 
 
-def test_a_run_that_was_refused_at_its_start_leaves_nothing(run):
+def test_a_run_that_was_refused_at_its_start_leaves_nothing(database, run):
     assert run("research", SECRET, "--model", "unpriced", "--budget-dollars", 1).code == 2
     run("runs", "delete", "--all")
     assert not is_stored("zebra-4711")
