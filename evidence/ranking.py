@@ -4,22 +4,25 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from .names import file_name, name_terms, naming_terms
+from .names import file_name, file_names_in, name_terms, names_of_file, naming_terms
 from .passages import CutPage
 from .text.rarity import Match, rarity, weighted_bm25
-from .text.words import STOP_TERMS, terms
+from .text.words import STOP_TERMS, content_terms, terms
 
 _OBJECTIVE_WEIGHT = 0.15
-_NAME_WEIGHT = 0.3
-_NEIGHBOUR_WEIGHT = 0.25
+_NEIGHBOUR_WEIGHT = 0.4
 _SECTION_WEIGHT = 0.5
 _OPENING_WEIGHT = 0.7
 _PHRASE_WEIGHT = 0.5
 _PLACE_PENALTY = 0.4
-_NAME_GAIN = 1.0
+# For each word of the query that is in a page's name.
+_NAME_GAIN = 0.4
+_NAMED_FILE_LEAD = 2
 # A table is long, but is wanted for one of its rows.
 _LONGEST_COUNTED = 2
+_MOST_NAME_WORDS = 4
 _OPENING_PASSAGES = 40
 _CANDIDATES = 150
 _READ_FOR_PHRASES = 20
@@ -33,7 +36,7 @@ class Ranked(NamedTuple):
 
 def rank_passages(pages: Sequence[CutPage], places: Sequence[int], query: str, objective: str) -> list[Ranked]:
     """The best passages, best first. `places` counts from 0 where each page stood in its engine's results."""
-    wanted = dict.fromkeys(terms(objective), _OBJECTIVE_WEIGHT) | dict.fromkeys(terms(query), 1.0)
+    wanted = dict.fromkeys(sorted(content_terms(objective)), _OBJECTIVE_WEIGHT) | dict.fromkeys(terms(query), 1.0)
     matched = [_Matches(page, wanted) for page in pages]
     ranked: list[Ranked] = []
     for matches, weight in zip(matched, _page_weights(matched, places, query, wanted), strict=True):
@@ -50,9 +53,8 @@ class _Matches:
     """How strongly each passage of a page holds each wanted term, by BM25 without the term's rarity."""
 
     def __init__(self, page: CutPage, wanted: Mapping[str, float]) -> None:
-        self.page, self.lengths = page, page.layout.terms.lengths
-        self.name = set(name_terms(f"{page.title} {file_name(page.url)}"))
-        self.counts = {term: counts for term in wanted if (counts := page.layout.terms.counts(term))}
+        self.page, self.lengths = page, [piece.end - piece.start for piece in page.layout.pieces]
+        self.counts = {term: counts for term in wanted if (counts := page.layout.counts(term))}
         mean = sum(self.lengths) / max(len(self.lengths), 1) or 1
         longest = _LONGEST_COUNTED * mean
         self._damping = [0.3 + 0.9 * (length if length < longest else longest) / mean for length in self.lengths]
@@ -80,12 +82,22 @@ def _page_weights(
         for page in pages
     ]
     naming = naming_terms(query) - STOP_TERMS
-    return [
+    own = [
         (whole * max(page.scores(weights).values(), default=0) or 1e-9)
-        * (1 + _NAME_GAIN) ** len(naming & page.name)
+        * _gain_by_name(page.page, naming)
         / (1 + _PLACE_PENALTY * place)
         for page, whole, place in zip(pages, weighted_bm25(wanted, wholes), places, strict=True)
     ]
+    named, lead = file_names_in(query), _NAMED_FILE_LEAD * max(own, default=0)
+    return [
+        weight + lead if file_name(page.page.url) and named & names_of_file(unquote(page.page.url)) else weight
+        for page, weight in zip(pages, own, strict=True)
+    ]
+
+
+def _gain_by_name(page: CutPage, naming: set[str]) -> float:
+    shared = naming & set(name_terms(f"{page.title} {file_name(page.url)}"))
+    return (1 + _NAME_GAIN) ** min(len(shared), _MOST_NAME_WORDS)
 
 
 def _within_page(matches: _Matches, wanted: Mapping[str, float]) -> list[tuple[int, float]]:
@@ -95,10 +107,7 @@ def _within_page(matches: _Matches, wanted: Mapping[str, float]) -> list[tuple[i
     and when.
     """
     pieces = matches.page.layout.pieces
-    weights = {
-        term: wanted[term] * rarity(len(counts), len(pieces)) * (_NAME_WEIGHT if term in matches.name else 1)
-        for term, counts in matches.counts.items()
-    }
+    weights = {term: wanted[term] * rarity(len(counts), len(pieces)) for term, counts in matches.counts.items()}
     own = matches.scores(weights)
     leading = sorted(own, key=lambda place: -own[place])[:_CANDIDATES]
     best = own[leading[0]] if leading else 1

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from ..text.words import STOP_TERMS, terms
@@ -17,6 +17,8 @@ _LONGEST_WHOLE = {"table": 5200, "code": 2800}
 _PART_OF_A_BLOCK = 1600
 _LONGEST_NOTE = 120
 _EMPTY_LINES = re.compile(r"(?:[^\S\n]*+\n)*+")
+_LONGEST_CACHED = 30
+_terms_of_word = lru_cache(maxsize=65_536)(terms)
 
 
 class Piece(NamedTuple):
@@ -28,19 +30,6 @@ class Piece(NamedTuple):
     page: int
     line: int
     header: tuple[int, int] | None
-
-
-class Terms(NamedTuple):
-    """How many terms each piece has, and for each term the numbers of its pieces, once for each occurrence.
-
-    The numbers are kept as text, so that loading a stored layout parses only those that a query asks for.
-    """
-
-    lengths: list[int]
-    places: dict[str, str]
-
-    def counts(self, term: str) -> Counter[int]:
-        return Counter(map(int, self.places.get(term, "").split()))
 
 
 @dataclass
@@ -56,26 +45,37 @@ class Layout:
         return f"{self.text[piece.header[0] : piece.header[1]].strip()}\n{own}" if piece.header else own
 
     @cached_property
-    def terms(self) -> Terms:
-        above = [terms(" ".join(headings)) for headings in self.sections]
-        places: defaultdict[str, list[str]] = defaultdict(list)
-        lengths: list[int] = []
+    def places(self) -> dict[str, str]:
+        """For each term, the numbers of the pieces that hold it or stand under it, once for each occurrence.
+
+        The numbers are kept as text, so that loading a stored layout parses only those that a query asks for.
+        """
+        above = [" ".join(headings) for headings in self.sections]
+        by_word: defaultdict[str, list[str]] = defaultdict(list)
         for number, piece in enumerate(self.pieces):
-            words, name = terms(self.text_of(piece)) + above[piece.section], str(number)
-            lengths.append(len(words))
-            for word in words:
-                places[word].append(name)
-        return Terms(lengths, {word: " ".join(names) for word, names in places.items() if word not in STOP_TERMS})
+            name = str(number)
+            for word in f"{above[piece.section]} {self.text_of(piece)}".split():
+                by_word[word].append(name)
+        by_term: defaultdict[str, list[str]] = defaultdict(list)
+        for word, names in by_word.items():
+            for term in (_terms_of_word if len(word) <= _LONGEST_CACHED else terms)(word):
+                by_term[term] += names
+        # "not" or "before" may be the point of a query, but "the" tells no piece from another.
+        everywhere = {term for term in STOP_TERMS if len(by_term.get(term, ())) > len(self.pieces) / 3}
+        return {term: " ".join(names) for term, names in by_term.items() if term not in everywhere}
+
+    def counts(self, term: str) -> Counter[int]:
+        return Counter(map(int, self.places.get(term, "").split()))
 
     def stored(self) -> str:
         """All but the text."""
-        return json.dumps([self.pieces, self.sections, self.terms], separators=(",", ":"))
+        return json.dumps([self.pieces, self.sections, self.places], separators=(",", ":"))
 
     @classmethod
     def restored(cls, text: str, stored: str) -> Self:
-        pieces, sections, found = json.loads(stored)
+        pieces, sections, places = json.loads(stored)
         layout = cls(text, list(map(Piece._make, pieces)), sections)
-        layout.terms = Terms(*found)
+        layout.places = places
         return layout
 
 

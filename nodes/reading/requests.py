@@ -17,8 +17,8 @@ HOW_TO_READ = """\
 "S1 pages 4-6", "S1 lines 10-80", "S1 search keywords", or "P7" to read on from that passage."""
 HOW_TO_FIND = """\
 {"find": [{"files": "*.md", "phrases": ["exact words"]}]} counts all of the user's files that match the pattern and \
-hold every phrase (* is any text), and shows those lines. Use it for "all" and "how many". With no phrases it lists \
-files, which you can read by path."""
+hold every phrase (* is any text), and shows those lines, so add a phrase for each line that you want to see. Use it \
+for "all" and "how many". With no phrases it lists files, which you can read by path."""
 
 _PART = r"outline|§.*|(?:section|heading|search)\b.*|(?:pages?|pp?\.?|lines?|L) ?\d.*"
 _BY_ID = re.compile(r"\[? ?(?P<name>[SP]\d+) ?\]?(?:[\s:,]+|(?=§)|$)(?P<part>.*)", re.IGNORECASE)

@@ -26,7 +26,7 @@ class Allowances(NamedTuple):
 
 _READING = {
     "quick": Allowances(passages=1_150, least_passages=550, weak=0.28, part=2_500, findings=10_000),
-    "standard": Allowances(passages=2_200, least_passages=1_200, weak=0.12, part=5_000, findings=40_000),
+    "standard": Allowances(passages=2_200, least_passages=800, weak=0.12, part=5_000, findings=40_000),
     "deep": Allowances(passages=6_000, least_passages=6_000, weak=0, part=12_000, findings=100_000),
 }
 

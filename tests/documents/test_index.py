@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from fanfold.tools.documents import FolderIndex, workers
+from fanfold.tools.documents import FolderIndex, ParsedFile, workers
 
 REFRESH = """
 import os, signal, sys
@@ -186,3 +186,27 @@ def test_processes_and_threads_share_one_index(index, folder, cache, write):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(refresh_and_search, range(12))) == [[f"{number}.md"] for number in range(12)]
     assert [process.communicate()[0] for process in processes] == ["300\n"] * 2
+
+
+@pytest.mark.parametrize("python", [sys.executable, "no-such-python"])
+def test_workers_read_what_one_process_reads(index, folder, write, monkeypatch, python):
+    write({"a.md": "# Quay\n\nThe ferry.", "b.md": "The crane.", "c.docx": "not a zip"})
+    alone = FolderIndex(folder, folder.parent / "alone")
+    failures = alone.refresh()
+    monkeypatch.setattr(workers, "_MANY_BYTES", 0)
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    if python == sys.executable:
+        monkeypatch.setattr(workers, "parse_file", lambda file, named: pytest.fail("read in this process"))
+    monkeypatch.setattr(sys, "executable", python)
+    assert (index.refresh(), index.search("ferry crane", 5)) == (failures, alone.search("ferry crane", 5))
+
+
+def test_unread_parts_and_how_to_cite_outlast_the_process(index, folder, cache, write, monkeypatch):
+    write({"a.md": "x"})
+    time.sleep(0.05)
+    parsed = ParsedFile("Quay", "ferry\f\fcrane", ocr_pages=(3,), unread=("page 2 is a scan",))
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "parse_file", lambda file, named: parsed)
+        index.refresh()
+    reopened = FolderIndex(folder, cache)
+    assert (reopened.refresh(), reopened.get("a.md").ocr_pages) == ([("a.md", "page 2 is a scan")], (3,))

@@ -7,14 +7,15 @@ from itertools import pairwise
 import tantivy
 from tantivy import Occur, Query, Searcher
 
-from ...evidence.names import name_terms, naming_terms
+from ...evidence.names import file_names_in, naming_terms, runs
 from ...evidence.text.words import STOP_TERMS, index_terms
 from .document import tidy
-from .records import MAX_NAME_TERMS, PART_CHARACTERS, SCHEMA, among
+from .records import PART_CHARACTERS, SCHEMA, among
 
 _MAX_QUERY_TERMS = 200
 _LONGEST_QUERY = 2000
 _LABEL_WEIGHT = 0.5
+_FUNCTION_WORD_WEIGHT = 0.15
 _PHRASE_WEIGHT = 0.25
 _PARTS_PER_SEARCH = 50
 _HITS_FOLLOWED = 2
@@ -54,9 +55,11 @@ def _query(text: str) -> Query:
     words = index_terms(text)[:_MAX_QUERY_TERMS]
     telling = dict.fromkeys([word for word in words if word not in STOP_TERMS] or words)
     pairs = dict.fromkeys(pair for pair in pairwise(words) if all(word in telling for word in pair))
+    rest = sorted(set(words) - telling.keys())
     naming = sorted(naming_terms(text) - STOP_TERMS)
     clauses = [
         *(Query.term_query(SCHEMA, "body", word, "freq") for word in telling),
+        *(Query.boost_query(Query.term_query(SCHEMA, "body", word, "freq"), _FUNCTION_WORD_WEIGHT) for word in rest),
         *(Query.boost_query(Query.term_query(SCHEMA, "label", word, "basic"), _LABEL_WEIGHT) for word in naming),
         *(Query.boost_query(Query.phrase_query(SCHEMA, "body", [*pair]), _PHRASE_WEIGHT) for pair in pairs),
     ]
@@ -80,23 +83,15 @@ def _best_parts(searcher: Searcher, query: Query, limit: int) -> dict[int, _Hit]
 
 
 def _files_named(searcher: Searcher, query: str) -> list[int]:
-    """The files that a query calls by name, as in "PEP 484" or "parse.py". A lone word is too often just a word."""
-    names = [name for name in _runs(name_terms(query)) if " " in name and set(name.split()) - STOP_TERMS]
-    found = (_files_with(searcher, "file_name", name) for name in names)
+    found = (_files_with(searcher, "file_name", name) for name in sorted(file_names_in(query)))
     return list(dict.fromkeys(file for files in found if len(files) <= _MOST_NAMESAKES for file in files))
 
 
 def _named_in(searcher: Searcher, text: str) -> list[int]:
     """The files whose name occurs in `text`."""
-    names = (name for name in _runs(index_terms(text)) if searcher.doc_freq("name", name))
+    names = (name for name in runs(index_terms(text)) if searcher.doc_freq("name", name))
     found = (_files_with(searcher, "name", name) for name in names if _is_distinctive(searcher, name.split()))
     return list(dict.fromkeys(file for files in found for file in files))[:_MAX_MENTIONED]
-
-
-def _runs(words: list[str]) -> list[str]:
-    """Every run of words that is short enough to be a name."""
-    lengths = range(1, MAX_NAME_TERMS + 1)
-    return sorted({" ".join(words[start : start + length]) for start in range(len(words)) for length in lengths})
 
 
 def _files_with(searcher: Searcher, field: str, name: str) -> list[int]:

@@ -15,16 +15,15 @@ import tantivy
 from tantivy import Query
 
 from ...evidence.cutting import Layout
-from ...evidence.names import name_terms
+from ...evidence.names import LONGEST_NAME, name_terms, names_of_file
 from ...evidence.passages import CutPage
 from ...evidence.text.words import index_terms, prepared
 from .document import ParsedFile
 
 # Raise it when a reader, the cutting, the terms or the schema change: older indexes are then rebuilt.
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 TOKENIZER = "words"
 PART_CHARACTERS = 2000
-MAX_NAME_TERMS = 8
 
 Record = tantivy.Document
 
@@ -63,8 +62,8 @@ def document_records(stamp: str, path: str, document: ParsedFile, layout: str) -
             record.add_text("kind", "document")
             for name in _names(document, location.stem):
                 record.add_text("name", name)
-            for name in (location.stem, location.name, f"{location.parent.name} {location.name}"):
-                record.add_text("file_name", " ".join(name_terms(name)))
+            for name in names_of_file(location.as_posix()):
+                record.add_text("file_name", name)
             traits = [document.lines_kept, document.code, document.ocr_pages]
             stored = {"title": document.title, "text": document.text, "layout": layout, "traits": json.dumps(traits)}
             for field, value in stored.items():
@@ -125,7 +124,7 @@ def _names(document: ParsedFile, stem: str) -> set[str]:
     """What other documents might call this one: its title, its file's name, or a short first line."""
     first_line = document.text[:PART_CHARACTERS].partition("\n")[0]
     names = (index_terms(_QUALIFIER.sub("", name)) for name in (document.title, stem, first_line))
-    return {" ".join(name) for name in names if 0 < len(name) <= MAX_NAME_TERMS}
+    return {" ".join(name) for name in names if 0 < len(name) <= LONGEST_NAME}
 
 
 def _parts(text: str) -> Iterator[tuple[int, int]]:

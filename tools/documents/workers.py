@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -20,8 +21,9 @@ from ...runtime.text import clean
 from .document import ParsedFile, SetupNeeded, Unreadable
 from .parse import parse_file
 
-# Less than this is read sooner than the workers start.
-_LEAST_BYTES = 4_000_000
+# Workers take a second to start. They are worth it for this many bytes, or once reading has proved slow.
+_MANY_BYTES = 20_000_000
+_SLOW_SECONDS = 1
 _MOST_WORKERS = 8
 
 
@@ -47,11 +49,23 @@ class Failure(NamedTuple):
 
 def read_all(jobs: Sequence[Job]) -> Generator[Read | Failure]:
     """The outcomes in the order of the jobs."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    count = min(cores, len(jobs), _MOST_WORKERS)
-    if count < 2 or sum(job.size for job in jobs) < _LEAST_BYTES:
-        yield from map(read, jobs)
-        return
+    cores = _cores()
+    started, left, done = time.monotonic(), sum(job.size for job in jobs), 0
+    for number, job in enumerate(jobs):
+        count = min(cores, len(jobs) - number, _MOST_WORKERS)
+        is_slow = time.monotonic() - started > _SLOW_SECONDS and left > 2 * done
+        if count > 1 and (left >= _MANY_BYTES or is_slow):
+            yield from _read_in_workers(jobs[number:], count)
+            return
+        yield read(job)
+        left, done = left - job.size, done + job.size
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _read_in_workers(jobs: Sequence[Job], count: int) -> Generator[Read | Failure]:
     workers: dict[int, _Worker] = {}
 
     def in_a_worker(job: Job) -> Read | Failure:
@@ -91,23 +105,37 @@ def serve() -> None:
 class _Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._can_start = not getattr(sys, "frozen", False)
 
     def read(self, job: Job) -> Read | Failure:
-        self._process = process = self._process or subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
-        assert process.stdin and process.stdout
+        if self._can_start and not self._process:
+            self._start()
+        if not self._can_start:  # As where Python is embedded in another program.
+            return read(job)
+        return self._ask(job) or Failure("the reader crashed on it", may_pass=True)
+
+    def _start(self) -> None:
+        with suppress(OSError):
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            )
+        # A folder is no file, so a worker that is up answers this at once, with a failure.
+        self._can_start = bool(self._ask(Job(Path(), 0, named=True)))
+
+    def _ask(self, job: Job) -> Read | Failure | None:
+        if not (self._process and self._process.stdin and self._process.stdout):
+            return None
         try:
-            pickle.dump(job, process.stdin)
-            process.stdin.flush()
-            return pickle.load(process.stdout)
+            pickle.dump(job, self._process.stdin)
+            self._process.stdin.flush()
+            return pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.stop()
-            return Failure("the reader crashed on it", may_pass=True)
+            return None
 
     def stop(self) -> None:
         if process := self._process:
