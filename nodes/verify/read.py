@@ -14,6 +14,7 @@ from ...runtime.text import describe
 from ...runtime.workers.gate import gate
 from ...tools import Scope
 from ...tools.documents import parse_file
+from ...tools.documents.pages import as_page
 from ...tools.sources.calls import call_tool
 from ...tools.web.pages import read_page
 from ..resources import Resources
@@ -57,7 +58,7 @@ async def _fetch(url: str, settings: VerifySettings, resources: Resources) -> Pa
 
 def _read_file(url: str) -> Page:
     document = parse_file(path_of(url))
-    return Page(url, document.title, document.text)
+    return as_page(url, document)
 
 
 def _evidence(page: Page, claims: list[str]) -> tuple[list[Passage], list[list[int]]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from ...evidence.passages import Page, Passage, cut
+from ...evidence.passages import Passage, cut
 from ...runtime.errors import UsageError
 from ..sources.folder import url_prefix
 from .memory import Memory, digest, new_item
@@ -43,7 +43,7 @@ def _read(root: Path, home: Path) -> tuple[dict[str, list[Passage]], list[str]]:
     documents: dict[str, list[Passage]] = {}
     count = 0
     for path in paths:
-        if (document := index.get(path)) and (passages := cut(Page(path.as_uri(), document.title, document.text))):
+        if (document := index.get(path)) and (passages := cut(document)):
             documents[path.as_uri()] = passages
             if (count := count + len(passages)) > MOST_PASSAGES:
                 remedy = "Name a subfolder, or let research search it with --docs."

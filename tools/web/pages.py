@@ -75,7 +75,8 @@ class PageReader:
 
 def _parse(url: str, got: Download) -> Page:
     from ..documents import parse_document
+    from ..documents.pages import as_page
 
     name = unquote(urlsplit(got.url).path.rsplit("/", 1)[-1])
     document = parse_document(got.body, name, got.media_type, got.charset)
-    return Page(url, document.title, document.text)
+    return as_page(url, document)
