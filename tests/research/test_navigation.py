@@ -89,7 +89,7 @@ def test_pages_a_search_within_and_a_part_that_is_not_there():
 
 
 def test_prompts_only_grow_and_searches_of_one_reply_share_no_text(manual):
-    model, _ = run(manual, {"search": ["lifeboats note", "note lifeboats"]}, {"read": "S1 outline"})
+    model, _ = run(manual, {"search": ["lifeboats note", "Lifeboat notes"]}, {"read": "S1 outline"})
     prompts = model.prompts("subagent")
     assert len(prompts) == 3 and all(later.startswith(earlier) for earlier, later in pairwise(prompts))
     assert prompts[-1].count("Lifeboats note 3:") == 1

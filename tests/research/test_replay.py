@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 from fanfold.graphs import create_research_graph
@@ -22,13 +23,14 @@ def subagent(prompt):
     return re.sub(r"P\d+", lambda old: ids[old[0]], turn["reply"])
 
 
-def test_the_transcript_ends_in_a_report_cited_to_the_manual():
+def test_the_transcript_ends_in_a_report_cited_to_the_manual(tmp_path):
+    docs = shutil.copytree(DOCS, tmp_path / "docs", ignore=shutil.ignore_patterns("images"))
     model = ScriptedModel(lead=TRANSCRIPT["lead"], subagent=subagent, citation=TRANSCRIPT["citation"])
-    result = create_research_graph(model, sources=[Folder(DOCS)]).invoke({"question": TRANSCRIPT["question"]})
+    result = create_research_graph(model, sources=[Folder(docs)]).invoke({"question": TRANSCRIPT["question"]})
 
     assert (result["status"], result["gaps"]) == ("complete", [])
     assert [claim["verdict"] for claim in result["claims"]] == ["supported", "supported", "derived", "supported"]
-    assert [source["url"] for source in result["sources"]] == [
-        (DOCS / name).as_uri() for name in ("budgets.md", "reliability.md")
+    assert list(dict.fromkeys(source["url"].partition("#")[0] for source in result["sources"])) == [
+        (docs / name).as_uri() for name in ("budgets.md", "reliability.md")
     ]
     assert "A resume repeats at most the step" in " ".join(result["claims"][1]["quotes"][0].split())
