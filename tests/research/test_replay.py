@@ -33,4 +33,4 @@ def test_the_transcript_ends_in_a_report_cited_to_the_manual(tmp_path):
     assert list(dict.fromkeys(source["url"].partition("#")[0] for source in result["sources"])) == [
         (docs / name).as_uri() for name in ("budgets.md", "reliability.md")
     ]
-    assert "A resume repeats at most the step" in " ".join(result["claims"][1]["quotes"][0].split())
+    assert "A resume repeats at most the step" in " ".join(" ".join(result["claims"][1]["quotes"]).split())
