@@ -90,19 +90,16 @@ class Spending:
             return room, whole, read
         # A prompt that cannot be whole anyway leaves half for the workers beside it.
         most = usable / 2 if self.meter.is_one_of_several else min(left, usable * 1.5)
-        allowed, text = max(most, 0) * _FOR_A_TRIMMED_PROMPT, whole
-        for _ in range(_MOST_TRIMS):
-            if (worst := most_tokens(text)) <= allowed:
-                break
-            room = int(min(room, estimate_tokens(text)) * allowed / worst * 0.95)
-            text = text_for(room)
-        if text == whole:
-            return room, whole, read
+        for count in [most_tokens] if self.meter.is_one_of_several else [most_tokens, _closer_count]:
+            smaller, text = _trimmed(text_for, room, count, max(most, 0) * _FOR_A_TRIMMED_PROMPT)
+            if text == whole:
+                return room, whole, read
+            # Shown next to nothing, a model would report that nothing was found.
+            if estimate_tokens(text) - estimate_tokens(text_for(0)) >= _LEAST_MATERIAL_TOKENS:
+                self.meter.limited_by = budget
+                return smaller, text, count(text)
         self.meter.limited_by = budget
-        # Shown next to nothing, a model would report that nothing was found.
-        if estimate_tokens(text) - estimate_tokens(text_for(0)) < _LEAST_MATERIAL_TOKENS:
-            raise BudgetSpent(budget)
-        return room, text, most_tokens(text)
+        raise BudgetSpent(budget)
 
     def estimated(self, prompt: str, reply: str) -> Charge:
         read, written = estimate_tokens(prompt), estimate_tokens(reply)
@@ -124,6 +121,16 @@ class Spending:
 
     def _charge(self, read: int, written: int, dollars: float | None) -> Charge:
         return Charge(role=self.role, input_tokens=read, output_tokens=written, search_credits=0, dollars=dollars)
+
+
+def _trimmed(text_for: Callable[[int], str], room: int, count: Callable[[str], int], allowed: float) -> tuple[int, str]:
+    text = text_for(room)
+    for _ in range(_MOST_TRIMS):
+        if (size := count(text)) <= allowed:
+            break
+        room = int(min(room, estimate_tokens(text)) * allowed / size * 0.95)
+        text = text_for(room)
+    return room, text
 
 
 def _dollars(rates: Price | None, read: int, written: int) -> float | None:

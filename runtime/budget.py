@@ -7,8 +7,9 @@ flight, and one that does not fit yet waits for them to end.
 import asyncio
 import math
 import time
-from collections.abc import AsyncGenerator, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from collections.abc import AsyncGenerator, Callable, Generator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import NamedTuple, NotRequired, TypeVar
 
@@ -68,6 +69,7 @@ UNLIMITED = Allowance(tokens=None, dollars=None, deadline=None)
 
 # One search at the default price, and a little to read it with.
 _LEAST_WORKER_DOLLARS = 0.01
+_lender: ContextVar[Allowance | None] = ContextVar("lender", default=None)
 
 
 def budget_left(
@@ -87,8 +89,29 @@ def budget_left(
     )
     if tokens or dollars:
         whole, ceiling = (tokens, dollars), (left["tokens"], left["dollars"])
-        left["pooled"] = Pooled(started=started, whole=whole, ceiling=ceiling, known_spent=(0, 0), is_shared=False)
+        own = Pooled(started=started, whole=whole, ceiling=ceiling, known_spent=(0, 0), is_shared=False)
+        left["pooled"] = _borrowed(reserve) or own
     return minus(left, charges)
+
+
+@contextmanager
+def lending(allowance: Allowance) -> Generator[None]:
+    """A graph that runs in here, as a worker, draws on the account of the run that it works for."""
+    token = _lender.set(allowance)
+    try:
+        yield
+    finally:
+        _lender.reset(token)
+
+
+def _borrowed(reserve: float) -> Pooled | None:
+    """The worker's reserve is a fraction of its own part, and not of the whole budget."""
+    if not ((lender := _lender.get()) and (pooled := lender.get("pooled"))):
+        return None
+    tokens, dollars = pooled["ceiling"]
+    tokens = tokens and tokens - int((lender["tokens"] or 0) * reserve)
+    dollars = dollars and dollars - (lender["dollars"] or 0) * reserve
+    return {**pooled, "ceiling": (tokens, dollars)}
 
 
 def minus(allowance: Allowance, charges: Sequence[Charge]) -> Allowance:
@@ -174,8 +197,13 @@ class Meter:
 
     @property
     def left(self) -> Allowance:
-        """The step's own part, for work that cannot draw on the run's account."""
+        """Of the step's own part."""
         return minus(self._allowance, self.charges)
+
+    @property
+    def is_late(self) -> bool:
+        """The deadline ended a reply."""
+        return self.limited_by == "budget_seconds"
 
     def charge(self, charge: Charge) -> None:
         self.charges.append(charge)

@@ -12,6 +12,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import Field
 
 from ..runtime.errors import FatalError
+from ..runtime.text import estimate_tokens
 from ..runtime.workers.loop import run_sync
 
 
@@ -80,6 +81,11 @@ class ScriptedModel(BaseChatModel):
             raise reply
         if not isinstance(reply, AIMessage):
             reply = AIMessage(reply if isinstance(reply, str) else json.dumps(reply))
+        if not reply.usage_metadata:
+            # With no count from the model, a budget would charge each call at its worst case.
+            read, written = estimate_tokens(prompt), estimate_tokens(reply.text)
+            usage = {"input_tokens": read, "output_tokens": written, "total_tokens": read + written}
+            reply = reply.model_copy(update={"usage_metadata": usage})
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
     def _next_reply(self, role: str) -> Any:

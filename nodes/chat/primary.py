@@ -22,6 +22,7 @@ from .tool_calls import TOOLS, definition, json_protocol, read_calls
 
 CUT_OFF = "The reply was cut off at the model's output limit."
 NO_ANSWER = "I could not answer: {detail}."
+_LATE = "The run reached its {detail} limit."
 _RESERVE_FOR_CITATIONS = 0.1
 
 
@@ -40,6 +41,8 @@ async def primary(state: ChatState, assistant: Assistant) -> dict[str, Any]:
         turn["reply"], turn["calls"] = paragraphs(turn["reply"], words), calls if tools else []
         if calls and not (tools or words):
             turn["problem"] = conversation.phrase(NO_ANSWER, briefing.request, detail="the max_tool_rounds limit")
+        elif meter.is_late:
+            turn["calls"], turn["problem"] = [], conversation.phrase(_LATE, briefing.request, detail=meter.limited_by)
         elif reply.cut_off and calls:
             # Mended, half of a question would pass for a whole one.
             turn["calls"], turn["problem"] = [], conversation.phrase(CUT_OFF, briefing.request)

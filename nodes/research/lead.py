@@ -118,7 +118,7 @@ class _Turn:
         )
 
     def _draft(self, text: str | None, stops: list[Note]) -> DraftEntry:
-        cut_off = [Note(kind="cut_off")] if text and self._cut_off else []
+        cut_off = [Note(kind="cut_off")] if text and self._cut_off and not self._gateway.meter.is_late else []
         limited_by = [Note(kind="budget", detail=limit)] if (limit := self._gateway.meter.limited_by) else []
         return DraftEntry(type="draft", text=text, stops=[*stops, *limited_by, *cut_off], **self._step())
 

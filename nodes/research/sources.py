@@ -1,7 +1,7 @@
 """The sources and tools of one run: the operator's, narrowed and added to by the run's settings."""
 
 from ...runtime.budget import Meter
-from ...runtime.errors import CallFailed, UsageError
+from ...runtime.errors import BudgetSpent, CallFailed, UsageError
 from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import describe, without_credentials
 from ...runtime.workers.loop import gather
@@ -42,14 +42,17 @@ def with_urls_of(question: str, settings: ResearchSettings) -> ResearchSettings:
     return settings.model_copy(update={"urls": urls}) if urls else settings
 
 
-async def open_sources(run_id: str, settings: ResearchSettings, resources: Resources) -> list[Coverage]:
+async def open_sources(run_id: str, settings: ResearchSettings, resources: Resources, meter: Meter) -> list[Coverage]:
     sources = _sources_of(run_id, settings, resources)
     tools = await configured_tools(resources.tools, resources.operator)
     if not (sources or tools):
         raise UsageError(NOTHING_TO_SEARCH)
     if resources.operator.browser:
         await find_browser()
-    coverage = [*await gather(*map(_open, sources)), *(Coverage(f"the tool {tool.name}") for tool in tools)]
+    coverage = [
+        *await gather(*(_open(source, meter) for source in sources)),
+        *(Coverage(f"the tool {tool.name}") for tool in tools),
+    ]
     if all(part.empty for part in coverage):
         raise UsageError(f"There is nothing to search: {coverage[0].unreadable[0]}. Give another folder.")
     return coverage
@@ -60,8 +63,11 @@ def _sources_of(run_id: str, settings: ResearchSettings, resources: Resources) -
     return [*map(as_source, resources.sources), *([GivenPages(settings.urls, reader)] if settings.urls else [])]
 
 
-async def _open(source: Source) -> Coverage:
+async def _open(source: Source, meter: Meter) -> Coverage:
     try:
-        return await prepare(source)
+        async with meter.until_deadline():
+            return await prepare(source)
+    except BudgetSpent as limit:
+        return Coverage(source.name, [f"{source.name} was not ready within {limit}"])
     except CallFailed as error:
         return Coverage(source.name, [describe(error)])

@@ -4,6 +4,7 @@ from typing import Any
 
 from langgraph.types import Overwrite
 
+from ...runtime.budget import Meter, budget_left
 from ...runtime.events import notice, step_started
 from ...runtime.settings.research import ResearchSettings
 from ..request import read_request
@@ -11,6 +12,7 @@ from ..resources import Resources
 from ..runs import new_run
 from ..steps import step_since
 from .follow_up import still_valid
+from .journal import RESERVE_AFTER_RESEARCH
 from .sources import open_sources, scope_of, with_urls_of
 from .state import ResearchOutput, ResearchState, RunEntry
 
@@ -22,7 +24,8 @@ async def start(state: ResearchState, resources: Resources) -> dict[str, Any]:
     run = await new_run(resources, ResearchSettings, ROLES)
     run_id, settings = run.run_id, with_urls_of(question, run.settings)
     step_started("opening the sources")
-    coverage = await open_sources(run_id, settings, resources)
+    meter = Meter(budget_left(settings, run.started, [], RESERVE_AFTER_RESEARCH))
+    coverage = await open_sources(run_id, settings, resources, meter)
     run.announce(question)
     entry = RunEntry(
         type="run",

@@ -16,7 +16,7 @@ from langgraph.errors import GraphBubbleUp
 
 from ...llm.prices import cost
 from ...llm.prompts import fill
-from ...runtime.budget import Meter, seconds_left, spent_limit
+from ...runtime.budget import Meter, lending, seconds_left, spent_limit
 from ...runtime.errors import BudgetSpent, CallFailed, FatalError
 from ...runtime.graph import Graph
 from ...runtime.settings import Operator, Settings
@@ -48,7 +48,8 @@ async def delegate(
     config = merge_configs(get_config(), {"callbacks": [] if is_ours else [counter], "tags": [TAG_NOSTREAM]})
     try:
         async with nullcontext() if is_ours else meter.until_deadline():
-            output = await _call(worker, _input(worker, material), config, **options)
+            with lending(meter.left):
+                output = await _call(worker, _input(worker, material), config, **options)
     except (CallFailed, FatalError, GraphBubbleUp):
         raise
     except Exception as error:  # a user's worker may raise anything
@@ -78,11 +79,12 @@ def _input(worker: Runnable[Any, Any], material: Material) -> Any:
 
 
 def _context(settings: Settings, meter: Meter) -> dict[str, Any]:
-    """The run's own choices, with this worker's share as the whole budget."""
+    """The run's own choices, and the time that is left. A part that is not pooled is its whole budget."""
     chosen = settings.model_dump(include=set(Settings.model_fields) - _ABOUT_THE_ANSWER, exclude_defaults=True)
     left = meter.left
     seconds = left["deadline"] and seconds_left(left)
-    return {**chosen, "budget_tokens": left["tokens"], "budget_dollars": left["dollars"], "budget_seconds": seconds}
+    own = {} if "pooled" in left else {"budget_tokens": left["tokens"], "budget_dollars": left["dollars"]}
+    return {**chosen, **own, "budget_seconds": seconds}
 
 
 async def _call(worker: Runnable[Any, Any], *arguments: Any, **options: Any) -> Any:

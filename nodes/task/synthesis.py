@@ -42,7 +42,7 @@ async def synthesis(state: TaskState, resources: TaskResources) -> dict[str, Any
     else:
         if limit := (reply.cut_off or prompt.lost_prose) and gateway.meter.limited_by:
             done["stops"].append(Note(kind="budget", detail=limit))
-        if reply.cut_off:
+        if reply.cut_off and not gateway.meter.is_late:
             done["stops"].append(Note(kind="cut_off"))
         if prompt.shortened:
             reduced = Note(kind="reduced", detail=str(prompt.shortened))

@@ -8,13 +8,15 @@ from dataclasses import replace
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
-from fanfold.graphs import create_research_graph
+from fanfold.graphs import create_chat_graph, create_research_graph
 from fanfold.llm import Gateway, Models
 from fanfold.runtime.budget import Allowance, Meter
 from fanfold.runtime.errors import BudgetSpent, FatalError, UsageError
 from fanfold.runtime.settings import Operator, Settings
+from fanfold.testing import ScriptedSource
 from tests.faults import greedy
 from tests.faults.scenes import THREAD, assert_answered, part_of, play, research, sent
+from tests.support import story
 from tests.support.provider import Completion, Raw, error
 from tests.support.story import FACTS, QUESTION, TOPICS, done
 
@@ -143,7 +145,26 @@ def test_a_report_that_is_being_written_stops_at_the_deadline_and_keeps_its_whol
     result = research(budget_seconds=4, model_timeout=100, max_retries=0)
     assert_cited_and_incomplete(result, "budget_seconds")
     assert [claim["text"] for claim in result["claims"]] == [FACTS["ferry"]]
-    assert not any(words in result["report"] for words in ("It takes", "as they were gathered", "stalled"))
+    assert not any(words in result["report"] for words in ("It takes", "as they were gathered", "output limit"))
+
+
+def test_a_chat_reply_stops_at_the_deadline(provider):
+    graph, hello = create_chat_graph(), {"messages": [("user", "Hello")]}
+    provider.chat = lambda _: "Hello."
+    graph.invoke(hello)  # loads the client
+    provider.chat = lambda _: Completion("It is fine. The fare is 1" + "0" * 80, breaks="stall")
+    result = graph.invoke(hello, context={"budget_seconds": 2, "model_timeout": 100, "max_retries": 0})
+    assert result["response"].replace("\\", "") == "It is fine.\n\n> The run reached its budget_seconds limit."
+
+
+def test_a_source_that_is_slow_to_open_does_not_outlast_the_deadline():
+    class Slow(ScriptedSource):
+        async def prepare(self):
+            await asyncio.sleep(60)
+
+    graph = create_research_graph(story.model(), sources=[Slow(story.PAGES)])
+    result = graph.invoke({"question": QUESTION}, context={"budget_seconds": 1})
+    assert any("was not ready within budget_seconds" in gap for gap in result["gaps"])
 
 
 def test_a_wait_that_would_pass_the_deadline_is_not_begun(provider):

@@ -8,7 +8,7 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from fanfold.graphs import create_chat_graph, create_task_graph
+from fanfold.graphs import create_chat_graph, create_research_graph, create_task_graph
 from fanfold.runtime.errors import CallFailed
 from tests.chat import story as chat_story
 from tests.faults import forked, greedy
@@ -69,6 +69,28 @@ def test_a_job_that_costs_three_fifths_of_its_budget_does_all_that_it_would_with
         free.get(key) for key in ("status", "answer", "report", "response")
     ]
     assert greedy.billed(provider)[name] <= budget
+
+
+def test_hundreds_of_workers_finish_on_one_budget():
+    def run(**context):
+        return jobs.run(jobs.model(jobs.numbered(150)), context={"max_subtasks": 150, **context})
+
+    cost = run()["usage"]["total_tokens"]
+    result = run(budget_tokens=int(cost / 0.6))
+    assert (result["status"], result["usage"]["total_tokens"]) == ("complete", cost)
+
+
+def test_graphs_that_work_for_a_task_draw_on_its_budget(provider):
+    provider.chat = lambda request: usual(request, TOPICS[:3])
+    graph = create_task_graph(jobs.model(jobs.numbered(3)), worker=create_research_graph())
+    cost = graph.invoke(jobs.TASK)["usage"]["total_tokens"]
+    result = graph.invoke(jobs.TASK, context={"budget_tokens": int(cost / 0.6)})
+    assert (result["status"], result["usage"]["total_tokens"]) == ("complete", cost)
+    provider.requests.clear()
+    provider.pages, provider.chat = greedy.PAGES, greedy.reply
+    result = graph.invoke(jobs.TASK, context={"budget_tokens": 60_000})
+    assert 30_000 < greedy.billed(provider)["budget_tokens"] < result["usage"]["total_tokens"] <= 60_000
+    assert "All done." in result["answer"]
 
 
 def test_workers_still_run_side_by_side_under_a_budget(provider):
