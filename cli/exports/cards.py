@@ -68,6 +68,8 @@ def _evidence(claim: str, citations: Sequence[Mapping[str, Any]]) -> Evidence:
     title = first.get("title") or place_of(url) or url
     quotes = list(dict.fromkeys(one["quote"] for one in citations if one["quote"]))
     headings: Sequence[str] = first.get("headings") or ()
+    if headings and passage.partition("\n")[0].lstrip("# ") == headings[-1]:
+        passage = passage.partition("\n")[2]
     has_more = headings or passage.split() != " ".join(quotes).split()
     return Evidence(
         label=first.get("label") or "",

@@ -25,7 +25,8 @@ _MERE_STYLE = re.compile(r"</?(?:sup|sub|b|i|em|strong|span)>", re.IGNORECASE)
 # CommonMark leaves `**注意：**文字` unpaired, though bold was meant.
 _UNPAIRED_BOLD = re.compile(r"(?<=[^\x00-\x7f])\*\*|\*\*(?=[^\x00-\x7f])")
 _CODE_BLOCK = re.compile(r" *(?:```[^`\n]*\n|~~~)")
-_CLOSING_FENCE = re.compile(r"[\n `~](?:```|~~~)\Z")
+_CLOSING_FENCE = re.compile(r"(\n[ >]*)(?:`{3,}|~{3,})\Z")
+_LONGEST_INDENT = 40
 _HEADING = re.compile(r"#{1,6} +")
 _FOOTNOTE = re.compile(r"^( {0,3})\[\^([^\s\[\]]+)\]:", re.MULTILINE)
 
@@ -50,8 +51,8 @@ def read_tokens(report: str, claims: Sequence[Claim] = (), *, audited: bool = Fa
         before = report[position:start]
         if kind != "open":
             before = before.rstrip(" ")
-        elif start and _CLOSING_FENCE.search(report, max(start - 5, 0), start):
-            before += "\n"
+        elif fence := _CLOSING_FENCE.search(report, max(start - _LONGEST_INDENT, 0), start):
+            before += fence[1]
         parts += [before, f"⸤{key}:{kind}:{number}:{label.encode().hex()}⸥"]
         position = end
     text = _FOOTNOTE.sub(r"\n\1\\[\2\\]", "".join([*parts, report[position:]]))
@@ -70,7 +71,11 @@ def _signposts(report: str, claims: Sequence[Claim], audited: bool) -> Iterator[
         start, end = claim["start"], claim["end"]
         first, last = (bisect_left(marks, edge, key=lambda mark: mark.start) for edge in (start, end))
         own = marks[first:last] if audited else _trailing(marks[first:last], report, end)
-        if _CODE_BLOCK.match(report, start):  # It has no room for a signpost, so its marks stand for it.
+        if not (own or claim["citations"] or claim["verdict"] in FLAGGED):
+            continue
+        # A row's marks stand in the cell that was cited, and those of code on the line after it.
+        ending = own[-1].end if own and (own[-1].flag or not audited) else end
+        if _CODE_BLOCK.match(report, start):  # It has no room for a signpost.
             start = own[0].start if own else end
         elif heading := _HEADING.match(report, start):
             start = heading.end()
@@ -80,14 +85,16 @@ def _signposts(report: str, claims: Sequence[Claim], audited: bool) -> Iterator[
         marked = {label for mark in own for label in mark.labels}
         for label in dict.fromkeys(map(label_of, claim["citations"])):
             if label not in marked:
-                yield end, end, "cite", number, label
-        yield end, end, "close", number, ""
+                yield ending, ending, "cite", number, label
+        yield ending, ending, "close", number, ""
 
 
 def _trailing(marks: Sequence[Mark], report: str, end: int) -> Sequence[Mark]:
-    """In our own reports, brackets anywhere else in a sentence are its words."""
+    """In our own reports marks end a claim, or one of its cells. Brackets anywhere else are its words."""
     first = len(marks)
-    while first and not report[marks[first - 1].end : end].strip():
+    if marks and report[marks[-1].end : end].lstrip().startswith("|"):
+        end = marks[-1].end
+    while first and not report[marks[first - 1].end : end].strip("> \n"):
         first -= 1
         end = marks[first].start
     return marks[first:]

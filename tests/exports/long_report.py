@@ -33,7 +33,7 @@ CLAIMS = {
     "cell": ("310", "matched", "", [TERN]),
     "yard": ("Built at the old yard in Bergen, and refitted there twice", "weak", "no refit is named", [TERN]),
     "heading": ("The quay is from 1954", "supported", "", [QUAY]),
-    "code": ("```\nferryctl depart --quay north\n```\n", "supported", "", [("manual", "ferryctl depart --quay north")]),
+    "code": ("```\nferryctl depart --quay north\n```", "supported", "", [("manual", "ferryctl depart --quay north")]),
 }
 _TABLE = """| Boat | Seats | History | Classification | Responsibility | Recommendation |
 |---|--:|---|---|---|---|
@@ -60,8 +60,9 @@ def long_report(address="https://island.example/{}".format, template=TEMPLATE):
         words, verdict, reason, cited = CLAIMS[part]
         citations = [_citation(sources, *one) for one in cited]
         marks = "".join(f"[{citation['source']}]" for citation in citations)
+        marks = "" if part == "code" else marks
         flag = {"weak": f"[weak: {reason}]", "contradicted": f"[contradicted: {reason}]", "unsourced": "[unsourced]"}
-        written = " ".join(filter(None, (words, marks, flag.get(verdict)))).replace("\n ", "\n")
+        written = " ".join(filter(None, (words, marks, flag.get(verdict))))
         claim = {"text": words.replace("`", "").strip(), "verdict": verdict, "reasons": [reason] if reason else []}
         claim |= {"citations": citations, "start": len(report), "end": len(report + written)}
         claims.append(claim | ({"original": "The ferry carries 400 passengers."} if part == "both" else {}))

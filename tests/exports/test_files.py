@@ -181,3 +181,19 @@ def test_a_long_question_is_cut_short_in_the_title_and_kept_whole_below(tmp_path
         "We run the island's ferries and must decide on the fleet by spring. We run the island's…"
     ]
     assert texts(page, ".question p") == [long_report.QUESTION.strip()]
+
+
+def test_marks_stay_in_the_cell_that_was_cited_and_under_code_in_a_list(tmp_path):
+    output = long_report.long_report(template="|A|B|\n|-|-|\n| {yard} | x |")
+    output["claims"][0]["end"] += len(" | x")
+    page = page_of(output, tmp_path)
+    assert [len(cell.css(".mark, .flag")) for cell in page.css("article td")] == [2, 0]
+    assert texts(page, "article td .claim") == [long_report.CLAIMS["yard"][0]]
+
+    report = "1. Run:\n\n   ```\n   a\n   ```\n2. Or:\n\n   ```\n   b\n   ```\n   [unsourced]\n\n3. Done."
+    holds, fails = output["claims"][0] | {"verdict": "matched"}, output["claims"][0] | {"verdict": "unsourced"}
+    holds |= {"start": report.index("```"), "end": report.index("\n2.")}
+    fails |= {"start": report.index("```\n   b"), "end": report.index("\n3."), "citations": []}
+    page = page_of(output | {"report": report, "claims": [holds, fails]}, tmp_path)
+    assert texts(page, "article li pre") == ["a", "b"]
+    assert [len(item.css(".mark, .flag")) for item in page.css("article > ol > li")] == [1, 1, 0]
