@@ -9,7 +9,6 @@ from .support.check import compare
 from .support.document import read
 from .support.mismatches import Mismatch
 
-INVENTABLE = ("figure", "date", "quotation")
 # With less than this share of its words in the evidence, a claim may well be about something else.
 _LEAST_SHARED_WORDING = 0.25
 
@@ -23,7 +22,7 @@ def doubts_on(claim: Statement, passages: Sequence[Passage], given: str = "") ->
     comparison = compare(text, evidence)
     doubts = [one for one in comparison.mismatches if one.absent or one.kind != "name"]
     if not passages:
-        doubts = [doubt for doubt in doubts if doubt.kind in INVENTABLE]
+        doubts = list(filter(is_invented, doubts))
     elif comparison.same_language and shared_wording(text, evidence) < _LEAST_SHARED_WORDING:
         doubts.append(Mismatch("wording"))
     if doubts and given:
@@ -31,6 +30,10 @@ def doubts_on(claim: Statement, passages: Sequence[Passage], given: str = "") ->
         # Against words in another language, only figures and dates are compared.
         doubts = [one for one in doubts if not one.written or one.written in lacking or not _is_in(one, given)]
     return doubts
+
+
+def is_invented(doubt: Mismatch) -> bool:
+    return doubt.absent and doubt.kind in ("figure", "date", "quotation")
 
 
 def _is_in(doubt: Mismatch, given: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .findings import Finding
 from .markdown import ClaimSpan, Unmarker, find_marks, split_claims, strip_links, without_reference_list
@@ -37,4 +37,9 @@ def read_draft(text: str, findings: Iterable[Finding]) -> Draft:
     for span, cited in zip(spans, ids, strict=True):
         unmarked.until(span.start)
         statements.append(statement_at(span, cited, unmarked.until(span.end)))
+    # Writers cite once for several sentences, so the next citation on the line is suggested for one that has none.
+    for place in reversed(range(len(spans) - 1)):
+        claim, between = statements[place], text[spans[place].end : spans[place + 1].start]
+        if claim.factual and not claim.ids and claim.kind == "sentence" and "\n" not in between:
+            statements[place] = replace(claim, ids=statements[place + 1].ids, suggested=True)
     return Draft(text, spans, statements, len(removed))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import count
 
 from typing_extensions import TypedDict
 
@@ -60,7 +61,7 @@ def checked_finding(statement: str, cited: Sequence[Passage], seen: Sequence[Pas
 
 def passages_of(ids: Iterable[int], findings: Mapping[int, Finding]) -> list[Passage]:
     cited = (passage for number in ids if number in findings for passage in findings[number]["passages"])
-    return list({(passage["url"], passage["text"]): passage for passage in cited}.values())
+    return list({_key(passage): passage for passage in cited}.values())
 
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
@@ -68,3 +69,18 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
     for finding in findings:
         first.setdefault((finding["statement"], *(passage["text"] for passage in finding["passages"])), finding)
     return list(first.values())
+
+
+def by_passage(findings: Mapping[int, Finding]) -> dict[int, Finding]:
+    """A finding for each passage, so that a writer can cite just that one.
+
+    It is the first finding that has no other passage, or else a new one, numbered after the rest.
+    """
+    alone = {_key(one["passages"][0]): number for number, one in [*findings.items()][::-1] if not one["passages"][1:]}
+    numbers = count(max(findings, default=0) + 1)
+    passages = {_key(passage): passage for passage in passages_of(findings, findings)}
+    return {alone.get(key) or next(numbers): verbatim(passage) for key, passage in passages.items()}
+
+
+def _key(passage: Passage) -> tuple[str, str]:
+    return passage["url"], passage["text"]

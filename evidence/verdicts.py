@@ -1,13 +1,13 @@
 """A claim's verdict: what the citation model judged, joined with what code can check."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 from .arithmetic import miscalculates, working
 from .corrections import corrected
-from .doubts import INVENTABLE, doubts_on, shared_wording
+from .doubts import doubts_on, is_invented, shared_wording
 from .findings import Finding, cached_check, evidence_text, passages_of
 from .lookup import Lookup
 from .passages import Passage
@@ -32,8 +32,8 @@ class Judgement:
     ids: Sequence[int] = ()
     reason: str = ""
     disputed_by: Sequence[int] = ()
-    answers: Mapping[Mismatch, str] = field(default_factory=dict[Mismatch, str])
-    """Its answer to each doubt that it answered."""
+    answers: Mapping[Mismatch, str] | None = None
+    """Its answer to each doubt that was put to it, empty where it gave none. None: every doubt is unanswered."""
     pointer: str = ""
     """Words of the sentence that decides the claim."""
     correction: str = ""
@@ -94,8 +94,10 @@ def _settle(
     """The doubts that stand, and the working of each figure that was calculated."""
     standing: list[Mismatch] = []
     workings: list[str] = []
-    answers = {(doubt.kind, doubt.written): answer for doubt, answer in judgement.answers.items()}
+    answers = {(doubt.kind, doubt.written): answer for doubt, answer in (judgement.answers or {}).items()}
     for doubt in doubts_on(claim, passages, given):
+        if judgement.answers is not None and (doubt.kind, doubt.written) not in answers and not is_invented(doubt):
+            continue  # It arose from the judge's own choice of passages or words, so it was never asked.
         answer = answers.get((doubt.kind, doubt.written), "")
         calculated = doubt.kind == "figure" and judgement.verdict == "derived"
         if answer and not (doubt.kind == "figure" and miscalculates(doubt.written, answer)):
@@ -114,7 +116,7 @@ def _premises(claim: Statement, passages: Sequence[Passage]) -> str:
 
 def _as_advice(claim: Statement, judgement: Judgement, passages: Sequence[Passage], given: str) -> Ruling | None:
     """Calling it advice, or no claim at all, lets no invented figure through."""
-    standing = [doubt for doubt in _settle(claim, judgement, passages, given)[0] if doubt.kind in INVENTABLE]
+    standing = [doubt for doubt in _settle(claim, judgement, passages, given)[0] if is_invented(doubt)]
     if judgement.verdict == "no_claim" and claim.is_cited:
         return _by_code(claim, passages, given)
     if standing:
@@ -151,19 +153,16 @@ class Record:
         return [self._numbers[place] for place in self._lookup.covering(claim.text, _CANDIDATES)]
 
     def doubts(self, claim: Statement) -> list[Mismatch]:
-        """A claim that cites nothing may yet be advice, so it is only asked where its figures come from."""
-        if passages := self._passages(claim.ids):
-            return doubts_on(claim, passages, self._given)
-        doubts = doubts_on(claim, self._passages(self.closest(claim)), self._given)
-        return [doubt for doubt in doubts if doubt.kind in INVENTABLE and doubt.absent]
+        """A claim that cites nothing may yet be advice, so its names and its negations are in no doubt."""
+        doubts = doubts_on(claim, self._own_passages(claim), self._given)
+        unrelated = Mismatch("wording") if claim.ids else None
+        return [doubt for doubt in doubts if claim.is_cited or is_invented(doubt) or doubt == unrelated]
 
     def rule(self, claim: Statement, judgement: Judgement | None) -> Ruling | None:
         if not (claim.factual or (judgement and judgement.verdict)):
             return None
-        passages = self._passages(judgement.ids if judgement else ()) or self._passages(claim.ids)
-        if not passages:
-            claim = replace(claim, suggested=True)
-            passages = self._passages(self.closest(claim)) if judgement else self._backing(claim)
+        passages = self._rests_on(claim, judgement)
+        claim = replace(claim, suggested=True) if not self._passages(claim.ids) else claim
         against = self._passages(judgement.disputed_by if judgement else ())
         ruling = disputed(weigh(claim, judgement, passages, self._given), judgement, against)
         if ruling and judgement and judgement.correction and ruling.verdict in FLAGGED:
@@ -181,13 +180,31 @@ class Record:
             return None
         return replace(ruling, reasons=[judgement.reason] if judgement.reason else [], corrected=better)
 
+    def _rests_on(self, claim: Statement, judgement: Judgement | None) -> list[Passage]:
+        if not judgement:
+            own = self._passages(claim.ids)
+            return own if own and claim.is_cited else self._backing(claim) or own
+        # The judge's choice counts, then the writer's, then code's. Each is added to if it lacks one of the figures.
+        chosen: list[Passage] = []
+        for passages in (self._passages(judgement.ids), self._passages(claim.ids), self._own_passages(claim)):
+            chosen += [passage for passage in passages if passage not in chosen]
+            doubts = doubts_on(claim, chosen, self._given) if chosen else ()
+            if chosen and all(doubt in (judgement.answers or ()) for doubt in doubts if is_invented(doubt)):
+                break
+        return chosen
+
+    def _own_passages(self, claim: Statement) -> list[Passage]:
+        """Those that the writer cited. Without any, also those closest to the claim."""
+        cited = self._passages(claim.ids)
+        return cited if cited and claim.is_cited else self._passages([*claim.ids, *self.closest(claim)])
+
     def _passages(self, ids: Sequence[int]) -> list[Passage]:
         return passages_of(ids, self._findings)
 
     def _backing(self, claim: Statement) -> list[Passage]:
-        """The closest finding that has the claim's wording and facts."""
-        for passages in (self._findings[number]["passages"] for number in self.closest(claim)):
-            if _by_code(claim, passages, self._given).verdict == "matched":
+        """The suggested passages, or else the closest finding, if they have the claim's wording and facts."""
+        for passages in (self._passages(claim.ids), *(self._passages([number]) for number in self.closest(claim))):
+            if _by_code(replace(claim, suggested=True), passages, self._given).verdict == "matched":
                 return passages
         return []
 

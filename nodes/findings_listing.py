@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from ..evidence.findings import Finding
+from ..evidence.findings import Finding, passages_of
 from ..evidence.passages import Passage, dated_title
 from ..llm.prompts import as_data
 from .listing import list_passages
@@ -28,10 +28,16 @@ def statement_line(number: int, finding: Finding) -> str:
     return f"[F{number}] " + as_data(f"{finding['statement']} ({dated_title(finding['passages'][0], _SHORT_TITLE)})")
 
 
-def list_findings(findings: Mapping[int, Finding]) -> str:
-    """The statements, then their passages."""
+def behind(findings: Mapping[int, Finding], passages: Mapping[int, Finding]) -> dict[int, Finding]:
+    """Those of `passages`, which hold one each, that the findings point to."""
+    wanted = {(passage["url"], passage["text"]) for passage in passages_of(findings, findings)}
+    return {number: one for number, one in passages.items() if (one["passages"][0]["url"], one["quote"]) in wanted}
+
+
+def list_findings(findings: Mapping[int, Finding], passages: Mapping[int, Finding] | None = None) -> str:
+    """The statements, then their passages: under the ids in `passages`, or else under those of the findings."""
     lines = [statement_line(number, finding) for number, finding in findings.items()]
-    return "\n".join([*lines, list_evidence(findings, INDENT)])
+    return "\n".join([*lines, list_evidence(behind(findings, passages) if passages else findings, INDENT)])
 
 
 def shown_text(finding: Finding) -> str:

@@ -18,6 +18,7 @@ ClaimKind = Literal["sentence", "row", "heading", "code"]
 
 # A header is repeated in every row's text, so its length multiplies.
 _MAX_HEADER_LENGTH = 200
+_FIGURE = re.compile(r"(?<![\d.])(?!(?:19|20)\d\d\b)\d")
 _DISPLAY_MATH = re.compile(r"\$\$[^$]+\$\$")
 _NO_WORDS_BUT_SOURCE = re.compile(r"\W*+(?:sources?|references?|see|(?:数据|资料)?来源|参见|出典)?\W*+", re.IGNORECASE)
 
@@ -128,7 +129,7 @@ def _heading(prose: Prose) -> list[MarkedClaim]:
 
 def _states_a_figure(label: str) -> bool:
     """As "Sales rose 40%" does, and "Step 2" does not. Only a model can tell what other headings assert."""
-    return has_verb(label) and any(map(str.isdigit, label.lstrip("0123456789. "))) and not label.endswith(("?", "？"))
+    return has_verb(label) and bool(_FIGURE.search(label.lstrip("0123456789. "))) and not label.endswith(("?", "？"))
 
 
 def _code(block: Block) -> MarkedClaim:

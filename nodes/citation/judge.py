@@ -20,7 +20,7 @@ from .prompt import HOW_TO_CORRECT, PROMPT, Question, report_lines
 from .reply import Verdicts, parse_reply
 
 # Findings that no claim cites serve only to correct or dispute a citation, which is worth only so much.
-_MOST_UNCITED_TOKENS = 4_000
+_MOST_UNCITED_TOKENS = 3_000
 # With a smaller share of its words in the evidence, they are a poor guide to the sentence that shows a claim.
 _QUOTABLE_WORDING = 0.4
 
@@ -69,7 +69,7 @@ class Judge:
             if not claim.factual:
                 return Question(claim)
             evidence = evidence_text(passages_of(claim.ids, findings))
-            needs_quote = bool(evidence) and shared_wording(claim.text, evidence) < _QUOTABLE_WORDING
+            needs_quote = claim.is_cited and bool(evidence) and shared_wording(claim.text, evidence) < _QUOTABLE_WORDING
             return Question(claim, record.doubts(claim), needs_quote)
 
         return [question(claim) for claim in claims]
@@ -79,7 +79,13 @@ class Judge:
             return [None] * len(questions)
         report = "\n".join(report_lines(questions))
         cited = {number: findings[number] for one in questions for number in one.claim.ids if number in findings}
-        others = [(number, evidence_text(one["passages"])) for number, one in findings.items() if number not in cited]
+        known = {passage["text"] for passage in passages_of(cited, findings)}
+        # Findings with the fewest passages come first, so that each further passage is offered once.
+        others: list[tuple[int, str]] = []
+        for number, finding in sorted(findings.items(), key=lambda item: len(item[1]["passages"])):
+            if new := {passage["text"] for passage in finding["passages"]} - known:
+                others.append((number, evidence_text(finding["passages"])))
+                known |= new
         ranked = [others[place] for place in await asyncio.to_thread(best_first, report, [text for _, text in others])]
 
         def filled(shown: Mapping[int, Finding]) -> str:

@@ -35,7 +35,9 @@ def _spelt_out(item: object) -> Iterable[object]:
 
 
 def _with_reasons(value: Any) -> Any:
-    """Models also send a list, of numbers or of objects."""
+    """A key may be a range. Models also send a list, of numbers or of objects."""
+    if isinstance(value, dict):
+        return {number: text for key, text in value.items() for number in _spelt_out(key)}  # pyright: ignore[reportUnknownVariableType, reportUnknownArgumentType]
     if not isinstance(value, list):
         return value or {}
     items: list[Any] = [item if isinstance(item, dict) else {"claim": item} for item in value]  # pyright: ignore[reportUnknownVariableType]
@@ -80,7 +82,7 @@ class Verdicts(BaseModel):
                 self.cite.get(number, ()),
                 _for_the_reader(self.contradicted.get(number) or self.weak.get(number)),
                 self.disputed.get(number, ()),
-                {doubt: answer for doubt in question.doubts if (answer := answers[place, doubt])},
+                {doubt: answers[place, doubt] for doubt in question.doubts},
                 self.quote.get(number) or "",
                 self.fix.get(number) or "",
             )

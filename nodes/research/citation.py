@@ -22,13 +22,13 @@ from .state import CitationEntry, ResearchState
 async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]:
     journal, started = Journal(state["journal"]), time.time()
     last = next(entry for entry in reversed(journal.entries) if entry["type"] == "draft")
-    findings, question = journal.findings, journal.run["question"]
+    findings, question = journal.passages | journal.findings, journal.run["question"]
     gateway = resources.gateway("citation", journal.settings, journal.budget())
     if last["text"]:
         draft = await asyncio.to_thread(read_draft, last["text"], findings.values())
         judge = Judge(gateway, resources.prompts["citation"], question, corrects=True)
     else:
-        draft, judge = _raw_findings(findings), None
+        draft, judge = _raw_findings(journal.findings), None
     checked = await check_draft(draft, findings, judge, question)
 
     entry = CitationEntry(type="citation", **step_since(started, gateway.meter.charges))

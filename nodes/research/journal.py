@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ...evidence.findings import Finding, distinct
+from ...evidence.findings import Finding, by_passage, distinct
 from ...runtime.budget import Allowance, budget_left
 from ...runtime.settings.research import ResearchSettings
 from ..steps import Note
@@ -42,6 +42,11 @@ class Journal:
     @cached_property
     def findings(self) -> dict[int, Finding]:
         return dict(enumerate(distinct(finding for entry in self.all_subagents for finding in entry["findings"]), 1))
+
+    @cached_property
+    def passages(self) -> dict[int, Finding]:
+        """What a writer cites: each passage of the findings, under an id of its own."""
+        return by_passage(self.findings)
 
     @cached_property
     def finished(self) -> set[str]:

@@ -15,7 +15,7 @@ from ...llm.prompts import as_data, fill, within, writing_instructions
 from ...llm.replies import split_json, validate
 from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import estimate_tokens, one_line
-from ..findings_listing import INDENT, list_evidence, shown_text, statement_line
+from ..findings_listing import INDENT, behind, list_evidence, shown_text, statement_line
 from ..phrases import english
 from .journal import Journal, notes_of
 from .report_text import unwrapped
@@ -23,10 +23,11 @@ from .state import Subtask
 
 PROMPT = """
 You lead a research team. Decide what still needs finding out to answer the question well, and split it into \
-independent subtasks for parallel researchers (at most {{max_subagents}}). Plan for one round: cover what an expert \
-would check, such as limits, exceptions and what can go wrong, and send as few researchers as that takes. A researcher \
-sees only its own subtask, and can search and read on to follow a lead. Keep each objective to a sentence or two, with \
-up to three queries in the language of the sources. Today is {{date}}.
+independent subtasks for parallel researchers (at most {{max_subagents}}). Cover what an expert would check, such as \
+limits, exceptions and what can go wrong, with as few researchers as that takes. A researcher sees only its own \
+subtask, and can search and read on. Nobody starts until you finish, so be brief: at most 30 words for an objective, a \
+few for where to look, and up to three short queries in the language of the sources. Send another round only for \
+something that was asked, is still missing, and other search words could find. Today is {{date}}.
 
 Respond in JSON. If more research is needed:
 {"done": false, "subtasks": [{"objective": "...", "where_to_look": "...", "queries": ["keywords to search first"]}]}
@@ -39,9 +40,12 @@ wrong and what to do then, and steps in order, with the commands, settings or ar
 - State the assumptions that you made. Use a table to compare, and plain sentences to explain. Say each thing once.
 - Take the length that the question deserves: a few sentences for a simple fact, a full guide for a decision.
 - Outside facts come from the passages, which you should read yourself: a finding's statement only points to them. \
-Keep their hedges and limits. End each sentence or table cell that states such a fact with the ids of its passages, \
-like this. [F1][F4] A conclusion or sum cites its premises. Where sources disagree, give both sides.
-- Reason and advise from your own knowledge too, without ids, and say once which parts are your own.
+Keep their hedges and limits. End each sentence or table cell that states such a fact with the id that stands before \
+its passage, like this. [F1] Cite the fewest that show it. A conclusion or sum cites its premises. Where sources \
+disagree, give both sides.
+- Reason and advise from your own knowledge too, without ids and in sentences or cells of their own, and say once \
+which parts are yours. A fact that you only recall would be flagged to the reader as unsourced. If it matters, give it \
+as what you expect or what to check.
 - Close with what remains unknown, in a few sentences, if it matters to the reader. Do not speak of the research, the \
 findings or the passages. Write no links or list of sources: they are added for you.
 {{writing}}
@@ -216,7 +220,7 @@ def _fitted_findings(journal: Journal, tokens: int) -> str:
 def _list_findings(journal: Journal, shown: Collection[int]) -> str:
     """Round by round: each subagent's statements and note, then the passages of them all."""
     numbers = {id(finding): number for number, finding in journal.findings.items()}
-    lines: list[str] = []
+    lines, unlisted = list[str](), journal.passages
     for _, entries in groupby(journal.all_subagents, lambda entry: entry["round"]):
         of_round: dict[int, Finding] = {}
         for entry in entries:
@@ -228,6 +232,8 @@ def _list_findings(journal: Journal, shown: Collection[int]) -> str:
                 # What was tried tells the lead whether another round could help.
                 tried = one_line("; ".join(call["input"] for call in entry["calls"]), 300)
                 lines.append(as_data(f"Note: {notes} (tried: {tried})"))
-        lines += ["Passages:", list_evidence(of_round, INDENT)] if of_round else []
+        new = behind(of_round, unlisted)
+        unlisted = {number: one for number, one in unlisted.items() if number not in new}
+        lines += ["Passages:", list_evidence(new, INDENT)] if new else []
     lines += [f"Not run, over the cap: {as_data(objective)}" for objective in journal.never_run]
     return "\n".join(lines) or "None yet, so research comes first."

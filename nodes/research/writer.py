@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -16,7 +16,7 @@ from ...runtime.errors import CallFailed
 from ...runtime.events import step_started
 from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import describe, estimate_tokens, paragraphs
-from ..findings_listing import list_findings, shown_text
+from ..findings_listing import behind, list_findings, shown_text
 from ..resources import Resources
 from ..steps import Note, step_since
 from .drafting import DraftStream
@@ -58,7 +58,7 @@ _FENCE_OR_HIGH_HEADING = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|^#{1,2}(?= )", re.
 
 
 class Brief(TypedDict):
-    """`outline` holds each heading with its findings' statements, and `findings` this section's own, by id."""
+    """`outline` holds each heading with its statements. `findings` and `passages` are this section's own, by id."""
 
     settings: dict[str, Any]
     question: str
@@ -66,6 +66,7 @@ class Brief(TypedDict):
     outline: list[tuple[str, list[str]]]
     position: int
     findings: dict[str, Finding]
+    passages: NotRequired[dict[str, Finding]]
     allowance: Allowance
 
 
@@ -96,6 +97,10 @@ def briefs(journal: Journal, plan: OutlineEntry) -> list[Brief]:
             outline=outline,
             position=position,
             findings={f"F{number}": findings[number] for number in section["findings"]},
+            passages={
+                f"F{number}": passage
+                for number, passage in behind({n: findings[n] for n in section["findings"]}, journal.passages).items()
+            },
             allowance=share(journal.budget_for_writing(), portion),
         )
         for position, (section, portion) in enumerate(zip(sections, portions(sections), strict=True))
@@ -165,7 +170,10 @@ def _body(reply: str, heading: str) -> str:
 
 
 def _prompt(template: str, brief: Brief, settings: ResearchSettings, room: int) -> str:
-    own = {int(name.removeprefix("F")): finding for name, finding in brief["findings"].items()}
+    own, passages = (
+        {int(name.removeprefix("F")): finding for name, finding in named.items()}
+        for named in (brief["findings"], brief.get("passages", {}))
+    )
 
     def prompt(numbers: Collection[int], points: Collection[str]) -> str:
         outline = [
@@ -179,7 +187,7 @@ def _prompt(template: str, brief: Brief, settings: ResearchSettings, room: int) 
             opening=brief["opening"],
             outline="\n".join(outline),
             section=as_data(brief["outline"][brief["position"]][0]),
-            findings=list_findings({number: own[number] for number in numbers}) if numbers else _NO_FINDINGS,
+            findings=list_findings({number: own[number] for number in numbers}, passages) if numbers else _NO_FINDINGS,
             writing=writing_instructions(settings, "question"),
         )
 

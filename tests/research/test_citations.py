@@ -1,6 +1,7 @@
 """No role can invent a source, and no claim passes unchecked."""
 
 import json
+import re
 
 import pytest
 
@@ -48,7 +49,7 @@ def test_a_url_that_a_subagent_invents_is_no_source():
 def test_an_id_or_url_that_the_citation_call_invents_cites_nothing():
     reply = {"supported": [1], "cite": {"1": [99]}, "weak": {"2": "see https://invented.example/"}}
     result = research(f"Dragons nest on the cliffs. {MILL} [F2]", citation=reply)
-    assert result["report"].startswith("Dragons nest on the cliffs. [unsourced]")
+    assert result["report"].startswith("Dragons nest on the cliffs. [1] [weak: almost none of its wording")
     assert "https://invented.example" not in result["report"]
 
 
@@ -150,3 +151,26 @@ def test_a_figure_that_the_question_gives_is_in_no_doubt():
     graph = create_research_graph(model, sources=[story.source()])
     assert verdicts(graph.invoke({"question": "Will our 250 guests fit on the ferry?"})) == ["supported"]
     assert "D1:" not in tag("report", model.prompts("citation")[0])
+
+
+def test_a_writer_can_cite_one_passage_of_a_finding_and_the_judge_reads_that():
+    pages = [Page(f"https://{n}.example/", "Ferry", f"The ferry stops at pier {n}.") for n in (7, 8)]
+
+    def write(prompt):
+        return done("The ferry stops at pier 8. " + re.search(r"(\[F\d+\]) The ferry stops at pier 8", prompt)[1])
+
+    model = story.model(lead=[plan("ferry"), write], subagent={"findings": ["Its stops. [P1][P2]"]})
+    result = create_research_graph(model, sources=[ScriptedSource(pages)]).invoke({"question": QUESTION})
+    assert (verdicts(result), result["claims"][0]["urls"]) == (["supported"], ["https://8.example/"])
+    assert [finding["urls"] for finding in result["findings"]] == [[page.url for page in pages]]
+
+
+def test_a_doubt_that_the_judge_was_never_asked_flags_nothing():
+    reply = {"supported": [1], "cite": {"1": [1]}}
+    assert verdicts(research("Overloading is Unlikely on board.", citation=reply)) == ["supported"]
+
+
+def test_a_doubt_stands_unless_it_is_answered_with_more_than_approval():
+    report = "Allow 45 minutes to board. Bring 20 crowns."
+    for answers, expected in (({"D1-2": "own advice"}, ["advice", "advice"]), ({"D1": "ok"}, ["unsourced"] * 2)):
+        assert verdicts(research(report, citation={"advice": [1, 2], "doubts": answers})) == expected

@@ -85,7 +85,7 @@ def test_a_records_figures_are_kept_beside_its_text():
     record = {"url": "https://ferry.example/", "description": "The ferry.", "seats": 310, "crew": {"deck": 4}}
     look_up = tool("look_up", description="Look up.")(lambda query: record)
     _, shown = research([], tools=[look_up], subagent=calling("look_up", query="ferry"))
-    assert "The ferry. seats: 310 crew: deck: 4" in shown
+    assert "The ferry. seats: 310 crew: deck: 4" in " ".join(shown.split())
 
 
 def test_a_tool_called_search_is_not_hidden_by_ours():
