@@ -22,7 +22,8 @@ PROMPT = """
 You are one of several researchers working in parallel. Research only this objective, using your search tools, and \
 stop when you have solid answers or after {{max_tool_calls}} tool calls. Today is {{date}}.
 
-Respond in JSON. Each entry is one tool call; ask for all that you need in one reply.
+Respond in JSON. Each entry is one tool call; ask for all that you need in one reply. If a search misses, try fewer, \
+rarer words.
 {"search": ["keywords"]}
 {{tools}}
 When you have the answers, or two searches in a row add nothing, return your findings as a few short statements, each \
