@@ -19,7 +19,7 @@ _AFTER_THE_NAME = (
     rf"(?P<years>{YEAR}(?:,\s?{YEAR})*)(?:{PAGES}|[,:]\s?\d{{1,4}}(?:[-–]\d{{1,4}})?)?"
     r"(?(opening)[)）\]]|(?=[;；)）\]]|,\s[^\W\d_a-z]))"
 )
-_LEAD = r"(?:(?:e\.g\.|cf\.|see,? e\.g\.),?\s)?"
+_LEAD = r"(?:(?:e\.g\.|cf\.|see,? e\.g\.),?\s)?(?:\b(?:v[ao]n|de[lnr]?|d[aiu]|l[ae])\s){0,2}"
 _LOOK_BACK = 400
 
 

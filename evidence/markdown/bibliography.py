@@ -23,6 +23,7 @@ _STARTS_WITH_AUTHOR = re.compile(rf"[\w'’ -]{{2,40}}, [^\W\d_a-z]|.{{2,200}}?\
 _YEAR = re.compile(rf"(?<![\w/=-]){YEAR}(?![\w/])")
 _INITIALS = re.compile(r"\b[A-Z]\.(?:[ -]?[A-Z]\.)*|(?<=[a-z] )[A-Z]{1,2}\b")
 _END_OF_FIRST_AUTHOR = re.compile(r"[,;:(，、（“\"．]|\.(?: |$)| et al| \d{4}")
+_SAME_AUTHOR = re.compile(r"(?:[—–_-]|\\[_-]){2,}[.,]")
 _CO_AUTHOR = re.compile(" (?:and|&) ")
 _LONGEST_NAME = 80
 
@@ -55,13 +56,15 @@ def read_bibliography(markdown: str, *, by_number: bool) -> Bibliography:
     listed = dict(_under_a_title(lines))
     entries = [line for number, line in enumerate(lines) if number in listed or _HAS_ADDRESS.search(line)]
     works: dict[tuple[str, str], list[Work]] = {}
+    names: set[str] = set()
     for entry in _entries(list(listed.values())):
         words = re.sub(
             r"\]\([^()]*\)|https?://\S+|[\[\]*_\\]", "", _ITEM.sub("", entry, count=1) if _ITEM.match(entry) else entry
         )
         if (year := _YEAR.search(words)) and not (by_number and _NUMBER.match(entry)):
             work = Work(words, _address(entry))
-            for name in _names(words):
+            names = names if _SAME_AUTHOR.match(entry) else _names(words)
+            for name in names:
                 works.setdefault((name, year[0]), []).append(work)
     return Bibliography(
         numbers=frozenset(

@@ -17,6 +17,7 @@ _SURNAME_FIRST = re.compile(
     r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][\w'’-]+(?: [A-Z]{1,2})?, [^\W\d_a-z]"
     r"|.{3,200}? \((?:\d{4}[a-z]?|n\.d\.)\)[.,]? [^a-z]"
 )
+_AUTHOR_THEN_YEAR = re.compile(r".{2,200}?\. (?:(?:19|20)\d\d[a-z]?|n\.d)\. ")
 _SAME_AS_BEFORE = re.compile(r"\W*(?:ibid|id\.|ebd|同上)", re.IGNORECASE)
 _LONGEST_ENTRY = 1000
 _DECORATION = re.compile(r"[\s>|:*_=-]*")
@@ -128,7 +129,9 @@ def _titled_lists(lines: list[Line], cited: set[str]) -> Iterator[list[Line]]:
         while body and not _is_entry(body[-1], certain, cited) and not (body[-1].labels and not body[-1].statement):
             body.pop()
         entries = sum(_is_entry(line, certain, cited) for line in body)
-        if entries and entries * 2 >= sum(not line.heading for line in body):
+        if entries and entries * 2 >= sum(
+            bool(line.words or line.urls or line.statement) and not line.heading for line in body
+        ):
             doubled = [line for line in lines[max(index - 1, 0) : index] if _is_title(line) and line.heading]
             yield [
                 *doubled,
@@ -156,6 +159,8 @@ def _is_entry(line: Line, certain: bool, cited: set[str]) -> bool:
     if line.urls and (not line.statement or (certain and line.listed)):
         return True
     if cited.intersection(line.labels) and (certain or line.urls or not line.statement):
+        return True
+    if certain and _AUTHOR_THEN_YEAR.match(line.words):
         return True
     if line.urls and _SURNAME_FIRST.match(line.words) and _YEAR_OF_PUBLICATION.search(line.words):
         return True
