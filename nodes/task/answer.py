@@ -8,10 +8,10 @@ from ...evidence.urls import url_key
 from ...runtime.text import one_line
 from ...tools.files import Change
 from ...tools.sources.results import urls_in
+from ..phrases import say
 from ..steps import Note
 from .coverage import unmentioned
 from .ledger import left_unchanged, reports_of, settings_of
-from .phrases import say
 from .state import Conflict, Failure, Report, Status, TaskState, Written
 
 _MOST_LEFT_OUT_NAMED = 1000
@@ -62,7 +62,7 @@ def _stops(state: TaskState, failed: Sequence[Failure], changes: Sequence[Change
     plan, synthesis, reports = state["plan"], state["synthesis"], reports_of(state)
     stops = [note for note in plan["notes"] if note["kind"] in _ENDS_THE_PLAN]
     if failed:
-        stops.append(Note(kind="some_failed", detail=f"{len(failed)}/{len(reports)}"))
+        stops.append(Note(kind="subtasks_failed", detail=f"{len(failed)}/{len(reports)}"))
     for report in reports:
         target, work = report["subtask"]["target"], report["work"]
         if limit := report["attempts"][-1]["limit"]:
@@ -72,7 +72,7 @@ def _stops(state: TaskState, failed: Sequence[Failure], changes: Sequence[Change
         if work and not work["finished"]:
             stops.append(Note(kind="unfinished", subject=target))
     if plan["left_out"]:
-        stops.append(Note(kind="over_cap", detail=str(settings_of(state["run"]).max_subtasks)))
+        stops.append(Note(kind="subtask_cap", detail=str(settings_of(state["run"]).max_subtasks)))
     if any(change["state"] == "refused" for change in changes):
         stops.append(Note(kind="some_refused"))
     raw = [Note(kind="raw_results")] if synthesis["stops"] and not synthesis["text"] else []

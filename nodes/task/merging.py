@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from ...tools.files import Edit, merge
 from ...tools.files.damage import broken_syntax
+from ..phrases import say
 from ..steps import Note
-from .phrases import say
 from .state import Conflict, Report
 
 
