@@ -4,13 +4,13 @@ import asyncio
 from typing import NamedTuple
 
 from langgraph.config import get_config
-from langgraph.types import interrupt
 
 from ..llm import Gateway
 from ..llm.models import model_name
 from ..llm.prices import price
 from ..runtime.errors import UsageError
 from ..runtime.upstream import checkpointer_in
+from .review import pause
 
 MOST_UNASKED = 200
 
@@ -36,5 +36,9 @@ def agreed(estimate: str) -> bool:
     """
     if not checkpointer_in(get_config()):
         raise UsageError(f"{estimate}. To go ahead with so many, turn on the setting `yes` (--yes).")
-    reply = interrupt({"type": "cost_review", "estimate": estimate}, response_schema={"type": "boolean"})
-    return reply is True or str(reply).strip().lower() in ("y", "yes", "approve")
+    request = {"type": "cost_review", "estimate": estimate}
+    return pause(request, [estimate], {}, ["approve", "reject"], {"type": "boolean"}, _is_yes)
+
+
+def _is_yes(reply: object) -> bool:
+    return reply is True or reply == {"action": "approve"} or str(reply).strip().lower() in ("y", "yes", "approve")

@@ -1,7 +1,8 @@
 """What every fanfold graph adds to LangGraph: nodes written once, typed results, and good manners as a subgraph."""
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, cast, overload
+from contextlib import aclosing
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, cast, overload
 
 from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
@@ -9,12 +10,13 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.config import get_config
 from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.store.base import BaseStore
-from langgraph.types import Command
+from langgraph.types import Command, StateSnapshot
 from typing_extensions import TypeVar
 
 from .errors import UsageError
 from .events import OUTER_WRITER, current_writer
 from .server.guards import refuse_editing_command, refuse_state_edits
+from .server.window import is_window, shown_live, start_of_run, typed_reply, with_pause_shown
 from .settings.fields import load
 from .settings.mistakes import refuse_misplaced_settings, refuse_unknown_settings
 from .text import storable
@@ -48,6 +50,9 @@ class Node(Runnable[Any, Any]):
 
 class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[Input, Output]):
     """A compiled graph whose progress reaches a parent's `custom` stream, with or without `subgraphs=True`."""
+
+    # Whether a chat window is shown the progress and the draft. A graph that streams its own reply needs neither.
+    narrates: ClassVar[bool] = True
 
     if TYPE_CHECKING:
         # LangGraph types a result as a plain dict. Without options that change its shape, it is the graph's output.
@@ -95,7 +100,31 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[Input, Output]):
         return stopping_with_the_caller(parts, prepared.get("configurable", {})[SUBMISSION])
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
+        if (
+            config
+            and _is_served_root(config)
+            and is_window(kwargs.get("stream_mode"))
+            and kwargs.get("version") != "v2"
+        ):
+            return self._stream_to_window(input, config, **kwargs)
         return super().astream(_admitted(input), self._prepared(input, config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
+
+    async def _stream_to_window(
+        self, input: Any, config: RunnableConfig, stream_mode: Sequence[str], **kwargs: Any
+    ) -> AsyncIterator[Any]:
+        input, subgraphs = _admitted(input), bool(kwargs.get("subgraphs"))
+        if input is None and subgraphs and config.get("configurable", {}).get("checkpoint_id"):
+            config = await start_of_run(self, config)
+        kwargs["stream_mode"] = list({*stream_mode, "custom"})
+        prepared = self._prepared(input, config, **kwargs)
+        parts: Any = super().astream(await typed_reply(self, input, config) or input, prepared, **kwargs)  # pyright: ignore[reportUnknownVariableType]
+        async with aclosing(shown_live(parts, stream_mode, subgraphs=subgraphs, narrates=self.narrates)) as shown:
+            async for part in shown:
+                yield part
+
+    async def aget_state_history(self, config: RunnableConfig, **kwargs: Any) -> AsyncIterator[StateSnapshot]:
+        async for state in super().aget_state_history(config, **kwargs):
+            yield with_pause_shown(state) if _is_served_root(config) else state
 
     def bulk_update_state(self, *args: Any, **kwargs: Any) -> RunnableConfig:
         refuse_state_edits()
@@ -120,7 +149,7 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[Input, Output]):
         settings = getattr(self.context_schema, "model_fields", ())
         namespaces = [one.get("configurable", {}).get("checkpoint_ns") for one in (ambient, given)]
         # A parent graph adds keys of its own everywhere, and a server to all but the input.
-        if on_a_server() and not any(namespaces):
+        if _is_served_root(given):
             refuse_misplaced_settings(_keys(input), (), settings)
         elif namespaces == [None, None]:
             refuse_unknown_settings(_keys(cast("object", context)), settings)
@@ -145,6 +174,11 @@ def compile_graph(
     builder: StateGraph[Any, Any, Any, Any], name: str, checkpointer: Saver = None, store: BaseStore | None = None
 ) -> Graph:
     return rebuilt_as(Graph, builder.compile(checkpointer, store=store, name=name))
+
+
+def _is_served_root(config: RunnableConfig) -> bool:
+    configs = config, var_child_runnable_config.get() or {}
+    return on_a_server() and not any(one.get("configurable", {}).get("checkpoint_ns") for one in configs)
 
 
 def _keys(value: object) -> list[str]:

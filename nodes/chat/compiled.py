@@ -15,6 +15,8 @@ from .state import ChatInput, ChatOutput
 class ChatGraph(Graph[ChatInput, ChatOutput]):
     """Keeps its `assistant` within reach, and traces each turn."""
 
+    narrates = False
+
     def __init__(self, *, assistant: Assistant, **compiled: Any) -> None:
         super().__init__(**compiled)
         self.assistant = assistant

@@ -44,6 +44,19 @@ def test_an_edit_replaces_the_plan_within_the_cap():
     assert output["gaps"] == ["Not researched, over the limit on subagents: lighthouse"]
 
 
+def test_a_chat_windows_form_keeps_the_queries_of_the_lines_that_it_leaves():
+    first = {"done": False, "subtasks": [{"objective": "mill", "queries": ["barley"]}, "ferry"]}
+    source, resume = paused(lead=[first, story.report_all])
+    (interrupt,) = resume({"decisions": [{"type": "edit", "edited_action": {"args": {"subtasks": " "}}}]})[
+        "__interrupt__"
+    ]
+    (form,) = interrupt.value["action_requests"]
+    assert form["args"] == {"subtasks": "mill\nferry"}
+    assert form["description"] == "1. mill\n2. ferry\n\nedit needs at least one subtask"
+    resume({"decisions": [{"type": "edit", "edited_action": {"args": {"subtasks": "mill\r\n\nbridge "}}}]})
+    assert sorted(source.queries) == ["barley", "bridge"]
+
+
 def test_a_rejected_plan_costs_one_call_and_no_search():
     source, resume = paused(lead=[story.plan("ferry")], subagent=[], citation=[])
     assert resume("reject")["report"] == "> **Incomplete.** The plan was rejected.\n"
