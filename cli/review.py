@@ -1,4 +1,4 @@
-"""Asking the user at the terminal to approve, edit or reject a plan, or to agree to its cost."""
+"""Asking the user at the terminal to approve, edit or reject a plan, to agree to its cost, or what they meant."""
 
 import signal
 import sys
@@ -21,6 +21,15 @@ def review_plan(lines: Sequence[str], edit_prompt: str) -> dict[str, Any] | None
             subtasks = list(iter(lambda: _ask(f"{edit_prompt} (empty to finish): "), "")) if action == "edit" else []
             if action and (subtasks or action != "edit"):
                 return {"action": action, "subtasks": subtasks}
+    return None
+
+
+def answer_questions(questions: Sequence[str]) -> dict[str, Any] | None:
+    """None if nobody is there to answer."""
+    print("Before the research starts (an empty line leaves a choice to the lead):", file=sys.stderr)
+    with _at_the_keyboard():
+        answers = [_ask(f"  {one_line(question)} ") for question in questions]
+        return {"answer": "\n".join(f"({number}) {text}" for number, text in enumerate(answers, 1) if text)}
     return None
 
 

@@ -10,6 +10,7 @@ from ..llm import ModelChoice, Models
 from ..nodes.citation import prompt as citation_prompt
 from ..nodes.research import lead_prompt, writer
 from ..nodes.research.citation import citation
+from ..nodes.research.clarify import clarify
 from ..nodes.research.lead import lead
 from ..nodes.research.review import review
 from ..nodes.research.routing import next_step
@@ -69,6 +70,7 @@ def create_research_graph(
     builder = StateGraph(ResearchState, ResearchSettings, input_schema=ResearchInput, output_schema=ResearchOutput)
     builder.add_node("start", Node(start, resources))
     builder.add_node("lead", Node(lead, resources))
+    builder.add_node("clarify", Node(clarify))
     builder.add_node("review", Node(review))
     builder.add_node("subagent", _subagent_graph(resources))
     builder.add_node("writer", _writer_graph(resources))
@@ -77,7 +79,8 @@ def create_research_graph(
 
     builder.add_edge(START, "start")
     builder.add_edge("start", "lead")
-    builder.add_conditional_edges("lead", next_step, ["subagent", "review", "lead", "writer", "citation"])
+    builder.add_conditional_edges("lead", next_step, ["subagent", "clarify", "review", "lead", "writer", "citation"])
+    builder.add_edge("clarify", "lead")
     builder.add_conditional_edges("review", next_step, ["subagent", "lead", "citation"])
     builder.add_edge("subagent", "lead")
     builder.add_edge("writer", "join")

@@ -42,8 +42,9 @@ class NewRun(Generic[S]):
 async def new_run(resources: Resources, schema: type[S], roles: Iterable[str] = ()) -> NewRun[S]:
     """Settles the run's settings, and refuses any that cannot work for the models of `roles`. Nothing is spent."""
     started, settings = time.time(), resources.settings_for_new_run(schema)
-    if getattr(settings, "review_plan", False) and not get_config().get("configurable", {}).get("thread_id"):
-        raise UsageError("review_plan pauses the run, which needs a thread. Give a checkpointer and a thread_id.")
+    pausing = [name for name in ("review_plan", "clarify") if getattr(settings, name, False)]
+    if pausing and not get_config().get("configurable", {}).get("thread_id"):
+        raise UsageError(f"{pausing[0]} pauses the run, which needs a thread. Give a checkpointer and a thread_id.")
     for role in roles:
         try:
             await resources.gateway(role, settings).check()

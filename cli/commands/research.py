@@ -10,7 +10,7 @@ from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import one_line
 from ..exports import add_output_flag, check_destination, export
 from ..flags import SOURCE_OPTIONS, add_flags, add_json_flag, given, print_json, source_options
-from ..review import review_plan
+from ..review import answer_questions, review_plan
 
 if TYPE_CHECKING:
     from ...nodes.research.state import Entry
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ...runtime.storage.runs import RunRecord, Storage
 
 _SETTINGS = [name for name in ResearchSettings.model_fields if name != "follow_up"]
-_NOT_INHERITED = ("outline", "words", "review_plan")
+_NOT_INHERITED = ("outline", "words", "review_plan", "clarify")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -78,7 +78,9 @@ def describe(state: dict[str, Any]) -> Iterator[str]:
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any] | None:
-    """The user's review of a plan, or None if nobody is there to give one."""
+    """The user's answer to the lead, or their review of its plan. None if nobody is there to give one."""
+    if request["type"] == "clarification":
+        return answer_questions(request["questions"])
     planned = {str(number): subtask for number, subtask in enumerate(request["subtasks"], 1)}
     lines = [f"{number}. {subtask['objective']}" for number, subtask in planned.items()]
     decision = review_plan(lines, "A new subtask, or the numbers of those to keep")
@@ -122,5 +124,8 @@ def _describe_entry(entry: "Entry") -> Iterator[str]:
             yield f"  found: {finding['statement']} <{one_line(finding['passages'][0]['url'])}>"
         if note := entry["note"]:
             yield f"  note: {english({**note, 'subject': 'this'})}"
+    elif entry["type"] == "answer":
+        yield from ("\nAsked", *(f"  - {question}" for question in entry["questions"]))
+        yield f"  answer: {one_line(entry['answer'])}"
     elif entry["type"] != "run":
         yield f"\n{entry['type'].capitalize()} ({entry['seconds']:.1f} s)"

@@ -1,16 +1,14 @@
 """The part of the conversation that a prompt shows word for word."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from langchain_core.messages import AnyMessage
 
 from ...runtime.text import clean, estimate_tokens
+from ..earlier_turns import NUMBERED_MARKS
 from .state import ChatState
 
-# The numbers of a finished answer's marks mean nothing in the next one, and a model would copy them.
-_NUMBERED_MARKS = re.compile(r" ?(?:\[\d+\])+")
 _WITHHELD = "(This answer is left out: it cites a domain that may no longer be read.)"
 _OVERHEAD_TOKENS = 4
 
@@ -82,5 +80,5 @@ def _said(message: AnyMessage, admits: Callable[[str], bool]) -> Said | None:
     if sources := details.get("sources"):
         if not all(admits(source["url"]) for source in sources):
             return Said(str(message.id), False, _WITHHELD)
-        text = _NUMBERED_MARKS.sub("", text.rpartition("\n\n## ")[0] or text)
+        text = NUMBERED_MARKS.sub("", text.rpartition("\n\n## ")[0] or text)
     return Said(str(message.id), message.type == "human", text) if text else None

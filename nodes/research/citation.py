@@ -22,7 +22,7 @@ from .state import CitationEntry, ResearchState
 async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]:
     journal, started = Journal(state["journal"]), time.time()
     last = next(entry for entry in reversed(journal.entries) if entry["type"] == "draft")
-    findings, question = journal.passages | journal.findings, journal.run["question"]
+    findings, question = journal.passages | journal.findings, journal.users_words
     gateway = resources.gateway("citation", journal.settings, journal.budget())
     if last["text"]:
         draft = await asyncio.to_thread(read_draft, last["text"], findings.values())

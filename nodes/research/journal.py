@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ...evidence.findings import Finding, by_passage, distinct
+from ...llm.prompts import as_data
 from ...runtime.budget import Allowance, budget_left
 from ...runtime.settings.research import ResearchSettings
+from ..earlier_turns import in_context, users_words
 from ..steps import Note
-from .state import Entry, PlanEntry, RunEntry, SubagentEntry
+from .state import AnswerEntry, Entry, PlanEntry, RunEntry, SubagentEntry
 
 # Fractions of the budget that each step leaves for those after it.
 RESERVE_AFTER_RESEARCH = 0.3
@@ -28,7 +30,7 @@ class Journal:
                 self._runs.append((entry, []))
             self._runs[-1][1].append(entry)
         self.run, self.entries = self._runs[-1]
-        self.earlier_questions = [run["question"] for run, _ in self._runs[:-1]]
+        self._answers: list[AnswerEntry] = [entry for entry in self.entries if entry["type"] == "answer"]
         self.plans: list[PlanEntry] = [entry for entry in self.entries if entry["type"] == "plan"]
         self.round = self.plans[-1]["round"] if self.plans else 0
         self.subagents = _subagents(self.entries)
@@ -38,6 +40,23 @@ class Journal:
     @cached_property
     def settings(self) -> ResearchSettings:
         return ResearchSettings.model_validate(self.run["settings"])
+
+    @cached_property
+    def request(self) -> str:
+        """The question as a prompt shows it: after what led up to it, and with the user's answer to the lead."""
+        turns = self.run.get("earlier_turns", [])
+        before = "".join(f"(Asked before: {as_data(run['question'])})\n" for run, _ in self._runs[-4:-1] if not turns)
+        return before + in_context(self.run["question"], turns) + "".join(map(_clarified, self._answers))
+
+    @cached_property
+    def users_words(self) -> str:
+        """All of the request that the user wrote, and nothing that a model did."""
+        asked = "\n".join([self.run["question"], *(entry["answer"] for entry in self._answers)])
+        return users_words(asked, self.run.get("earlier_turns", [])).strip()
+
+    @property
+    def may_ask(self) -> bool:
+        return getattr(self.settings, "clarify", False) and len(self.entries) == 1
 
     @cached_property
     def findings(self) -> dict[int, Finding]:
@@ -61,13 +80,18 @@ class Journal:
         return [objective for key, objective in over_cap.items() if key not in tried]
 
     def budget(self, reserve: float = 0) -> Allowance:
-        # Time spent waiting for the user's review is not the run's.
-        waited = sum(plan["seconds"] for plan in self.plans if plan["reviewed"])
+        # Time spent waiting for the user is not the run's.
+        waited = sum(entry["seconds"] for entry in self.entries if entry["type"] == "answer" or entry.get("reviewed"))
         return budget_left(self.settings, self.run["started"], self.charges, reserve, waited=waited)
 
     def budget_for_writing(self) -> Allowance:
         """The citation step keeps its tokens and dollars, but no time: it can manage without a model."""
         return {**self.budget(RESERVE_AFTER_WRITING), "deadline": self.budget()["deadline"]}
+
+
+def _clarified(entry: AnswerEntry) -> str:
+    answer = f"The user answered: {entry['answer']}" if entry["answer"] else "The user leaves that to you."
+    return f"\n(You asked: {as_data(' '.join(entry['questions']))})\n{answer}"
 
 
 def notes_of(entry: SubagentEntry) -> list[Note]:

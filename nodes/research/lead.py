@@ -12,11 +12,12 @@ from ...runtime.events import Planned, emit, step_started
 from ...runtime.text import describe
 from ..resources import Resources
 from ..steps import Note, Step, step_since
+from .clarify import MOST_QUESTIONS
 from .drafting import DraftStream
 from .journal import RESERVE_AFTER_RESEARCH, Journal, same_work
 from .lead_prompt import LeadReply, build_prompt, parse_reply
 from .outline import sections_of
-from .state import DraftEntry, Entry, OutlineEntry, PlanEntry, RecallEntry, ResearchState, Subtask
+from .state import DraftEntry, Entry, OutlineEntry, PlanEntry, QuestionsEntry, RecallEntry, ResearchState, Subtask
 
 _MOST_RECALLS = 2
 
@@ -81,6 +82,8 @@ class _Turn:
             # With nothing found yet, the question itself is researched before the final round.
             plan = plan_entry(journal, [] if journal.subagents else [self._whole_question()], self._step())
             return {**plan, "stop": _failure(error)}
+        if reply.questions:
+            return QuestionsEntry(type="questions", questions=reply.questions[:MOST_QUESTIONS], **self._step())
         if reply.done and not (journal.findings or journal.subagents):
             return plan_entry(journal, [self._whole_question()], self._step())
         if reply.done:
@@ -105,8 +108,8 @@ class _Turn:
         return lambda room: build_prompt(self._template, self._journal, room, final=final, outlines=self._outlines)
 
     def _parse(self, reply: Reply) -> LeadReply:
-        self._cut_off = reply.cut_off
-        return parse_reply(reply, needs_report=bool(self._journal.findings), outlines=self._outlines)
+        self._cut_off, journal = reply.cut_off, self._journal
+        return parse_reply(reply, needs_report=bool(journal.findings), outlines=self._outlines, may_ask=journal.may_ask)
 
     def _report(self, reply: LeadReply, stops: list[Note]) -> Entry:
         draft = self._draft(reply.report, stops)
@@ -123,7 +126,7 @@ class _Turn:
         return DraftEntry(type="draft", text=text, stops=[*stops, *limited_by, *cut_off], **self._step())
 
     def _whole_question(self) -> Subtask:
-        return Subtask(objective=self._journal.run["question"], where_to_look="", queries=[])
+        return Subtask(objective=self._journal.users_words, where_to_look="", queries=[])
 
     def _step(self) -> Step:
         return step_since(self._started, self._gateway.meter.charges)

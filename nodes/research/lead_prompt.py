@@ -17,6 +17,7 @@ from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import estimate_tokens, one_line
 from ..findings_listing import INDENT, behind, list_evidence, shown_text, statement_line
 from ..phrases import english
+from .clarify import MAY_ASK
 from .journal import Journal, notes_of
 from .report_text import unwrapped
 from .state import Subtask
@@ -131,11 +132,12 @@ class LeadReply(BaseModel):
     done: bool
     subtasks: Annotated[list[PlannedSubtask], BeforeValidator(_one_or_many)] = []
     recall: FindingIds = []
+    questions: Queries = []
     sections: Annotated[dict[Words, FindingIds], BeforeValidator(_ids_by_heading)] = {}
     report: Annotated[str, BeforeValidator(_paragraphs)] = ""
 
 
-def parse_reply(reply: Reply, *, needs_report: bool, outlines: bool) -> LeadReply:
+def parse_reply(reply: Reply, *, needs_report: bool, outlines: bool, may_ask: bool = False) -> LeadReply:
     try:
         data, after = split_json(reply.text)
         parsed = validate(LeadReply, data)
@@ -150,18 +152,19 @@ def parse_reply(reply: Reply, *, needs_report: bool, outlines: bool) -> LeadRepl
     texts = [unwrapped(place) for place in places]
     parsed.report = max(texts, key=lambda text: (bool(CITES_A_FINDING.search(with_bare_marks(text))), len(text)))
     parsed.sections = parsed.sections if outlines else {}
+    parsed.questions = [one for one in map(one_line, parsed.questions) if one and may_ask]
     if parsed.done and needs_report and not (parsed.report or parsed.sections):
         raise BadReply("done is true, but no answer follows")
     if not parsed.done and reply.cut_off:
         raise BadReply("the plan was cut off, so keep it shorter")
-    if not (parsed.done or parsed.subtasks or parsed.recall):
+    if not (parsed.done or parsed.subtasks or parsed.recall or parsed.questions):
         raise BadReply("done is false, but there are no subtasks")
     return parsed
 
 
 def build_prompt(template: str, journal: Journal, room: int, *, final: bool, outlines: bool) -> str:
     settings = journal.settings
-    earlier = "".join(f"(Asked before: {as_data(question)})\n" for question in journal.earlier_questions[-3:])
+    rounds = f"Rounds of research left: {settings.max_rounds - journal.round}." + (MAY_ASK if journal.may_ask else "")
 
     def prompt(findings: str) -> str:
         return fill(
@@ -170,9 +173,9 @@ def build_prompt(template: str, journal: Journal, room: int, *, final: bool, out
             done=_how_to_finish(settings, outlines),
             writing=_wishes(settings, outlines),
             sources=as_data("; ".join(journal.run["searchable"])),
-            question=earlier + journal.run["question"],
+            question=journal.request,
             findings=findings,
-            round=FINAL_ROUND if final else f"Rounds of research left: {settings.max_rounds - journal.round}.",
+            round=FINAL_ROUND if final else rounds,
         )
 
     spare = room - estimate_tokens(prompt(_list_findings(journal, ())))
@@ -204,7 +207,7 @@ def _fitted_findings(journal: Journal, tokens: int) -> str:
     if estimate_tokens(everything) <= tokens or not findings:
         return everything
     recalled = [number for entry in journal.entries if entry["type"] == "recall" for number in entry["ids"]]
-    ranked = [place + 1 for place in best_first(journal.run["question"], [*map(shown_text, findings.values())])]
+    ranked = [place + 1 for place in best_first(journal.users_words, [*map(shown_text, findings.values())])]
     order = [number for number in dict.fromkeys([*reversed(recalled), *ranked]) if number in findings]
     shown = set(within(tokens * 0.75, ((number, shown_text(findings[number])) for number in order)) or order[:1])
     rest = (f"[F{n}] {as_data(findings[n]['statement'])[:_INDEX_LINE_CHARACTERS]}…" for n in order if n not in shown)

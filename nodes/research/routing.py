@@ -11,11 +11,13 @@ from .subagent.state import Assignment
 from .writer import briefs
 
 
-def next_step(state: ResearchState) -> Literal["lead", "review", "citation"] | list[Send]:
+def next_step(state: ResearchState) -> Literal["lead", "clarify", "review", "citation"] | list[Send]:
     journal = Journal(state["journal"])
     entry = journal.entries[-1]
     if entry["type"] == "draft":
         return "citation"
+    if entry["type"] == "questions":
+        return "clarify"
     if entry["type"] == "outline":
         return [Send("writer", {"brief": brief}) for brief in briefs(journal, entry)]
     if entry["type"] != "plan" or not entry["subtasks"]:
@@ -27,6 +29,7 @@ def next_step(state: ResearchState) -> Literal["lead", "review", "citation"] | l
         Assignment(
             run_id=journal.run["run_id"],
             settings=journal.run["settings"],
+            attachments=journal.run.get("attachments", []),
             round=entry["round"],
             position=position,
             subtask=subtask,

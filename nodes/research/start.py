@@ -1,5 +1,6 @@
 """The first node: check the question, the settings, the model and the sources before anything is spent."""
 
+import asyncio
 from typing import Any
 
 from langgraph.types import Overwrite
@@ -7,6 +8,8 @@ from langgraph.types import Overwrite
 from ...runtime.budget import Meter, budget_left
 from ...runtime.events import notice, step_started
 from ...runtime.settings.research import ResearchSettings
+from ...tools.sources.attached import read_attachments
+from ..earlier_turns import earlier_turns
 from ..request import read_request
 from ..resources import Resources
 from ..runs import new_run
@@ -22,10 +25,13 @@ ROLES = ("lead", "subagent", "citation")
 async def start(state: ResearchState, resources: Resources) -> dict[str, Any]:
     question = read_request("question", state.get("question"), state["messages"])
     run = await new_run(resources, ResearchSettings, ROLES)
-    run_id, settings = run.run_id, with_urls_of(question, run.settings)
+    conversation = [] if state.get("question") else state["messages"]
+    turns = earlier_turns(conversation, scope_of(run.settings))
+    run_id, settings = run.run_id, with_urls_of(question, run.settings, turns)
     step_started("opening the sources")
     meter = Meter(budget_left(settings, run.started, [], RESERVE_AFTER_RESEARCH))
-    coverage = await open_sources(run_id, settings, resources, meter)
+    attached = await asyncio.to_thread(read_attachments, conversation)
+    coverage = await open_sources(run_id, settings, resources, meter, attached)
     run.announce(question)
     entry = RunEntry(
         type="run",
@@ -34,6 +40,8 @@ async def start(state: ResearchState, resources: Resources) -> dict[str, Any]:
         settings=settings.stored(),
         searchable=[part.summary for part in coverage],
         unreadable=[problem for part in coverage for problem in part.unreadable],
+        earlier_turns=turns,
+        attachments=attached.documents,
         **step_since(run.started),
     )
     for problem in entry["unreadable"]:

@@ -8,6 +8,8 @@ from ...evidence.citing import CitedSource, Claim
 from ...evidence.findings import Finding
 from ...runtime.upstream import append_only
 from ...runtime.usage import Usage
+from ...tools.sources.attached import Attachment
+from ..earlier_turns import EarlierTurn
 from ..request import GivenMessages, Messages
 from ..steps import Note, Step, TimedStep
 
@@ -27,6 +29,21 @@ class RunEntry(Step):
     settings: dict[str, Any]
     searchable: list[str]
     unreadable: list[str]
+    earlier_turns: NotRequired[list[EarlierTurn]]
+    attachments: NotRequired[list[Attachment]]
+
+
+class QuestionsEntry(Step):
+    type: Literal["questions"]
+    questions: list[str]
+
+
+class AnswerEntry(Step):
+    """The user's answer to the lead's questions. It is empty if they leave the choices to the lead."""
+
+    type: Literal["answer"]
+    questions: list[str]
+    answer: str
 
 
 class PlanEntry(Step):
@@ -100,7 +117,18 @@ class CitationEntry(Step):
     type: Literal["citation"]
 
 
-Entry = RunEntry | PlanEntry | RecallEntry | SubagentEntry | OutlineEntry | SectionEntry | DraftEntry | CitationEntry
+Entry = (
+    RunEntry
+    | QuestionsEntry
+    | AnswerEntry
+    | PlanEntry
+    | RecallEntry
+    | SubagentEntry
+    | OutlineEntry
+    | SectionEntry
+    | DraftEntry
+    | CitationEntry
+)
 
 
 class ReportedFinding(TypedDict):

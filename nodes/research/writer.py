@@ -92,7 +92,7 @@ def briefs(journal: Journal, plan: OutlineEntry) -> list[Brief]:
     return [
         Brief(
             settings={**journal.run["settings"], "words": words and max(round((left or 0) * portion), _FEWEST_WORDS)},
-            question=journal.run["question"],
+            question=journal.request,
             opening=plan["opening"],
             outline=outline,
             position=position,

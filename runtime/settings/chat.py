@@ -7,13 +7,14 @@ from .fields import Names
 from .research import ResearchSettings
 
 # Nobody is there to review a background task's plan, and each task has a thread of its own.
-NOT_IN_CHAT = {"review_plan": False, "follow_up": False}
+NOT_IN_CHAT = {"review_plan": False, "clarify": False, "follow_up": False}
 
 
 class ChatSettings(ResearchSettings):
     """A budget holds for each turn, and for each background task."""
 
     review_plan: SkipJsonSchema[bool] = Field(False, description="Not used in chat.")
+    clarify: SkipJsonSchema[bool] = Field(False, description="Not used in chat.")
     follow_up: SkipJsonSchema[bool] = Field(False, description="Not used in chat.")
 
     user_id: str | None = Field(

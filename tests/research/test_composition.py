@@ -91,7 +91,7 @@ def test_a_second_question_on_a_thread_starts_fresh():
     model = story.model(lead=[plan("ferry"), report_all, plan("mill"), report_all])
     graph = research_graph(model, checkpointer=InMemorySaver())
     first = graph.invoke({"question": "Ferries?"}, THREAD)
-    second = graph.invoke({"messages": [("user", "Mills?")]}, THREAD)
+    second = graph.invoke({"question": "Mills?"}, THREAD)
     assert story.tag("question", model.prompts("lead")[2]) == "Mills?"
     assert "ferry" not in model.prompts("lead")[3]
     assert [finding["statement"] for finding in second["findings"]] == [FACTS["mill"]]

@@ -19,6 +19,7 @@ from ..web.addresses import Refused, web_url
 from .source import Scope
 
 MOST_CHARACTERS = 10_000_000
+ATTACHMENT_SCHEME = "attachment:"
 _LONGEST_URL = 8000
 _URL_REST = re.compile(r"""(?:[^\s<>"`\\()\[\]“”‘’«»…\u3001-\u303f\uff01-\uff1f]|\([^\s()]*\)|\[[\w:.]*\])+""")
 
@@ -75,7 +76,7 @@ def _tidied(page: Page) -> Page:
 
 
 def _citable(name: str, page: Page) -> Page:
-    if page.url.startswith("file:///"):
+    if page.url.startswith(("file:///", ATTACHMENT_SCHEME)):
         return page
     if is_web_url(page.url):
         return replace(page, url=without_credentials(page.url))

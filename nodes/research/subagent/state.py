@@ -10,6 +10,7 @@ from ....runtime.budget import Allowance, minus
 from ....runtime.settings.research import ResearchSettings
 from ....runtime.upstream import append_only
 from ....runtime.usage import Charge
+from ....tools.sources.attached import Attachment
 from ...reading.results import Request, ToolResult
 from ...steps import Note
 from ..state import Entry, Subtask
@@ -18,6 +19,7 @@ from ..state import Entry, Subtask
 class Assignment(TypedDict):
     run_id: str
     settings: dict[str, Any]
+    attachments: NotRequired[list[Attachment]]
     round: int
     position: int
     subtask: Subtask

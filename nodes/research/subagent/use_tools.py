@@ -27,7 +27,7 @@ async def use_tools(state: SubagentState, resources: Resources) -> dict[str, Any
     results, limit = await run_requests(
         requests[: settings.max_tool_calls - len(state["results"])],
         state["results"],
-        toolbox=toolbox_of(assignment["run_id"], settings, resources, meter),
+        toolbox=toolbox_of(assignment["run_id"], settings, resources, meter, assignment.get("attachments", ())),
         objective=objective,
         reading=settings.reading,
         worker=worker,
