@@ -15,6 +15,7 @@ from ..runtime.errors import CallFailed, FatalError, UsageError
 COMMANDS = {
     "research": "answer a question with a cited report",
     "task": "split a task among parallel workers and combine their results",
+    "table": "fill in a table, with a row for each file or thing and a quote for each cell",
     "chat": "talk to an assistant that remembers, and researches in the background",
     "verify": "check each claim of a cited Markdown report against its sources",
     "runs": "list or delete the stored runs",

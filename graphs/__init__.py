@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from ..nodes.citation.standalone import CitationOutput as CitationOutput
     from ..nodes.research.state import ResearchInput as ResearchInput
     from ..nodes.research.state import ResearchOutput as ResearchOutput
+    from ..nodes.table.state import Cell as Cell
+    from ..nodes.table.state import Row as Row
+    from ..nodes.table.state import TableInput as TableInput
+    from ..nodes.table.state import TableOutput as TableOutput
     from ..nodes.task.state import TaskInput as TaskInput
     from ..nodes.task.state import TaskOutput as TaskOutput
     from ..nodes.verify.state import VerifyInput as VerifyInput
@@ -27,6 +31,7 @@ if TYPE_CHECKING:
     from .chat import create_chat_graph as create_chat_graph
     from .citation import create_citation_graph as create_citation_graph
     from .research import create_research_graph as create_research_graph
+    from .table import create_table_graph as create_table_graph
     from .task import create_task_graph as create_task_graph
     from .verify import create_verify_graph as create_verify_graph
 
@@ -34,6 +39,7 @@ _NAMES = {
     ".chat": ["Orchestrator", "create_chat_graph"],
     ".citation": ["create_citation_graph"],
     ".research": ["create_research_graph"],
+    ".table": ["create_table_graph"],
     ".task": ["create_task_graph"],
     ".verify": ["create_verify_graph"],
     "..evidence.citing": ["Citation", "CitedSource", "Claim"],
@@ -42,6 +48,7 @@ _NAMES = {
     "..nodes.chat.state": ["ChatInput", "ChatOutput"],
     "..nodes.citation.standalone": ["CitationInput", "CitationOutput"],
     "..nodes.research.state": ["ResearchInput", "ResearchOutput"],
+    "..nodes.table.state": ["Cell", "Row", "TableInput", "TableOutput"],
     "..nodes.task.state": ["TaskInput", "TaskOutput"],
     "..nodes.verify.state": ["VerifyInput", "VerifyOutput"],
     "..runtime.errors": ["FatalError", "UsageError"],

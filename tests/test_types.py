@@ -12,6 +12,7 @@ import fanfold.graphs
 CALLS = {
     "research": ('{"question": "q"}', "report"),
     "task": ('{"messages": [("user", "q")]}', "answer"),
+    "table": ('{"ask": "q", "columns": ["a"], "rows": [{"name": "b"}]}', "rows"),
     "chat": ('{"messages": [("user", "q")]}', "response"),
     "verify": ('{"report": "r"}', "score"),
     "citation": ('{"report": "r", "documents": []}', "claims"),

@@ -5,19 +5,19 @@ import sys
 from collections import Counter
 
 from ...runtime.settings import Operator
-from ..exports import add_output_flag, check_destination
+from ..exports import ALL_FORMATS, add_output_flag, check_destination, formats_of
 from ..flags import add_json_flag
 from ..main import command
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run_id", metavar="RUN")
-    add_output_flag(parser)
+    add_output_flag(parser, ALL_FORMATS)
     add_json_flag(parser)
 
 
 async def run(args: argparse.Namespace) -> int:
-    check_destination(args.output)
+    check_destination(args.output, ALL_FORMATS)
     from ...runtime.storage.runs import open_storage
     from ...runtime.usage import usage_line
     from ..overwrite import protect_inputs
@@ -25,6 +25,7 @@ async def run(args: argparse.Namespace) -> int:
 
     async with open_storage(Operator.load()) as storage:
         record = await storage.find(args.run_id)
+        check_destination(args.output, formats_of(record["graph"]))
         protect_inputs(args.output, record["options"])
         module = command(record["graph"])
         graph = module.build(record, storage)

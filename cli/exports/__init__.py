@@ -1,7 +1,7 @@
 """Writing a report to a file: `export(output, "report.html")`, which is also what `-o` does."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from os import W_OK, PathLike, access
@@ -12,29 +12,36 @@ from ...runtime.errors import UsageError
 from ..flags import as_json
 
 FORMATS = (".md", ".json", ".html", ".docx", ".pdf")
+TABLE_FORMATS = (".csv", ".xlsx", ".jsonl", ".json", ".md", ".html")
 _RENDERERS = {".html": "page", ".docx": "word", ".pdf": "pdf"}
-_EXTRAS = {".docx": "docx", ".pdf": "playwright"}
+# The module that a format needs, and the extra that brings it.
+_EXTRAS = {".docx": ("docx", "docx"), ".pdf": ("playwright", "pdf"), ".xlsx": ("openpyxl", "documents")}
+ALL_FORMATS = tuple(dict.fromkeys((*FORMATS, *TABLE_FORMATS)))
 
 
-def add_output_flag(parser: argparse.ArgumentParser) -> None:
+def formats_of(graph: str) -> Sequence[str]:
+    return TABLE_FORMATS if graph == "table" else FORMATS
+
+
+def add_output_flag(parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS) -> None:
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help=f"Write the report to a file: {', '.join(FORMATS)}."
+        "-o", "--output", type=Path, metavar="FILE", help=f"Write the result to a file: {', '.join(formats)}."
     )
 
 
-def check_destination(path: Path | None) -> None:
+def check_destination(path: Path | None, formats: Sequence[str] = FORMATS) -> None:
     """Called before the run, so that a slip of the hand costs nothing."""
     if path is None:
         return
     suffix = path.suffix.lower()
-    if suffix not in FORMATS:
-        raise UsageError(f"Cannot write {path.name}. End the name with one of {', '.join(FORMATS)}.")
+    if suffix not in formats:
+        raise UsageError(f"Cannot write {path.name}. End the name with one of {', '.join(formats)}.")
     if not path.parent.is_dir():
         raise UsageError(f"There is no folder {path.parent}. Create it, or give -o another path.")
     if path.is_dir() or not access(path if path.exists() else path.parent, W_OK):
         raise UsageError(f"Cannot write to {path}. Give -o another path.")
-    if suffix in _EXTRAS and not find_spec(_EXTRAS[suffix]):
-        raise UsageError(f"Writing {suffix} needs an extra: pip install 'fanfold[{suffix[1:]}]'.")
+    if suffix in _EXTRAS and not find_spec(_EXTRAS[suffix][0]):
+        raise UsageError(f"Writing {suffix} needs an extra: pip install 'fanfold[{_EXTRAS[suffix][1]}]'.")
     if suffix == ".pdf":
         from .pdf import find_chromium
 
@@ -42,12 +49,16 @@ def check_destination(path: Path | None) -> None:
 
 
 def export(output: Mapping[str, Any], path: str | PathLike[str], *, title: str | None = None) -> None:
-    """`output` is that of research, verify or the citation step. The name's ending picks the format."""
-    check_destination(path := Path(path))
+    """`output` is that of research, table, verify or the citation step. The name's ending picks the format."""
+    check_destination(path := Path(path), TABLE_FORMATS if "rows" in output else FORMATS)
     path.write_bytes(_render(output, path.suffix.lower(), title))
 
 
 def _render(output: Mapping[str, Any], suffix: str, title: str | None) -> bytes:
+    if "rows" in output and suffix != ".json":
+        from .table import render
+
+        return render({**output, "title": title or output["title"]}, suffix)
     if suffix in _RENDERERS:
         from .layout import lay_out
 

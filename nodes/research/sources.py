@@ -1,10 +1,11 @@
 """The sources and tools of one run: the operator's, narrowed and added to by the run's settings."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from ...runtime.budget import Meter
 from ...runtime.errors import BudgetSpent, CallFailed, UsageError
-from ...runtime.settings.research import ResearchSettings
+from ...runtime.settings.research import ReadingSettings
 from ...runtime.text import describe, without_credentials
 from ...runtime.workers.loop import gather
 from ...tools import Coverage, Scope, Source
@@ -20,21 +21,23 @@ from ...tools.web.recent import RecentPages
 from ..earlier_turns import EarlierTurn, users_words
 from ..resources import Resources
 
+S = TypeVar("S", bound=ReadingSettings)
+
 _MOST_URLS = 100
 
 
-def scope_of(settings: ResearchSettings) -> Scope:
+def scope_of(settings: ReadingSettings) -> Scope:
     return Scope(settings.allowed_domains, settings.blocked_domains, settings.since, settings.until)
 
 
 def toolbox_of(
-    run_id: str, settings: ResearchSettings, resources: Resources, meter: Meter, attachments: Sequence[Attachment] = ()
+    run_id: str, settings: ReadingSettings, resources: Resources, meter: Meter, attachments: Sequence[Attachment] = ()
 ) -> Toolbox:
     sources, recent = _sources_of(run_id, settings, resources, attachments), RecentPages(run_id)
     return Toolbox(sources, resources.tools, scope_of(settings), recent, settings, resources.operator, meter)
 
 
-def with_urls_of(question: str, settings: ResearchSettings, earlier: Sequence[EarlierTurn] = ()) -> ResearchSettings:
+def with_urls_of(question: str, settings: S, earlier: Sequence[EarlierTurn] = ()) -> S:
     """An address in the question, or in the user's `earlier` words, is a starting page like any other."""
     given = (url if "://" in url else f"https://{url}" for url in map(str.strip, settings.urls) if url)
     urls = list(dict.fromkeys([*given, *urls_in(question)]))
@@ -52,7 +55,7 @@ def with_urls_of(question: str, settings: ResearchSettings, earlier: Sequence[Ea
 
 
 async def open_sources(
-    run_id: str, settings: ResearchSettings, resources: Resources, meter: Meter, attached: Attached | None = None
+    run_id: str, settings: ReadingSettings, resources: Resources, meter: Meter, attached: Attached | None = None
 ) -> list[Coverage]:
     documents, unreadable = attached or Attached([], [])
     sources = _sources_of(run_id, settings, resources, documents)
@@ -71,7 +74,7 @@ async def open_sources(
 
 
 def _sources_of(
-    run_id: str, settings: ResearchSettings, resources: Resources, attachments: Sequence[Attachment]
+    run_id: str, settings: ReadingSettings, resources: Resources, attachments: Sequence[Attachment]
 ) -> list[Source]:
     reader = PageReader(scope_of(settings), RecentPages(run_id), settings, resources.operator)
     given = [GivenPages(settings.urls, reader)] if settings.urls else []

@@ -6,12 +6,13 @@ from ..errors import UsageError
 from .chat import ChatSettings
 from .operator import Operator
 from .research import ResearchSettings
+from .table import TableSettings
 from .task import TaskSettings
 from .verify import VerifySettings
 
 _NUMERIC = {
     name
-    for schema in (ResearchSettings, TaskSettings, ChatSettings, VerifySettings)
+    for schema in (ResearchSettings, TableSettings, TaskSettings, ChatSettings, VerifySettings)
     for name, field in schema.model_fields.items()
     if {int, float} & {field.annotation, *get_args(field.annotation)}
 }

@@ -31,20 +31,35 @@ _READING = {
 }
 
 
-class ResearchSettings(Settings):
-    max_rounds: int = Field(3, ge=1, description="Most rounds of research.")
-    max_subagents: int = Field(5, ge=1, description="Most subagents in a round.")
-    max_tool_calls: int = Field(10, ge=1, description="Most tool calls for each subagent.")
+class ReadingSettings(Settings):
+    """Of the graphs whose workers search and read."""
+
+    max_tool_calls: int = Field(10, ge=1, description="Most tool calls for each subagent or row.")
     depth: Literal["quick", "standard", "deep"] = Field(
         "standard", description="How much text subagents and the lead may read."
     )
+    urls: Names = Field([], max_length=100, description="Pages to start from.")
+    since: date | None = Field(None, description="Leave out pages published before this date.")
+    until: date | None = Field(None, description="Leave out pages published after this date.")
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError(f"since ({self.since}) is after until ({self.until}). Swap them.")
+        return self
+
+    @property
+    def reading(self) -> Allowances:
+        return _READING[self.depth]
+
+
+class ResearchSettings(ReadingSettings):
+    max_rounds: int = Field(3, ge=1, description="Most rounds of research.")
+    max_subagents: int = Field(5, ge=1, description="Most subagents in a round.")
     writing: Literal["single", "sections"] = Field(
         "single", description="One writer for the report, or one for each of its sections, side by side."
     )
     outline: Names = Field([], description="Headings that the report must have, in order.")
-    urls: Names = Field([], max_length=100, description="Pages to start from.")
-    since: date | None = Field(None, description="Leave out pages published before this date.")
-    until: date | None = Field(None, description="Leave out pages published after this date.")
     review_plan: bool = Field(False, description="Pause to approve, edit or reject the plan before any search.")
     follow_up: bool = Field(False, description="Reuse the findings already on this thread.")
 
@@ -56,13 +71,3 @@ class ResearchSettings(Settings):
     subagent_effort: str | None = Field(None, description="Reasoning effort of subagents.")
     writer_effort: str | None = Field(None, description="Reasoning effort of the writers of sections.")
     citation_effort: str | None = Field(None, description="Reasoning effort of the citation call.")
-
-    @model_validator(mode="after")
-    def _dates_in_order(self) -> Self:
-        if self.since and self.until and self.since > self.until:
-            raise ValueError(f"since ({self.since}) is after until ({self.until}). Swap them.")
-        return self
-
-    @property
-    def reading(self) -> Allowances:
-        return _READING[self.depth]

@@ -18,13 +18,17 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 
 
 def read_delimited(text: str) -> ParsedFile:
+    return from_pages("", [table_text(delimited_rows(text))])
+
+
+def delimited_rows(text: str) -> Iterator[list[str]]:
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
     else:
         sample = text[:_SAMPLE_CHARACTERS]
         separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate))
     try:
-        return from_pages("", [table_text(_rows(text, separator))])
+        yield from _rows(text, separator)
     except csv.Error as error:
         raise Unreadable(f"damaged: {error}; look for a quotation mark that is never closed") from error
 

@@ -17,16 +17,20 @@ _CURRENCY = re.compile(r"[$€£¥₹₩₽]")
 
 
 def read_xlsx(data: bytes) -> ParsedFile:
+    with open_package(data, "XLSX") as package:
+        tables = [f"Sheet: {title}\n\n{text}" for title, rows in visible_sheets(data) if (text := table_text(rows))]
+        return from_pages(package.title(), ["\n\n".join(tables)])
+
+
+def visible_sheets(data: bytes) -> list[tuple[str, Iterator[list[str]]]]:
+    """The title and rows of each. Read them inside `open_package`, which checks the file and explains any fault."""
     try:
         from openpyxl import load_workbook
     except ImportError as error:
         raise MissingExtra("XLSX") from error
 
-    with open_package(data, "XLSX") as package:
-        workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-        visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-        tables = [f"Sheet: {sheet.title}\n\n{text}" for sheet in visible if (text := table_text(_rows(sheet)))]
-        return from_pages(package.title(), ["\n\n".join(tables)])
+    workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    return [(sheet.title, _rows(sheet)) for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:

@@ -20,6 +20,7 @@ from .source import Coverage, Scope, Source
 
 if TYPE_CHECKING:
     from ..documents import FolderIndex
+    from ..documents.snapshot import Snapshot
 
 _HITS = 5
 _TITLES_FOR_THE_LEAD = 24
@@ -65,6 +66,10 @@ class Folder(Source):
     async def covers(self, url: str) -> bool:
         """Whether the address lies in this folder, with or without a file there."""
         return f"{url}/".startswith(url_prefix(await asyncio.to_thread(lambda: self.path.expanduser().resolve())))
+
+    def snapshot(self) -> "Snapshot":
+        """The folder as it stood when it was last prepared. This blocks."""
+        return self._index().snapshot()
 
     def _refresh(self) -> Coverage:
         index = self._index()

@@ -1,0 +1,120 @@
+"""From a model's value and passage ids to a cell. Code passes the plain ones, and gathers evidence on the rest."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, cast
+
+from ...evidence.findings import evidence_text
+from ...evidence.passages import Passage, locator
+from ...evidence.quotes import Quote, holds, quotes_for
+from ...evidence.support.rows import SCALE_NOTE
+from ...runtime.text import one_line
+from .columns import label_of
+from .matching import has_words, labelled_values, plain_match
+from .schemas import typed
+from .state import Cell, CellVerdict, Column
+
+_MOST_CITED = 6
+_MOST_BESIDE = 2
+_LONGEST_QUOTE = 1000
+# A shorter value is part of too many words and figures to point at its sentence.
+_SHORTEST_POINTER = 3
+_IDS = re.compile(r"(?<![A-Z\d])P?(\d{1,6})(?: ?[–-] ?P?(\d{1,3}))?", re.IGNORECASE)
+_NO_VALUE = re.compile(r"\W*(null|n/a|not (stated|specified|found|mentioned|available))?\W*", re.IGNORECASE)
+
+
+class Answer(NamedTuple):
+    """`value` is None if the model found none."""
+
+    value: Any
+    cited: Sequence[Passage] = ()
+
+
+class Drafted(NamedTuple):
+    """A cell with evidence `to_judge` is flagged until a model has judged it."""
+
+    cell: Cell
+    to_judge: Sequence[Passage] = ()
+
+
+def empty(verdict: CellVerdict, reason: str = "") -> Cell:
+    return cell_of(None, (), verdict, reason)
+
+
+def cell_of(value: Any, quotes: Sequence[Quote], verdict: CellVerdict, reason: str = "") -> Cell:
+    """Every quote stands in the source that the first is from, since a cell has one link."""
+    texts = [quote.text for quote in quotes if quote.passage["url"] == quotes[0].passage["url"]]
+    quote = " … ".join(texts)
+    quote = quote if len(quote) <= _LONGEST_QUOTE else one_line(quote, _LONGEST_QUOTE)
+    cell = Cell(value=value, quote=quote, url=locator(quotes[0].passage) if quotes else "", verdict=verdict)
+    return {**cell, "reason": reason} if reason else cell
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return "; ".join(map(as_text, cast("list[Any]", value)))
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def is_cell(reply: object) -> bool:
+    return isinstance(reply, dict) and "value" in reply
+
+
+def answer_in(reply: Any, column: Column, seen: Sequence[Passage]) -> Answer:
+    """Reads {"value": ..., "from": ["P1"]}, null, or a bare value. Raises ValueError for a value of the wrong type."""
+    fields: dict[str, Any] = reply if is_cell(reply) else {"value": reply}
+    value = fields["value"]
+    if value is None or value == [] or (isinstance(value, str) and _NO_VALUE.fullmatch(value)):
+        return Answer(None)
+    return Answer(typed(value, column["schema"]), cited_in(fields.get("from"), seen))
+
+
+def cited_in(ids: object, seen: Sequence[Passage]) -> list[Passage]:
+    spans = _IDS.findall(str(ids))
+    numbers = dict.fromkeys(n for low, high in spans for n in (int(low), *range(int(low), int(high or 0) + 1)))
+    return [seen[number - 1] for number in numbers if 0 < number <= len(seen)][:_MOST_CITED]
+
+
+def draft(answer: Answer, column: Column, ask: str, seen: Sequence[Passage], about: str = "") -> Drafted:
+    """`about` is the row's name, where the passages may be about other things too."""
+    value = answer.value
+    if value is None:
+        return Drafted(empty("not_stated"))
+    if not (cited := answer.cited or [one for one in seen if has_words(one["text"], as_text(value))][:_MOST_BESIDE]):
+        return Drafted(cell_of(value, (), "unsourced", "no passage was given for it"))
+    on_the_row = [one for one in cited if not about or has_words(evidence_text([{**one, "text": ""}]), about)]
+    if column["name"] and (quote := plain_match(value, column, ask, on_the_row, seen)):
+        return Drafted(cell_of(value, [quote], "matched"))
+    evidence = _distinct([*cited, *_bearing_on(column, cited, seen)])
+    return Drafted(cell_of(value, quotes_of(value, column, cited), "weak", "no model has judged it"), evidence)
+
+
+def quotes_of(value: Any, column: Column, passages: Sequence[Passage], pointer: str = "") -> list[Quote]:
+    text = as_text(abs(value) if type(value) in (int, float) else value)
+    is_telling = not isinstance(value, bool) and len(text) >= _SHORTEST_POINTER
+    if is_telling and any(holds(passage["text"], text) for passage in passages) and not holds(pointer, text):
+        pointer = text
+    return quotes_for(f"{label_of(column['name'])} {text}", passages, 2, pointer)
+
+
+def _bearing_on(column: Column, cited: Sequence[Passage], seen: Sequence[Passage]) -> list[Passage]:
+    """What the judge must see although it was not cited: other values under that label, and a table's scale."""
+    sources = {passage["url"] for passage in cited}
+    near = [passage for passage in seen if passage["url"] in sources]
+    rivals = [found.quote.passage for found in labelled_values(column, near)] if column["name"] else []
+    scales = [
+        passage
+        for passage in near
+        if any(0 < one["index"] - passage["index"] <= _MOST_BESIDE and one["url"] == passage["url"] for one in cited)
+        and SCALE_NOTE.search(passage["text"])
+    ]
+    return [*rivals[: _MOST_BESIDE + 1], *scales[:_MOST_BESIDE]]
+
+
+def _distinct(passages: Iterable[Passage]) -> list[Passage]:
+    return list({(passage["url"], passage["text"]): passage for passage in passages}.values())

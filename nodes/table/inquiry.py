@@ -1,0 +1,86 @@
+"""A model that searches and reads until it can answer: a row's worker, or the lead as it looks for rows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from ...evidence.passages import Passage
+from ...llm import BadReply, Gateway, Reply
+from ...llm.replies import split_json, validate
+from ...runtime.errors import BudgetSpent, CallFailed
+from ...runtime.settings.research import Allowances
+from ...runtime.text import describe
+from ...tools import Folder
+from ...tools.sources.configured import configured_tools
+from ...tools.sources.toolbox import Toolbox
+from ..reading.prompt import how_to_ask, with_results
+from ..reading.requests import Asking, requests_of
+from ..reading.results import Request, ToolResult, passages_in
+from ..reading.running import run_requests
+
+T = TypeVar("T")
+
+
+@dataclass
+class Inquiry:
+    gateway: Gateway
+    toolbox: Toolbox
+    objective: str
+    reading: Allowances
+    worker: str
+    results: list[ToolResult] = field(default_factory=list[ToolResult])
+
+    @property
+    def seen(self) -> list[Passage]:
+        return passages_in(self.results)
+
+    async def run(self, requests: Sequence[Request]) -> None:
+        results, limit = await run_requests(
+            requests,
+            self.results,
+            toolbox=self.toolbox,
+            objective=self.objective,
+            reading=self.reading,
+            worker=self.worker,
+        )
+        if limit:
+            raise BudgetSpent(limit)
+        self.results += results
+
+    async def answer(
+        self, template: str, values: Mapping[str, object], calls: int, key: str, parse: Callable[[dict[str, Any]], T]
+    ) -> T:
+        """Allows `calls` more tool calls, and gives `parse` the first reply that has `key` and asks for none."""
+        tools = await configured_tools(self.toolbox.tools, self.toolbox.operator)
+        has_files = any(isinstance(source, Folder) for source in self.toolbox.sources)
+        self.results = [{**result, "batch": 0} for result in self.results]
+        cap = len(self.results) + calls
+
+        def prompt(room: int) -> str:
+            # With part of its passages, a row would be paid for and yet have to be done again.
+            if limit := self.gateway.meter.limited_by:
+                raise BudgetSpent(limit)
+            given = {**values, "tools": how_to_ask(tools, room, has_files=has_files)}
+            return with_results(template, given, self.results, room, calls=cap, wanted=f'"{key}"')
+
+        def read(reply: Reply) -> tuple[list[Request], list[T]]:
+            if reply.cut_off:
+                raise BadReply("it was cut off")
+            data, calls_left = split_json(reply.text).data, cap - len(self.results)
+            if requests := requests_of(validate(Asking, data), self.results, has_files=has_files)[:calls_left]:
+                return requests, []
+            if key not in data:
+                raise BadReply(f'it needs "{key}"' + (', "search" or "read"' if calls_left else ""))
+            return [], [parse(data)]
+
+        while True:
+            requests, answers = await self.gateway.decide(prompt, read)
+            if answers:
+                return answers[0]
+            await self.run(requests)
+
+
+def cause_of(error: CallFailed) -> str:
+    return (
+        f"the model's reply could not be used, as {describe(error)}" if isinstance(error, BadReply) else describe(error)
+    )

@@ -1,0 +1,90 @@
+"""The values that code can pass without a judge.
+
+That a value is somewhere in a passage proves little: it may be another column's, another year's or in another unit.
+So it must stand alone under the column's own name, as in "Status: Final" or "The fee is $40."
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ...evidence.findings import evidence_text
+from ...evidence.matching import Phrase
+from ...evidence.passages import Passage
+from ...evidence.quotes import Quote
+from ...evidence.support.document import read
+from ...evidence.support.numerals import SCALES, any_of
+from ...evidence.support.rows import SCALE_NOTE
+from ...evidence.support.units import UNITS
+from ...evidence.text.plain import plain
+from ...evidence.text.sentences import split_sentences
+from .columns import label_of
+from .schemas import date_in, number_in
+from .state import Column
+
+_FIELD_START = r"(?:^[-+>#| \t]*|(?<=[.;]\s)[ \t]*|(?<=[。；]))"
+_NEXT_FIELD = r"(?:[.;] +|[。；])[^\n.;:：]{1,60}[:：]"
+# An indented line, or one that starts with a small letter, goes on with a field's value.
+_FIELD_VALUE = rf"(?:(?!{_NEXT_FIELD})[^\n]|\n(?=[ \t]+\S|(?-i:[a-z]))(?![^\n]*:\s))+"
+_UNIT = re.compile(
+    rf"(?<![a-z])(?:{any_of(w for w in (*SCALES, *UNITS) if len(w) > 2 or not w.isalpha())})s?\b|[$€£¥%]", re.I
+)
+
+
+class Labelled(NamedTuple):
+    value: str
+    quote: Quote
+
+
+def labelled_values(column: Column, passages: Sequence[Passage]) -> Iterator[Labelled]:
+    field, sentence = _patterns(column["name"])
+    for passage in passages:
+        words = plain(text := passage["text"])
+        spans = split_sentences(text) if sentence.search(words) else ()
+        for found in filter(None, (*field.finditer(words), *(sentence.match(words, s.start, s.end) for s in spans))):
+            yield Labelled(_bare(found["value"]), Quote(text[found.start() : found.end()].strip(), passage))
+
+
+def has_words(text: str, words: str) -> bool:
+    """As whole words, so that 40 is not found in 400."""
+    return bool(words.strip() and Phrase(words).spans(text, text.lower()))
+
+
+def plain_match(
+    value: Any, column: Column, ask: str, cited: Sequence[Passage], seen: Sequence[Passage]
+) -> Quote | None:
+    """The words of a cited passage that give the value, unless anything that was seen calls for judgement."""
+    if not all(_is_spelt(value, other.value) for other in labelled_values(column, seen)):
+        return None
+    if not (found := next(labelled_values(column, cited), None)):
+        return None
+    is_amount = number_in(found.value) is not None
+    if is_amount and (column["description"] or _UNIT.search(ask) or SCALE_NOTE.search(evidence_text(seen))):
+        return None
+    # A request for one year's values is not met by a passage of another's.
+    years = read(f"{ask}\n{column['description']}").years
+    return found.quote if not years or years == read(evidence_text([found.quote.passage])).years else None
+
+
+def _is_spelt(value: Any, text: str) -> bool:
+    if type(value) in (int, float):
+        return number_in(text) == value
+    if isinstance(value, bool):
+        return text.casefold() in (("yes", "true") if value else ("no", "false"))
+    if not isinstance(value, str):
+        return False
+    return _bare(plain(value)).casefold() == text.casefold() or date_in(text) == value
+
+
+def _bare(text: str) -> str:
+    return " ".join(text.split()).rstrip(".。")
+
+
+@lru_cache(maxsize=512)
+def _patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """For the column's name as a field's label, and as a sentence's subject."""
+    label = r"[- \t]+".join(map(re.escape, re.split(r"[- ]+", plain(label_of(name)).strip())))
+    field = rf"{_FIELD_START}{label}[ \t]*[:：=][ \t]*(?P<value>{_FIELD_VALUE})"
+    sentence = rf"(?:the )?{label}\s+(?:is|are)\s+(?P<value>.+)"
+    return re.compile(field, re.IGNORECASE | re.MULTILINE), re.compile(sentence, re.IGNORECASE | re.DOTALL)

@@ -1,0 +1,99 @@
+"""Before any row is paid for: what a follow-up can keep, what is left to fill, and what that will cost."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urldefrag
+
+from langgraph.types import Overwrite
+
+from ...runtime.events import notice
+from ...runtime.settings.research import Allowances
+from ...runtime.text import estimate_tokens
+from ..estimate import MOST_UNASKED, Tokens, agreed, estimate
+from ..steps import Note
+from .columns import CONDITION, list_columns
+from .files import file_subjects, first_tokens
+from .given import is_given
+from .ledger import latest, settings_of, stamp_of
+from .matching import has_words
+from .resources import TableResources
+from .state import Cell, Entry, Filled, Plan, Subject, TableState, Wave
+
+_WRITTEN_FOR_A_CELL = 30
+# What judging a cell takes, with its passage.
+_READ_FOR_A_JUDGED_CELL = 150
+# A worker that has not seen everything often searches once more, and is then sent its prompt again.
+_FOR_READING_ON = 1.5
+
+
+async def prepare(state: TableState, resources: TableResources) -> dict[str, Any]:
+    run, plan, subjects = state["run"], state["plan"].copy(), state["subjects"]
+    settings = settings_of(run)
+    if plan["rows_from"] == "files":
+        # A file that cannot be read says so in its own row.
+        plan["notes"] = [note for note in plan["notes"] if note["kind"] != "unreadable"]
+        if plan["pattern"] and not settings.pattern:
+            subjects = await asyncio.to_thread(file_subjects, resources.folders, plan["pattern"])
+            plan["notes"].append(Note(kind="pattern", detail=plan["pattern"]))
+    earlier = [one for one in latest(state["entries"]).values() if await _still_holds(one["cell"], plan, resources)]
+    subjects, kept = await asyncio.to_thread(_with_wanted, state, subjects, earlier)
+    if state["entries"]:
+        notice(f"Kept {sum(bool(filled['column']) for filled in kept):,} cells of the earlier run")
+    if to_fill := [subject for subject in subjects if subject.get("wanted")]:
+        fixed = estimate_tokens(resources.prompts["row"] + run["ask"] + list_columns(plan["columns"]))
+        calls = [_likely(subject, fixed, settings.reading) for subject in to_fill]
+        rows = "1 row" if len(to_fill) == 1 else f"{len(to_fill):,} rows"
+        plan["estimate"] = await estimate(rows, calls, resources.gateway("row", settings))
+        notice(plan["estimate"])
+    return {
+        "plan": {**plan, "asked_at": time.time()},
+        "subjects": Overwrite(subjects),
+        "entries": Overwrite([Entry(cells=kept, charges=[])]),
+        "wave": Wave(first=0, end=0, entries=0),
+    }
+
+
+async def review(state: TableState) -> dict[str, Any]:
+    plan = state["plan"]
+    if settings_of(state["run"]).yes or sum(bool(one.get("wanted")) for one in state["subjects"]) <= MOST_UNASKED:
+        return {}
+    refusal = [] if agreed(plan["estimate"]) else [Entry(cells=[], charges=[], stop=Note(kind="rejected"))]
+    return {"plan": {**plan, "waited": time.time() - plan["asked_at"]}, "entries": refusal}
+
+
+async def _still_holds(cell: Cell, plan: Plan, resources: TableResources) -> bool:
+    """The stamp of a file's row covers its text. A cell that was researched must still find its quote."""
+    if cell["verdict"] in ("failed", "not_read"):
+        return False
+    if plan["rows_from"] == "files" or not (url := urldefrag(cell["url"]).url).startswith("file:"):
+        return True
+    if not (file := await resources.file_at(url)):
+        return False
+    return await asyncio.to_thread(lambda: all(has_words(file.text, part) for part in cell["quote"].split(" … ")))
+
+
+def _with_wanted(
+    state: TableState, subjects: Sequence[Subject], earlier: Sequence[Filled]
+) -> tuple[list[Subject], list[Filled]]:
+    ask, plan, by_stamp = state["run"]["ask"], state["plan"], {filled["stamp"]: filled for filled in earlier}
+    planned: list[Subject] = []
+    kept: list[Filled] = []
+    for position, subject in enumerate(subjects):
+        wanted: list[str] = []
+        for column in (column for column in (*plan["columns"], CONDITION) if not is_given(subject, column)):
+            stamps = (stamp_of(ask, subject, column, corpus) for corpus in ("", plan["corpus"]) if by_stamp)
+            if same := next(filter(None, map(by_stamp.get, stamps)), None):
+                kept.append({**same, "row": position})
+            elif column is not CONDITION and ("url" in subject or "unread" not in subject):
+                wanted.append(column["name"])
+        planned.append({**subject, "wanted": wanted})
+    return planned, kept
+
+
+def _likely(subject: Subject, fixed: int, reading: Allowances) -> Tokens:
+    columns, size = len(subject.get("wanted", ())), subject.get("tokens")
+    shown = first_tokens(size, columns, reading) if size else reading.passages
+    read = (fixed + shown) * (1 if shown == size else _FOR_READING_ON)
+    return Tokens(int(read) + min(shown, columns * _READ_FOR_A_JUDGED_CELL), columns * _WRITTEN_FOR_A_CELL)

@@ -1,0 +1,115 @@
+"""A wrong value must not pass, even where it stands in its passage."""
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+
+from fanfold.evidence.verdicts import FLAGGED
+from tests.table import sheets
+from tests.table.sheets import graph, model
+
+ACCOUNTS = """# Results
+
+(in thousands)
+
+| Item | 2022 | 2021 |
+|---|---|---|
+| Revenue | 5,400 | 4,100 |
+| Costs | 3,300 | 2,900 |
+"""
+
+
+def checked(tmp_path, text, column, value, judge, ask="The facts"):
+    name = column.partition(":")[0]
+    scripted = model(row={"cells": {name: {"value": value, "from": ["P1-P9"]}}}, citation=judge)
+    output = graph(scripted, sheets.write(tmp_path / "docs", {"a.md": text})).invoke({"ask": ask, "columns": [column]})
+    return output["rows"][0]["cells"][name], scripted
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "value", "quote"),
+    [
+        ("PEP: 8\nStatus: Final\nType: Process\n", "status", "Final", "Status: Final"),
+        ("Python-Version: 3.10\nCreated: 05-Jul-2001\n", "python_version", "3.10", "Python-Version: 3.10"),
+        ("Python-Version: 3.10\nCreated: 05-Jul-2001\n", "created", "2001-07-05", "Created: 05-Jul-2001"),
+        ("It runs a year. The fee is $1.5 million. It is due in May.", "fee", 1_500_000, "The fee is $1.5 million."),
+        ("- **Renews:** yes\n", "renews", True, "- **Renews:** yes"),
+        ("租户：桦木公司。", "租户", "桦木公司", "租户：桦木公司。"),
+    ],
+)
+def test_a_value_under_the_columns_name_is_matched_with_no_judge(tmp_path, text, column, value, quote):
+    cell, scripted = checked(tmp_path, text, column, value, [])
+    assert (cell["verdict"], cell["quote"], scripted.prompts("citation")) == ("matched", quote, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "value", "ask"),
+    [
+        ("Author: Ada Byron\nSponsor: Max Born\n", "sponsor", "Ada Byron", "The facts"),
+        ("Author: Ada Byron,\n        Max Born\n", "author", "Ada Byron,", "The facts"),
+        ("The late fee is $50.", "fee", 50, "The facts"),
+        ("In May the late\nfee is $50.", "fee", 50, "The facts"),
+        ("The fee is not $50.", "fee", 50, "The facts"),
+        ("The fee is $50 for the first month only.", "fee", 50, "The facts"),
+        ("Fee: $50\n\n## Amendment\n\nFee: $70\n", "fee", 50, "The facts"),
+        ("Tenant: St. Mary Ltd", "tenant", "St", "The facts"),
+        ("Revenue: 5 million", "revenue", 5, "The facts"),
+        ("Figures (in thousands)\n\nRevenue: 5,400", "revenue", 5400, "The facts"),
+        ("Revenue: 5,400", "revenue", 5400, "Revenue in millions"),
+        ("Revenue: $5,400", "revenue: in euros", 5400, "The facts"),
+        ("# Report for 2021\n\nRevenue: 4,100", "revenue", 4100, "Revenue in 2022"),
+        ("Signed: 03/04/2021", "signed", "2021-03-04", "The facts"),
+        (ACCOUNTS, "revenue", 4100, "Revenue in 2022"),
+    ],
+)
+def test_a_value_that_may_be_anothers_goes_to_the_judge(tmp_path, text, column, value, ask):
+    cell, _ = checked(tmp_path, text, column, value, {"contradicted": {"1": "it has another"}}, ask)
+    assert (cell["verdict"], cell.get("reason"), cell["value"]) == ("contradicted", "it has another", value)
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "value"),
+    [
+        ("The rent comes to $1,200 a month.", "rent", 1900),
+        ("The rent comes to $1,210 a month.", "rent", 1200),
+        ("The tenant, Birch Ltd, pays monthly.", "tenant", "Cedar GmbH"),
+        ("Status: Final", "status", "Rejected"),
+        ("It was signed on 4 March 2021.", "signed", "2021-04-03"),
+        (ACCOUNTS, "revenue 2022", 4_100_000),
+        (ACCOUNTS, "revenue 2022", 3_300_000),
+        (ACCOUNTS, "revenue 2022: in millions", 5400),
+    ],
+)
+def test_a_blanket_approval_does_not_pass_what_code_doubts(tmp_path, text, column, value):
+    assert checked(tmp_path, text, column, value, sheets.approve)[0]["verdict"] in FLAGGED
+
+
+@pytest.mark.parametrize(("column", "value"), [("revenue 2022", 5_400_000), ("revenue 2022: in millions", 5.4)])
+def test_a_scale_above_a_table_is_applied(tmp_path, column, value):
+    cell, scripted = checked(tmp_path, ACCOUNTS, column, value, sheets.approve)
+    assert cell["verdict"] == "supported"
+    assert "5,400" in cell["quote"]
+    assert "in thousands" in sheets.tag("findings", scripted.prompts("citation")[0])
+
+
+def test_a_judgement_gets_the_sentence_that_the_judge_points_to(tmp_path):
+    text = "The lease runs a year. Either side may walk away at a week's notice. Rent is paid in advance."
+    judge = {"derived": [1], "quote": {"1": "may walk away"}}
+    cell, _ = checked(tmp_path, text, "terminable:boolean", True, judge)
+    assert (cell["verdict"], cell["quote"]) == ("derived", "Either side may walk away at a week's notice.")
+
+
+@pytest.mark.parametrize("judge", [{"advice": [1]}, {"supported": [2]}])
+def test_a_judge_that_gives_no_verdict_passes_nothing(tmp_path, judge):
+    assert checked(tmp_path, "It is let to Birch Ltd.", "tenant", "Birch Ltd", judge)[0]["verdict"] == "weak"
+
+
+def test_cells_are_judged_in_batches_and_a_follow_up_judges_those_that_were_missed(tmp_path):
+    folder = sheets.write(tmp_path / "docs", {f"{n}.txt": f"Flat {n} is let to Birch Ltd." for n in range(40)})
+    scripted = model(row={"cells": {"tenant": {"value": "Birch Ltd", "from": ["P1"]}}}, citation="no")
+    table, thread = graph(scripted, folder, checkpointer=InMemorySaver()), {"configurable": {"thread_id": "t"}}
+    first = table.invoke({"ask": "The facts", "columns": ["tenant"]}, thread)
+    assert (first["status"], *{one for [one] in sheets.verdicts(first).values()}) == ("incomplete", "weak")
+    scripted.script["citation"], scripted.calls = sheets.approve, []
+    second = table.invoke({}, thread, context={"follow_up": True})
+    assert (second["status"], *{one for [one] in sheets.verdicts(second).values()}) == ("complete", "supported")
+    assert [call.role for call in scripted.calls] == ["citation"] * 2
