@@ -33,7 +33,7 @@ def is_window(stream_mode: object) -> bool:
 
 def with_pause_shown(state: StateSnapshot) -> StateSnapshot:
     """A window draws a pause beneath the last message, and only if that is the assistant's."""
-    if not (_awaits_answer(state.values) and (asked := _pause_message(state.interrupts))):
+    if not ((asked := _pause_message(state.interrupts)) and _awaits_answer(state.values)):
         return state
     return state._replace(values={**state.values, "messages": [*state.values["messages"], asked]})
 
