@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -63,6 +63,11 @@ def source_options(args: argparse.Namespace) -> dict[str, Any]:
     options["source"] = [_with_absolute_file(name) for name in operator.source]
     options["mcp_config"] = operator.mcp_config and str(operator.mcp_config.absolute())
     return options
+
+
+def operator_of(options: Mapping[str, Any]) -> Operator:
+    """The sources among a stored run's options."""
+    return Operator.load(**{name: value for name, value in options.items() if name in SOURCE_OPTIONS})
 
 
 def _with_absolute_file(source: str) -> str:

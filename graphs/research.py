@@ -15,12 +15,14 @@ from ..nodes.research.lead import lead
 from ..nodes.research.review import review
 from ..nodes.research.routing import next_step
 from ..nodes.research.start import start
-from ..nodes.research.state import ResearchInput, ResearchOutput, ResearchState
+from ..nodes.research.state import ResearchInput, ResearchOutput, ResearchState, TypedResearchOutput
 from ..nodes.research.subagent import think
 from ..nodes.research.subagent.hand_in import hand_in
 from ..nodes.research.subagent.state import SubagentInput, SubagentOutput, SubagentState
 from ..nodes.research.subagent.use_tools import after_tools, use_tools
 from ..nodes.resources import Resources, choose_prompts
+from ..nodes.table import typed_answer
+from ..nodes.table.schemas import GivenSchema, load_schema
 from ..runtime.graph import Graph, Node, Saver, compile_graph
 from ..runtime.settings import Operator
 from ..runtime.settings.research import ResearchSettings
@@ -31,6 +33,7 @@ PROMPTS = {
     "subagent": think.PROMPT,
     "writer": writer.PROMPT,
     "citation": citation_prompt.PROMPT,
+    "answer": typed_answer.PROMPT,
 }
 
 
@@ -40,12 +43,13 @@ def create_research_graph(
     models: Mapping[str, ModelChoice] | None = None,
     sources: Sequence[GivenSource] | None = None,
     tools: Sequence[BaseTool] = (),
+    schema: GivenSchema | None = None,
     prompts: Mapping[str, str] | None = None,
     settings: Mapping[str, Any] | None = None,
     operator: Operator | None = None,
     checkpointer: Saver = None,
     require_model: bool = True,
-) -> Graph[ResearchInput, ResearchOutput]:
+) -> Graph[ResearchInput, TypedResearchOutput]:
     """A graph that answers a question with a cited report.
 
     Args:
@@ -57,6 +61,7 @@ def create_research_graph(
         checkpointer: Any LangGraph saver. With one, `invoke(None, config)` resumes a run.
         sources: What subagents search: Sources and LangChain retrievers. Unset: those in the environment.
         tools: LangChain tools that subagents may call.
+        schema: A pydantic model or JSON Schema. Only with one does the output have `answer` and `cells`.
         require_model: If false and no model is configured, a run returns the best passages.
     """
     resources = Resources(
@@ -67,8 +72,9 @@ def create_research_graph(
         settings or {},
         operator,
     )
-    builder = StateGraph(ResearchState, ResearchSettings, input_schema=ResearchInput, output_schema=ResearchOutput)
-    builder.add_node("start", Node(start, resources))
+    output = ResearchOutput if schema is None else TypedResearchOutput
+    builder = StateGraph(ResearchState, ResearchSettings, input_schema=ResearchInput, output_schema=output)
+    builder.add_node("start", Node(start, resources, None if schema is None else load_schema(schema)))
     builder.add_node("lead", Node(lead, resources))
     builder.add_node("clarify", Node(clarify))
     builder.add_node("review", Node(review))

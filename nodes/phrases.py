@@ -63,6 +63,21 @@ ENGLISH = {
     "reduced": "Results shortened to fit the synthesis: {detail}. The output holds them in full.",
     "synthesis_failed": "The results could not be combined: {detail}.",
     "raw_results": "These are the workers' results as they came.",
+    # Tables and typed answers
+    "rows_found": "The rows were found by searching until no new one turned up. Others may exist.",
+    "coverage": "The lead's view of the list: {detail}",
+    "search_cut_short": "The search for rows was cut short, so rows may be missing.",
+    "unshown": "Left out, as no source showed them: {detail}",
+    "pattern": "Only the files that match {detail} are rows.",
+    "no_rows": "No rows were found.",
+    "rows_failed": "Rows with failed cells: {detail}",
+    "rows_not_read": "Rows with unread cells: {detail}",
+    "flagged": "Values that their sources do not bear out: {detail}",
+    "judge_failed": "Some values could not be judged: {detail}",
+    "may_be_excluded": "may not meet the condition: {detail}",
+    "go_on": "To do only what is left, use {detail}",
+    "no_typed_answer": "The schema could not be filled in: {detail}",
+    "excluded": "Excluded",
 }
 
 

@@ -3,14 +3,16 @@
 import argparse
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...runtime.settings import Operator
 from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import one_line
 from ..exports import add_output_flag, check_destination, export
-from ..flags import SOURCE_OPTIONS, add_flags, add_json_flag, given, print_json, source_options
+from ..flags import SOURCE_OPTIONS, add_flags, add_json_flag, as_json, given, operator_of, print_json, source_options
 from ..review import answer_questions, review_plan
+from ..schema_file import read_schema
 
 if TYPE_CHECKING:
     from ...nodes.research.state import Entry
@@ -30,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RUN",
         help="Reuse the findings, sources and settings of an earlier run.",
     )
+    parser.add_argument("--schema", type=Path, metavar="FILE", help="A JSON Schema: also give the answer as data.")
     add_output_flag(parser)
     add_json_flag(parser)
     add_flags(parser, "sources", Operator, SOURCE_OPTIONS)
@@ -47,14 +50,20 @@ async def run(args: argparse.Namespace) -> int:
     async with open_storage(Operator.load()) as storage:
         if args.earlier_run:
             await _carry_over(await storage.find(args.earlier_run, "research"), record, storage, args)
+        schema = {"schema": read_schema(args.schema), "inputs": [str(args.schema.absolute())]} if args.schema else {}
+        record["options"] = {
+            name: record["options"][name] for name in record["options"] if name in SOURCE_OPTIONS
+        } | schema
         return await run_to_the_end(record, storage, args)
 
 
 def build(record: "RunRecord", storage: "Storage") -> "Graph":
     from ...graphs.research import create_research_graph
 
-    operator = Operator.load(**record["options"])
-    return create_research_graph(operator=operator, checkpointer=storage.checkpointer, require_model=False)
+    operator, schema = operator_of(record["options"]), record["options"].get("schema")
+    return create_research_graph(
+        schema=schema, operator=operator, checkpointer=storage.checkpointer, require_model=False
+    )
 
 
 def deliver(output: dict[str, Any], args: argparse.Namespace) -> int:
@@ -65,6 +74,8 @@ def deliver(output: dict[str, Any], args: argparse.Namespace) -> int:
         print_json(output)
     elif not args.output:
         print(output["report"], end="")
+        if output.get("answer") is not None:
+            print(f"\n```json\n{as_json(output['answer'])}\n```")
     return int(output["status"] == "no_evidence")
 
 

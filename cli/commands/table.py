@@ -11,7 +11,7 @@ from ...runtime.settings import Operator
 from ...runtime.settings.table import TableSettings
 from ...runtime.text import one_line
 from ..exports import TABLE_FORMATS, add_output_flag, check_destination, export
-from ..flags import SOURCE_OPTIONS, add_flags, add_json_flag, given, print_json, source_options
+from ..flags import SOURCE_OPTIONS, add_flags, add_json_flag, given, operator_of, print_json, source_options
 from ..schema_file import read_schema
 
 if TYPE_CHECKING:
@@ -76,8 +76,7 @@ async def run(args: argparse.Namespace) -> int:
 def build(record: "RunRecord", storage: "Storage") -> "Graph":
     from ...graphs.table import create_table_graph
 
-    operator = Operator.load(**{name: value for name, value in record["options"].items() if name in SOURCE_OPTIONS})
-    return create_table_graph(operator=operator, checkpointer=storage.checkpointer)
+    return create_table_graph(operator=operator_of(record["options"]), checkpointer=storage.checkpointer)
 
 
 def deliver(output: dict[str, Any], args: argparse.Namespace) -> int:

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from ...nodes.table.cells import as_text
-from ...nodes.table.markdown import needs_names, note_on
-from ...nodes.table.phrases import label
+from ...nodes.table.markdown import label, needs_names, note_on
 from ...nodes.table.state import Cell
 from .cards import Cards
 from .markup import asset, templates

@@ -14,8 +14,7 @@ from openpyxl.utils import get_column_letter
 
 from ...evidence.verdicts import FLAGGED
 from ...nodes.table.cells import as_text
-from ...nodes.table.markdown import needs_names, note_on
-from ...nodes.table.phrases import label
+from ...nodes.table.markdown import label, needs_names, note_on
 from ...nodes.table.state import Cell, Row
 from ...runtime.language import translate
 from ...runtime.text import one_line, paragraphs

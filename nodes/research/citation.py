@@ -3,10 +3,11 @@
 import asyncio
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ...evidence.drafts import Draft, read_draft
-from ...evidence.findings import Finding
+from ...evidence.findings import Finding, passages_of
 from ...evidence.markdown import ClaimSpan, escape_text
 from ...evidence.statements import Statement
 from ..citation.judge import Judge
@@ -14,6 +15,7 @@ from ..citation.pipeline import check_draft
 from ..resources import Resources
 from ..runs import finished
 from ..steps import step_since
+from ..table.typed_answer import typed_answer
 from .journal import Journal
 from .output import assemble
 from .state import CitationEntry, ResearchState
@@ -30,9 +32,14 @@ async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]
     else:
         draft, judge = _raw_findings(journal.findings), None
     checked = await check_draft(draft, findings, judge, question)
+    typed = None
+    if schema := journal.run.get("schema"):
+        writer, passages = replace(gateway, role="lead"), passages_of(findings, findings)
+        prompt = resources.prompts["answer"]
+        typed = await typed_answer(schema, question, draft.text, passages, writer, gateway, prompt)
 
     entry = CitationEntry(type="citation", **step_since(started, gateway.meter.charges))
-    output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, checked)
+    output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, checked, typed)
     return {**output, "journal": [entry], **finished(output["run_id"], output["status"], output["report"])}
 
 

@@ -9,6 +9,7 @@ from ...runtime.budget import Allowance, budget_left
 from ...runtime.settings.research import ResearchSettings
 from ..earlier_turns import in_context, users_words
 from ..steps import Note
+from ..table.typed_answer import fields_wanted
 from .state import AnswerEntry, Entry, PlanEntry, RunEntry, SubagentEntry
 
 # Fractions of the budget that each step leaves for those after it.
@@ -46,7 +47,9 @@ class Journal:
         """The question as a prompt shows it: after what led up to it, and with the user's answer to the lead."""
         turns = self.run.get("earlier_turns", [])
         before = "".join(f"(Asked before: {as_data(run['question'])})\n" for run, _ in self._runs[-4:-1] if not turns)
-        return before + in_context(self.run["question"], turns) + "".join(map(_clarified, self._answers))
+        schema = self.run.get("schema")
+        fields = f"\n(Values will also be needed for these fields:\n{fields_wanted(schema)})" if schema else ""
+        return before + in_context(self.run["question"], turns) + "".join(map(_clarified, self._answers)) + fields
 
     @cached_property
     def users_words(self) -> str:

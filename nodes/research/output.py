@@ -12,6 +12,7 @@ from ...runtime.usage import summarize
 from ..citation.pipeline import Checked
 from ..phrases import as_notice, say, section
 from ..steps import Note, TimedStep
+from ..table.typed_answer import Typed
 from .journal import Journal, failed, notes_of, same_work
 from .state import DraftEntry, Entry, ReportedFinding, Status, SubagentEntry
 
@@ -20,11 +21,11 @@ _MOST_UNREADABLE_NAMED = 20
 _FOR_THE_LEAD = ("missing", "nothing_found", "tool_cap")
 
 
-def assemble(journal: Journal, last: DraftEntry, checked: Checked) -> dict[str, Any]:
-    stops = _stops(journal, last)
+def assemble(journal: Journal, last: DraftEntry, checked: Checked, typed: Typed | None = None) -> dict[str, Any]:
+    stops = [*_stops(journal, last), *(typed.stops if typed else ())]
     status: Status = "no_evidence" if not journal.findings else "incomplete" if stops or checked.failure else "complete"
     language = language_of(journal.settings.language, journal.run["question"], checked.draft.text)
-    warnings, gaps = [*stops, *checked.notices], [*_gaps(journal), *checked.remarks]
+    warnings, gaps = [*stops, *checked.notices], [*_gaps(journal), *checked.remarks, *(typed.remarks if typed else ())]
     printed = dict.fromkeys(say(gap, language) for gap in gaps if not (last["text"] and gap["kind"] in _FOR_THE_LEAD))
 
     cited = cite(checked.draft, checked.rulings, as_notice(warnings, language, _headline(status, stops)))
@@ -44,6 +45,7 @@ def assemble(journal: Journal, last: DraftEntry, checked: Checked) -> dict[str, 
         "usage": summarize(journal.charges),
         "timeline": _timeline(journal),
         "run_id": journal.run["run_id"],
+        **({"answer": typed.answer, "cells": typed.cells} if typed else {}),
     }
 
 

@@ -17,12 +17,12 @@ from ..steps import step_since
 from .follow_up import still_valid
 from .journal import RESERVE_AFTER_RESEARCH
 from .sources import open_sources, scope_of, with_urls_of
-from .state import ResearchOutput, ResearchState, RunEntry
+from .state import ResearchOutput, ResearchState, RunEntry, TypedResearchOutput
 
 ROLES = ("lead", "subagent", "citation")
 
 
-async def start(state: ResearchState, resources: Resources) -> dict[str, Any]:
+async def start(state: ResearchState, resources: Resources, schema: dict[str, Any] | None) -> dict[str, Any]:
     question = read_request("question", state.get("question"), state["messages"])
     run = await new_run(resources, ResearchSettings, ROLES)
     conversation = [] if state.get("question") else state["messages"]
@@ -40,6 +40,7 @@ async def start(state: ResearchState, resources: Resources) -> dict[str, Any]:
         settings=settings.stored(),
         searchable=[part.summary for part in coverage],
         unreadable=[problem for part in coverage for problem in part.unreadable],
+        schema=schema,
         earlier_turns=turns,
         attachments=attached.documents,
         **step_since(run.started),
@@ -48,4 +49,4 @@ async def start(state: ResearchState, resources: Resources) -> dict[str, Any]:
         notice(f"Not read: {problem}")
     earlier = await still_valid(state["journal"], scope_of(settings), resources.sources) if settings.follow_up else []
     journal = [entry] if earlier and earlier == state["journal"] else Overwrite([*earlier, entry])
-    return {**run.blank(ResearchOutput), "question": None, "journal": journal}
+    return {**run.blank(TypedResearchOutput if schema else ResearchOutput), "question": None, "journal": journal}

@@ -12,6 +12,7 @@ from ...tools.sources.attached import Attachment
 from ..earlier_turns import EarlierTurn
 from ..request import GivenMessages, Messages
 from ..steps import Note, Step, TimedStep
+from ..table.state import Cell
 
 Status = Literal["complete", "incomplete", "no_evidence"]
 
@@ -29,6 +30,7 @@ class RunEntry(Step):
     settings: dict[str, Any]
     searchable: list[str]
     unreadable: list[str]
+    schema: NotRequired[dict[str, Any] | None]
     earlier_turns: NotRequired[list[EarlierTurn]]
     attachments: NotRequired[list[Attachment]]
 
@@ -158,6 +160,13 @@ class ResearchOutput(TypedDict):
     messages: Messages
 
 
-class ResearchState(ResearchOutput):
+class TypedResearchOutput(ResearchOutput):
+    """Of a graph with a schema. `cells` has the evidence for each of the answer's values, by its path."""
+
+    answer: Any
+    cells: dict[str, Cell]
+
+
+class ResearchState(TypedResearchOutput):
     question: str | None
     journal: Annotated[list[Entry], append_only()]

@@ -10,6 +10,7 @@ from ...evidence.text.language import language_of
 from ...evidence.verdicts import FLAGGED, HOLDS
 from ...runtime.text import one_line
 from ...runtime.usage import summarize
+from ..phrases import say
 from ..runs import finished
 from ..steps import Note
 from .cells import as_text, cell_of, empty
@@ -17,7 +18,6 @@ from .columns import CONDITION, key_of, type_of
 from .given import own_columns
 from .ledger import charges_of, latest, settings_of
 from .markdown import as_markdown
-from .phrases import say
 from .state import Cell, Row, Status, Subject, TableState
 
 _NAMED_ROWS = 5

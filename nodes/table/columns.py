@@ -58,7 +58,7 @@ def columns_in(schema: Schema) -> list[Column]:
     return checked([column_for(name, part) for name, part in properties.items()])
 
 
-def column_for(name: str, schema: Schema | bool) -> Column:
+def column_for(name: str, schema: Schema | bool | None) -> Column:
     schema = schema if isinstance(schema, dict) else {}
     values = {key: value for key, value in schema.items() if key not in _NOT_SHOWN}
     return Column(name=name, description=one_line(keyword(schema, "description") or ""), schema=values)

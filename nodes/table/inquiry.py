@@ -81,6 +81,8 @@ class Inquiry:
 
 
 def cause_of(error: CallFailed) -> str:
-    return (
-        f"the model's reply could not be used, as {describe(error)}" if isinstance(error, BadReply) else describe(error)
-    )
+    if isinstance(error, BudgetSpent):
+        return f"the run reached its {error} limit"
+    if isinstance(error, BadReply):
+        return f"the model's reply could not be used, as {describe(error)}"
+    return describe(error)

@@ -107,8 +107,7 @@ async def propose(state: TableState, resources: TableResources) -> dict[str, Any
     try:
         design, plan["columns"] = await gateway.decide(lambda _: prompt, _design_in, _Design)
     except CallFailed as error:
-        cause = f"the run reached its {error} limit" if isinstance(error, BudgetSpent) else cause_of(error)
-        raise FatalError(f"No columns could be chosen: {cause}. Name them with --columns.") from None
+        raise FatalError(f"No columns could be chosen: {cause_of(error)}. Name them with --columns.") from None
     plan["proposed"], plan["charges"] = True, gateway.meter.charges
     if may_choose and design.rows == "search":
         return {"plan": {**plan, "rows_from": "search"}, "subjects": Overwrite([])}

@@ -8,9 +8,9 @@ from ...evidence.markdown import escape_text
 from ...evidence.verdicts import FLAGGED
 from ...runtime.language import translate
 from ...runtime.text import paragraphs
-from ..phrases import section
+from ..phrases import say, section
+from ..steps import Note
 from .cells import as_text
-from .phrases import label
 from .state import Cell, Row
 
 LINKED_SCHEMES = ("http://", "https://", "file://")
@@ -30,8 +30,13 @@ def as_markdown(output: Mapping[str, Any]) -> str:
         if row["status"] == "excluded"
     ]
     gaps = [f"- {escape_text(gap)}" for gap in (*output["gaps"], *_reasons(rows, language))]
-    left_out = f"## {translate('Excluded', language)}\n\n" + "\n".join(excluded) if excluded else ""
+    left_out = section("excluded", "\n".join(excluded), language)
     return paragraphs("\n".join(lines), left_out, section("gaps", "\n".join(gaps), language)) + "\n"
+
+
+def label(verdict: str, language: str) -> str:
+    """A cell's verdict or a row's status, as the reader sees it."""
+    return translate(verdict.replace("_", " "), language)
 
 
 def needs_names(rows: Sequence[Row]) -> bool:
@@ -47,9 +52,11 @@ def needs_names(rows: Sequence[Row]) -> bool:
 
 def note_on(row: Row, language: str) -> str:
     """Why a row is not simply filled. Empty if it is."""
+    if row["status"] == "excluded":
+        return row["reason"]
     if row["status"] != "filled":
         return f"{label(row['status'], language)}: {row['reason']}"
-    return row["reason"] and translate("may not meet the condition: {detail}", language, detail=row["reason"])
+    return row["reason"] and say(Note(kind="may_be_excluded", detail=row["reason"]), language)
 
 
 def _line(cells: Iterable[str]) -> str:

@@ -27,7 +27,7 @@ def load_schema(given: object) -> Schema:
 
     if isinstance(given, type) and issubclass(given, BaseModel):
         given = given.model_json_schema()
-    if not isinstance(given, Mapping):
+    if not (isinstance(given, Mapping) and given):
         raise UsageError("The schema is neither a pydantic model class nor a JSON Schema object.")
     root, parts = cast("Schema", given), iter(range(_MOST_PARTS))
 

@@ -66,7 +66,7 @@ def test_the_lead_finds_rows_until_a_round_adds_none():
     assert (values(output), output["status"]) == ({"Heron": [310], "Tern": [40], "Puffin": [None]}, "complete")
     assert output["gaps"] == [
         "Left out, as no source showed them: Kraken",
-        "The rows were found by searching, until a round turned up no new one. Others may exist.",
+        "The rows were found by searching until no new one turned up. Others may exist.",
         "The lead's view of the list: Two pages list them.",
     ]
     assert sheets.tag("found", scripted.prompts("lead")[-1]) == "Heron\nTern\nPuffin"
