@@ -41,7 +41,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     from ...llm.embeddings import Embedder, configured_embeddings
-    from ...llm.providers import OPENAI, chosen
     from ...runtime.budget import Meter
     from ...runtime.storage.runs import open_storage
     from ...tools.memory.folders import remember_folder
@@ -57,8 +56,8 @@ async def run(args: argparse.Namespace) -> int:
             await _list(Memory(storage.store, user), args)
             return 0
         options = load(EmbeddingOptions, given(args, EmbeddingOptions.model_fields))
-        provider, _ = (OPENAI.key and chosen(settings.primary_model or settings.model)) or (None, None)
-        model = await configured_embeddings(options, chats_with_openai=provider is OPENAI)
+        # Only a conversation knows its provider, so the default embeddings are left for it to make.
+        model = await configured_embeddings(options, chats_with_openai=False)
         memory = Memory(storage.store, user, model and Embedder(model, settings, operator, Meter()))
         outcome = await remember_folder(memory, args.folder, operator.home)
     for problem in outcome["unreadable"]:

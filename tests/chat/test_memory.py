@@ -82,6 +82,18 @@ async def test_a_change_of_embedding_model_loses_nothing(endpoint):
     assert "sk-test" not in endpoint.sent_to("/embeddings")[-1].headers["authorization"]
 
 
+async def test_a_folder_that_was_added_without_embeddings_is_recalled_before_they_are_made(endpoint, tmp_path):
+    (folder := tmp_path / "docs").mkdir()
+    for number in range(100, 500):
+        (folder / f"{number}.md").write_text(f"The puppy in kennel {number} is brown.")
+    await memory_folders.remember_folder(Memory(store := InMemoryStore(), "default"), folder, tmp_path / "home")
+    graph = chat(scripted := model(), settings=ONE_USER, store=store)
+    oldest = (await Memory(store, "default").items())[-1]
+    await turn(graph, f"Who is in kennel {oldest['passages'][0]['text'].split()[4]}?")
+    assert oldest["passages"][0]["text"] in note("findings", scripted.calls[-1].prompt)
+    assert not (await Memory(store, "default").items())[-1]["vectors"]
+
+
 async def test_with_no_embeddings_it_recalls_by_words_and_with_memory_off_not_at_all():
     graph = chat(settings=ONE_USER)
     await turn(graph, "My cat is called Soot.", memory_mode=False)

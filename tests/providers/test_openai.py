@@ -80,9 +80,12 @@ async def test_prompts_are_fitted_to_num_ctx(provider):
     assert await gateway(ChatOllama(model="small", num_ctx=4096, base_url=provider.url)).context_room() < 4096
 
 
-def test_a_folder_is_not_sent_to_openai_if_chat_uses_another_provider(hosted, monkeypatch, capsys, tmp_path):
+@pytest.mark.parametrize("model", ["ollama:qwen3:8b", ""])
+def test_a_folder_is_not_sent_to_openai_since_chat_may_use_another_provider(
+    model, hosted, monkeypatch, capsys, tmp_path
+):
     monkeypatch.setattr("fanfold.llm.embeddings.connections", models.connections)
-    monkeypatch.setenv("FANFOLD_MODEL", "ollama:qwen3:8b")
+    monkeypatch.setenv("FANFOLD_MODEL", model)
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes/ferry.md").write_text("The ferry was built in 1962.")
     assert (run_command(capsys, "memory", "add", tmp_path / "notes").code, hosted.requests) == (0, [])

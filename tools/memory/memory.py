@@ -106,7 +106,15 @@ class Memory:
         name = embedder.name
         renewed = await self._catch_up([entry.item for entry in entries if entry.item["embedded_by"] != name])
         entries = [renewed.get(entry.item["id"], entry) for entry in entries]
-        return await asyncio.to_thread(_similarities, await embedder.query(query), entries, name)
+        by_meaning = await asyncio.to_thread(_similarities, await embedder.query(query), entries, name)
+        waiting = [entry.item["embedded_by"] != name for entry in entries for _ in entry.item["passages"]]
+        if not any(waiting):
+            return by_meaning
+        # What is not embedded yet goes by its words, with the best match level with the best by meaning.
+        by_words = await asyncio.to_thread(_word_scores, query, entries)
+        scale = max(*by_meaning, _LEAST_SIMILARITY) / (max(by_words) or 1)
+        scores = zip(waiting, by_words, by_meaning, strict=True)
+        return [words * scale if waits else meaning for waits, words, meaning in scores]
 
     async def _catch_up(self, stale: list[Item]) -> dict[str, Entry]:
         """Embeds some of what another model embedded, or none did, so that no one turn waits for all of it."""
