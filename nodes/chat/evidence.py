@@ -1,4 +1,4 @@
-"""The findings that a turn may cite: those of the conversation's research, and sources recalled from memory."""
+"""The findings that a turn may cite: those of the conversation's research, its attachments, and sources in memory."""
 
 from ...evidence.findings import Finding, distinct, verbatim
 from ...evidence.passages import Passage
@@ -13,7 +13,7 @@ def recalled(state: ChatState) -> list[Passage]:
 
 async def findings_of(state: ChatState, conversation: Conversation) -> dict[int, Finding]:
     """Research that a tool call brings in later is numbered last, so each finding keeps its id through the turn."""
-    found = [verbatim(passage) for passage in recalled(state) if passage["url"]]
+    found = [verbatim(passage) for passage in (*state["turn"].get("attached", ()), *recalled(state)) if passage["url"]]
     for task_id in state["turn"]["research"]:
         found += (await conversation.tasks.result(task_id))["findings"]
     admits = conversation.scope.admits_url

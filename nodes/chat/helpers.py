@@ -148,14 +148,15 @@ async def reason(conversation: Conversation, problem: str, meter: Meter) -> dict
     return {"text": reply.text.strip() + ("\n(This was cut off.)" if reply.cut_off else "")}
 
 
-async def prepare_tools(conversation: Conversation, meter: Meter) -> dict[str, Any]:
+async def prepare_tools(conversation: Conversation, meter: Meter, *, has_attachments: bool = False) -> dict[str, Any]:
     """`problems` is empty if research can start."""
     resources = conversation.resources
     for role in ("lead", "subagent", "citation"):
         await conversation.gateway(role, meter).check()
     checks = await preflight(resources.sources, resources.tools, resources.operator)
-    # Starting pages are a source too, which only the run itself opens.
-    checks = [check for check in checks if not (check.name == "sources" and conversation.settings.urls)]
+    # Starting pages and attachments are sources too, which only the run itself opens.
+    has_own_sources = has_attachments or conversation.settings.urls
+    checks = [check for check in checks if not (check.name == "sources" and has_own_sources)]
     return {
         "ready": [check.name for check in checks if check.ok],
         "problems": [f"{check.name}: {check.detail}" for check in checks if not check.ok],

@@ -1,5 +1,6 @@
 """The first node: take in the user's message and any finished research, and choose the helpers. It calls no model."""
 
+import asyncio
 import re
 from typing import Any
 
@@ -13,8 +14,10 @@ from ...runtime.telemetry import turn_span
 from ...runtime.text import clean, one_line
 from ...runtime.usage import summarize
 from ...tools.memory.memory import digest
+from ..phrases import ENGLISH
 from ..request import read_request
 from ..runs import new_run
+from .attachments import best_passages, newly_attached
 from .background.delivery import deliver, message_id
 from .background.runner import BackgroundTaskRunner
 from .conversation import Assistant, Conversation
@@ -61,10 +64,26 @@ async def intent(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     )
     # A thread keeps its state, so the last turn's answer is cleared.
     update: dict[str, Any] = {"response": "", "status": None, "claims": [], "sources": [], "usage": summarize([])}
+    if request:
+        update |= await _take_in_attachments(request, state, turn, conversation)
     if arrived:
         update["messages"] = await deliver(arrived, conversation, state["messages"])
         update["delivered"] = [*delivered, *map(message_id, arrived)]
     return {**update, "user": conversation.user, "turn": turn, "run_id": run_id, "worker_results": Overwrite([])}
+
+
+async def _take_in_attachments(
+    request: str, state: ChatState, turn: Turn, conversation: Conversation
+) -> dict[str, Any]:
+    if not (state.get("attachments") or any(isinstance(message.content, list) for message in state["messages"])):
+        return {}
+    new, unreadable = await asyncio.to_thread(newly_attached, state)
+    if unreadable:
+        turn["problem"] = conversation.phrase(ENGLISH["unreadable"], request, subject="; ".join(unreadable))
+    if documents := [*state.get("attachments", ()), *new]:
+        allowance = conversation.settings.findings_tokens
+        turn["attached"] = await asyncio.to_thread(best_passages, documents, state, allowance)
+    return {"attachments": new} if new else {}
 
 
 def _request(state: ChatState) -> str:

@@ -1,16 +1,18 @@
 """The chat graph's state. No part of it grows without bound, so a turn costs the same however long the talk."""
 
 import operator
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
 from typing_extensions import TypedDict
 
 from ...evidence.citing import CitedSource, Claim
+from ...evidence.passages import Passage
 from ...runtime.pool import WorkerResult
-from ...runtime.upstream import messages_stored_once
+from ...runtime.upstream import append_only, messages_stored_once
 from ...runtime.usage import Charge, Usage
+from ...tools.sources.attached import Attachment
 from .background.tasks import TaskSummary
 
 Status = Literal["complete", "incomplete", "failed"]
@@ -42,6 +44,7 @@ class Turn(TypedDict):
     request_id: str | None
     helpers: list[str]
     research: list[str]
+    attached: NotRequired[list[Passage]]
     calls: list[Call]
     tool_results: list[str]
     tool_rounds: int
@@ -82,5 +85,6 @@ class ChatState(ChatOutput):
     user: str
     turn: Turn
     summary: Summary
+    attachments: Annotated[list[Attachment], append_only()]
     delivered: list[str]
     tools_refused: bool

@@ -74,14 +74,22 @@ class _Tools:
         if unknown := await self._unknown_urls(wanted.question):
             return f"Not started: neither the user nor a source gave the address {unknown[0]}. Ask without it."
 
+        attachments = self._state.get("attachments", [])
+
         async def prepare() -> None:
-            output = await self._delegate(WorkerType.TOOL_PREPARER, partial(prepare_tools, self._conversation))
+            work = partial(prepare_tools, self._conversation, has_attachments=bool(attachments))
+            output = await self._delegate(WorkerType.TOOL_PREPARER, work)
             if output["problems"]:
                 raise UsageError(f"Research cannot start. {as_data(' '.join(output['problems']))}")
 
         try:
             task = await self._runner.start(
-                wanted.question, wanted.topic, insist=wanted.insist, correlation_id=self._state["run_id"], check=prepare
+                wanted.question,
+                wanted.topic,
+                insist=wanted.insist,
+                correlation_id=self._state["run_id"],
+                attachments=attachments,
+                check=prepare,
             )
         except Duplicate as duplicate:
             unless = "wants it done again even so" + ("" if duplicate.exact else ", or asks what that task does not")

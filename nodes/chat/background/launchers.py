@@ -93,10 +93,16 @@ class ServerLauncher:
         if runs := [run for run in earlier if _attempt_of(run) == task["attempt"]]:
             return None if any(run["status"] in _ALIVE for run in runs) else runs[0]["status"]
         resumes = earlier and (await client.threads.get_state(thread_id))["next"] == ["research"]
+        # Chat windows list every thread by its first message, so this one reads as a question and its report.
+        asked = {"type": "human", "id": task["id"], "content": task["question"]}
+        order: dict[str, Any] = {
+            "task": {"id": task["id"], "thread_id": self._conversation.thread_id},
+            "messages": [asked],
+        }
         await client.runs.create(
             thread_id,
             self._assistant_id,
-            input=None if resumes else {"task": {"id": task["id"], "thread_id": self._conversation.thread_id}},
+            input=None if resumes else order,
             context={**task["settings"], "user_id": self._conversation.named_user},
             metadata={**labels, "task_attempt": task["attempt"]},
             multitask_strategy="enqueue",
@@ -116,6 +122,7 @@ class ServerLauncher:
                 self._conversation.thread_id,
                 self._assistant_id,
                 input={"collect": True},
+                stream_mode=["values", "messages-tuple", "custom"],  # For clients that have joined the thread's stream.
                 context={"user_id": self._conversation.named_user},
                 multitask_strategy="enqueue",
             )

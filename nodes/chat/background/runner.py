@@ -1,12 +1,13 @@
 """Research that goes on while the conversation does: RESEARCH, SYNTHESIZE and, where gaps remain, DEEPER RESEARCH."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
 from functools import partial
 from typing import Any, Literal, cast
 from uuid import uuid4
 
+from langchain_core.messages import HumanMessage
 from langchain_core.runnables import RunnableConfig
 
 from ....runtime.budget import budget_left
@@ -21,8 +22,10 @@ from ....runtime.text import describe, one_line
 from ....runtime.upstream import on_aegra
 from ....runtime.usage import summarize
 from ....runtime.workers.gate import gate
+from ....tools.sources.attached import Attachment, as_block
 from ...request import read_request
 from ...research.journal import Journal
+from ...research.state import ResearchInput
 from ..conversation import Conversation
 from ..helpers import delegate
 from ..indexer import index_research
@@ -56,6 +59,7 @@ class BackgroundTaskRunner:
         *,
         insist: bool = False,
         correlation_id: str = "",
+        attachments: Sequence[Attachment] = (),
         check: Callable[[], Awaitable[None]] | None = None,
     ) -> Task:
         """Raises Duplicate or QueueFull. `check` is awaited once the guards have passed, and may raise to refuse."""
@@ -83,6 +87,8 @@ class BackgroundTaskRunner:
                 correlation_id=correlation_id,
                 settings=self._chosen_settings(),
             )
+            if attachments:
+                await self._tasks.attach(task["id"], attachments)
             await self._save(task)
             try:
                 await self._release(await self._tasks.all())
@@ -145,9 +151,10 @@ class BackgroundTaskRunner:
             graph = graph.copy({"checkpointer": self._conversation.checkpointer})
             config = RunnableConfig(configurable={"thread_id": task["id"]}, metadata={"run_id": task["id"]})
         context = {name: value for name, value in task["settings"].items() if name in ResearchSettings.model_fields}
-        parts: Any = graph.astream(
-            {"question": task["question"]}, config, context=context | NOT_IN_CHAT, stream_mode=["custom", "values"]
-        )
+        asked: ResearchInput = {"question": task["question"]}
+        if attachments := (await self._tasks.result(task["id"])).get("attachments"):
+            asked = {"messages": [HumanMessage([task["question"], *map(as_block, attachments)])]}
+        parts: Any = graph.astream(asked, config, context=context | NOT_IN_CHAT, stream_mode=["custom", "values"])
         state: dict[str, Any] = {}
         phases = _Phases()
         async with aclosing(parts):

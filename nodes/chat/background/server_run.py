@@ -3,12 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
+from langchain_core.messages import AIMessage
+
 from ....runtime.errors import UsageError
 from ....runtime.queue import timed_attempt
 from ....runtime.settings.chat import ChatSettings
 from ....runtime.telemetry import turn_span
 from ..conversation import Assistant, Conversation
 from ..state import ChatState
+from .delivery import message_id
 from .runner import BackgroundTaskRunner
 
 
@@ -28,4 +31,5 @@ async def research(state: ChatState, assistant: Assistant) -> dict[str, Any]:
         raise  # which leaves the run resumable
     await runner.ended(task["id"], None)
     result = await conversation.tasks.result(task["id"])
-    return {"response": result["report"], "sources": result["sources"]}
+    report = [AIMessage(result["report"], id=message_id(task))] if result["report"] else []
+    return {"messages": report, "response": result["report"], "sources": result["sources"]}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, cast
+from typing import Any, Literal, NotRequired, cast
 
 from langgraph.store.base import BaseStore
 from typing_extensions import TypedDict
@@ -15,6 +15,7 @@ from ....runtime.text import one_line
 from ....runtime.usage import Usage
 from ....tools.memory.cached_store import EVERYTHING
 from ....tools.memory.memory import digest
+from ....tools.sources.attached import Attachment
 
 TaskStatus = Literal["waiting", "queued", "running", "done", "failed", "cancelled"]
 Phase = Literal["research", "synthesize", "deeper_research"]
@@ -46,10 +47,13 @@ class Task(TaskSummary):
 
 
 class Result(TypedDict):
+    """Until the task has run, it holds only the `attachments` to research."""
+
     report: str
     status: str
     sources: list[Any]
     findings: list[Finding]
+    attachments: NotRequired[list[Attachment]]
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,9 @@ class Tasks:
 
     async def save_result(self, task_id: str, result: Result) -> None:
         await self.store.aput(self._namespace("results"), task_id, dict(result), index=False)
+
+    async def attach(self, task_id: str, documents: Sequence[Attachment]) -> None:
+        await self.save_result(task_id, {**await self.result(task_id), "attachments": list(documents)})
 
     async def lease(self, task: Task, until: float) -> None:
         await self.store.aput(self._namespace("leases"), task["id"], {"until": until}, index=False)
