@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .research import create_research_graph as create_research_graph
     from .table import create_table_graph as create_table_graph
     from .task import create_task_graph as create_task_graph
+    from .tool import create_research_tool as create_research_tool
     from .verify import create_verify_graph as create_verify_graph
 
 _NAMES = {
@@ -41,6 +42,7 @@ _NAMES = {
     ".research": ["create_research_graph"],
     ".table": ["create_table_graph"],
     ".task": ["create_task_graph"],
+    ".tool": ["create_research_tool"],
     ".verify": ["create_verify_graph"],
     "..evidence.citing": ["Citation", "CitedSource", "Claim"],
     "..evidence.verdicts": ["Verdict"],

@@ -7,13 +7,12 @@ from typing import Annotated
 import pytest
 from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, HumanMessage
-from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph, add_messages
 from typing_extensions import TypedDict
 
-from fanfold.graphs import create_research_graph
+from fanfold.graphs import create_research_graph, create_research_tool
 from fanfold.runtime.errors import FatalError
 from fanfold.testing import ScriptedModel
 from tests.support import story
@@ -69,20 +68,14 @@ async def test_as_a_tool_of_a_parent_agent(asynchronous):
         def bind_tools(self, tools, **kwargs):
             return self
 
-    graph = research_graph()
-
-    async def research(question: str):
-        return (await graph.ainvoke({"question": question}))["report"]
-
-    tool = StructuredTool.from_function(
-        lambda question: graph.invoke({"question": question})["report"], research, "research", "Research a question."
-    )
+    tool = create_research_tool(story.model(), sources=[story.source()])
     call = AIMessage("", tool_calls=[{"name": "research", "args": {"question": QUESTION}, "id": "1"}])
     agent = create_agent(Agent(default=[call, "Done."]), [tool])
     stream = await streamed(agent, {"messages": [HumanMessage("Go")]}, asynchronous)
     messages = stream["values"][-1]["messages"]
     assert [message.type for message in messages] == ["human", "ai", "tool", "ai"]
-    assert FACTS["ferry"] in messages[2].text
+    assert messages[2].content == messages[2].artifact["report"]
+    assert messages[2].artifact["claims"][1]["quotes"] == [FACTS["ferry"]]
     assert len(finished_workers(stream)) == 5
     assert not any("done" in message.text for message, _ in stream["messages"])
 
