@@ -59,7 +59,7 @@ class Journal:
 
     @property
     def may_ask(self) -> bool:
-        return getattr(self.settings, "clarify", False) and len(self.entries) == 1
+        return self.settings.clarify and len(self.entries) == 1
 
     @cached_property
     def findings(self) -> dict[int, Finding]:

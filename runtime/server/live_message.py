@@ -42,7 +42,7 @@ class LiveMessage:
                 self._labels[event["worker"]] = event["label"]
                 return self._item(f"🔎 {_plain(event['label'])}")
             case "tool_called":
-                return self._item(f"{_plain(event['tool'])}: *{_plain(event['input'])}*")
+                return self._item(f"*{_plain(event['tool'])}: {_plain(event['input'])}*")
             case "worker_finished":
                 return self._outcome(self._labels.get(event["worker"], ""), event["summary"], failed=event["failed"])
             case "notice":

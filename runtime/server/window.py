@@ -8,7 +8,7 @@ from contextlib import aclosing
 from typing import Any, NamedTuple, cast
 from uuid import uuid4
 
-from langchain_core.messages import AIMessage, AIMessageChunk, AnyMessage, HumanMessage, convert_to_messages
+from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, convert_to_messages
 from langchain_core.runnables import RunnableConfig
 from langgraph.pregel import Pregel
 from langgraph.types import Command, Interrupt, StateSnapshot
@@ -155,13 +155,13 @@ def _chunk(text: str, message_id: str) -> Part:
 
 
 def _awaits_answer(values: dict[str, Any]) -> bool:
-    messages: Sequence[AnyMessage] = values.get("messages") or []
-    return bool(messages) and messages[-1].type == "human"
+    return any(last.type == "human" for last in convert_to_messages(values.get("messages", [])[-1:]))
 
 
-def _pause_message(pauses: Sequence[Interrupt]) -> AIMessage | None:
-    match pauses:
-        case [Interrupt(value={"action_requests": [{"description": str(text)}], "type": _}) as pause]:
-            return AIMessage(text, id=f"pause-{pause.id}")
+def _pause_message(pauses: Sequence[Interrupt | dict[str, Any]]) -> AIMessage | None:
+    """A server that only reads a thread loads its interrupts as plain dicts."""
+    match [pause if isinstance(pause, dict) else {"id": pause.id, "value": pause.value} for pause in pauses]:
+        case [{"id": pause_id, "value": {"type": _, "action_requests": [{"description": str(text)}]}}]:
+            return AIMessage(text, id=f"pause-{pause_id}")
         case _:
             return None

@@ -61,6 +61,7 @@ class ResearchSettings(ReadingSettings):
     )
     outline: Names = Field([], description="Headings that the report must have, in order.")
     review_plan: bool = Field(False, description="Pause to approve, edit or reject the plan before any search.")
+    clarify: bool = Field(False, description="If the question is ambiguous, pause for up to three questions first.")
     follow_up: bool = Field(False, description="Reuse the findings already on this thread.")
 
     lead_model: str | None = Field(None, description="Model that plans and writes the report.")
