@@ -109,7 +109,8 @@ def _names(entry: str) -> set[str]:
     acronym = "".join(word[0] for word in author.split() if word[0].isupper())
     declared = re.findall(rf"^{re.escape(author)} \(?([A-Z]{{2,}})", entry)
     names = {author, author[0].upper() + author[1:], first, first.split()[-1], acronym, *declared}
-    return {name for name in names if len(name) > 1 and not name.islower()}
+    usable = [name for name in names if len(name) > 1 and not name.islower()]
+    return {unicodedata.normalize(form, name) for name in usable for form in ("NFC", "NFD")}
 
 
 def _address(entry: str) -> str | None:

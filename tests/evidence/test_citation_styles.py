@@ -146,8 +146,8 @@ def test_code_and_an_escaped_number_among_plain_marks_stay_as_written():
 
 def test_a_dash_repeats_the_author_and_an_entry_is_no_claim():
     found = cited(
-        "It is old (see van der Berg 2019). It sank (Müller 1999).\n\n# References\n\n<div>\n\n"
+        "It is old (see van der Berg 2019). It sank (Mu\u0308ller 1999).\n\n# References\n\n<div>\n\n"
         f"Berg, Jan van der. 2018. *Quays Are Old*. <{A}>.\n\n</div>\n\n<div>\n\n———. 2019. *Ramps*. <{B}>.\n\n"
         "</div>\n\nMüller, E. 1999. *A Book That Was Printed*. Oslo Press.\n"
     )
-    assert found == [("It is old.", [B]), ("It sank.", ["Müller 1999"])]
+    assert found == [("It is old.", [B]), ("It sank.", ["Mu\u0308ller 1999"])]
