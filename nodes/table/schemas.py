@@ -1,6 +1,7 @@
 """The user's JSON Schema or pydantic model, and values held to it."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
@@ -138,14 +139,14 @@ def _respelt(value: Any, schema: Schema) -> Any:
 
 def number_in(text: str) -> float | None:
     """The number that the whole text spells, such as "$1.5 million", if it can be read in only one way."""
-    parsed = read(text := text.strip())
-    if text.isdecimal():  # A year too, which is not counted among a text's figures.
-        return float(text)
-    if len(parsed.figures) != 1 or (figure := parsed.figures[0]).hedge or len(figure.readings) != 1:
+    signed = text.strip().replace("−", "-")
+    sign, text = -1 if signed.startswith("-") else 1, signed.removeprefix("-")
+    if re.fullmatch(r"\d{1,30}", text):  # A year too, which is not counted among a text's figures.
+        return sign * int(text)
+    figures = read(text).figures
+    if len(figures) != 1 or (figures[0].start, figures[0].end) != (0, len(text)) or len(figures[0].readings) != 1:
         return None
-    if (text[: figure.start] + text[figure.end :]) != ("-" if figure.negative else ""):
-        return None
-    return round(-figure.readings[0].value if figure.negative else figure.readings[0].value, 10)
+    return round(sign * figures[0].readings[0].value, 10)
 
 
 def date_in(text: str) -> str | None:

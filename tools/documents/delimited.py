@@ -21,20 +21,21 @@ def read_delimited(text: str) -> ParsedFile:
     return from_pages("", [table_text(delimited_rows(text))])
 
 
-def delimited_rows(text: str) -> Iterator[list[str]]:
+def delimited_rows(text: str, *, strict: bool = False) -> Iterator[list[str]]:
+    """Without `strict`, a quotation mark that is never closed takes the rest of the text into its cell."""
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
     else:
         sample = text[:_SAMPLE_CHARACTERS]
         separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate))
     try:
-        yield from _rows(text, separator)
+        yield from _rows(text, separator, strict=strict)
     except csv.Error as error:
         raise Unreadable(f"damaged: {error}; look for a quotation mark that is never closed") from error
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+def _rows(text: str, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _fit(sample: str, separator: str) -> float:

@@ -21,14 +21,17 @@ def read_rows(path: Path) -> list[dict[str, str]]:
     if suffix in (".xlsx", ".xlsm"):
         rows = _only_sheet(path.read_bytes())
     else:
-        rows = _filled(delimited_rows(decode(path.read_bytes())[0]))
+        rows = _filled(delimited_rows(decode(path.read_bytes())[0], strict=True))
     header, *records = _without_titles(rows) or [[]]
     if not records:
         raise Unreadable("it has no rows under the first, which names the columns")
     if any(len(record) > len(header) and record[-1] for record in records):
         raise Unreadable("a row has more cells than the first has names: put a value with a comma in quotation marks")
     columns = [column for column in zip_longest(header, *records, fillvalue="") if any(column)]
-    names = [one_line(column[0]) or f"column {number}" for number, column in enumerate(columns, 1)]
+    # pandas leaves the column of its index unnamed.
+    names = [one_line(columns[0][0]) or "#", *(one_line(column[0]) for column in columns[1:])]
+    if not all(names):
+        raise Unreadable(f"the column after {names[names.index('') - 1]!r} has no name: name each in the first row")
     if doubled := [name for name, count in Counter(map(str.casefold, names)).items() if count > 1]:
         raise Unreadable(f"its first row names the columns, and has {doubled[0]!r} twice")
     return [dict(zip(names, values, strict=True)) for values in zip(*(column[1:] for column in columns), strict=True)]
@@ -51,4 +54,12 @@ def _filled(rows: Iterable[Sequence[str]]) -> Rows:
 def _without_titles(rows: Rows) -> Rows:
     """A title is a lone cell above a table in which most rows have more than one."""
     is_wide = [sum(map(bool, row)) > 1 for row in rows]
-    return rows[is_wide.index(True) :] if sum(is_wide) > max(len(rows) / 2, 1) else rows
+    if not any(is_wide) or is_wide[0]:
+        return rows
+    first = is_wide.index(True)
+    if sum(is_wide) <= max((len(rows) - first) / 2, 1) or any(len(row) == 1 for row in rows[first : first + 3]):
+        raise Unreadable(
+            "its first row has one cell and a later one has more: take out a title, name every column, "
+            "or put a value with a comma in quotation marks"
+        )
+    return rows[first:]
