@@ -129,9 +129,9 @@ async def test_settings_are_carried_into_research_and_a_blocked_domain_reaches_n
 
 
 async def test_a_task_keeps_to_the_budget():
-    orchestrator, report = await researched(model(), {"budget_tokens": 6000})
+    orchestrator, report = await researched(model(), {"budget_tokens": 3000})
     [task] = await orchestrator.tasks(**HERE)
-    assert 0 < task["usage"]["total_tokens"] <= 6000
+    assert 0 < task["usage"]["total_tokens"] <= 3000
     assert "budget_tokens" in report
 
 

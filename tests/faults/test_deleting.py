@@ -8,7 +8,6 @@ import threading
 from datetime import date, timedelta
 from pathlib import Path
 
-import psycopg
 import pytest
 
 from fanfold.runtime.settings import Operator
@@ -41,6 +40,8 @@ def is_stored(text):
     """In any byte of any file at home, or in any row on PostgreSQL."""
     if not (url := os.environ.get("FANFOLD_DATABASE_URL")):
         return any(text.encode() in path.read_bytes() for path in Operator.load().home.rglob("*") if path.is_file())
+    import psycopg  # only the tests on services have it
+
     with psycopg.connect(url) as connection:
         tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'").fetchall()
         rows = str([connection.execute(f"SELECT row::text FROM {table} row").fetchall() for (table,) in tables])

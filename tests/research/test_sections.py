@@ -106,12 +106,16 @@ def test_the_words_are_shared_out_by_the_findings():
     assert sum(asked.values()) + len(OPENING.split()) == pytest.approx(5000, abs=1)
 
 
-def test_writers_together_stay_within_the_budget():
-    def spend_it_all(prompt):
-        return AIMessage("", usage_metadata={"input_tokens": 25_000, "output_tokens": 0, "total_tokens": 25_000})
+def test_writers_together_stay_within_the_budget(provider):
+    def chat(request):
+        if "<section>" in (prompt := request.prompt):
+            return "And so on. " * request.limit
+        return OUTLINE if story.role_of(prompt) == "lead" and "Researched:" in prompt else story.reply(prompt)
 
-    result = research(model_for(writer=spend_it_all), budget_tokens=58_000)
-    assert result["usage"]["total_tokens"] <= 58_000
+    provider.chat = chat
+    result = research(None, budget_tokens=30_000)
+    assert sum("<section>" in prompt for prompt in provider.prompts) >= 2
+    assert 20_000 < sum(sum(request.billed) for request in provider.requests) <= 30_000
     assert "budget_tokens" in result["report"]
 
 
