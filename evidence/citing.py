@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NotRequired
+from itertools import zip_longest
+from typing import NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -14,7 +15,7 @@ from .markdown import ClaimSpan, Unmarker, escape_text
 from .passages import Passage, locator, where
 from .quotes import MOST_QUOTES, Quote, quotes_for
 from .urls import markdown_url, url_key
-from .verdicts import FLAGGED, Ruling, Verdict
+from .verdicts import FLAGGED, HOLDS, Ruling, Verdict
 
 _OPENABLE = re.compile(r"(?:https?|file):|[^:]*$", re.IGNORECASE)
 _TITLE = re.compile(r"\s*# .*\n+")
@@ -65,19 +66,31 @@ class CitedReport:
     sources: list[CitedSource]
 
 
+class _Cited(NamedTuple):
+    span: ClaimSpan
+    ruling: Ruling
+    citations: list[Citation]
+
+    @property
+    def marks(self) -> str:
+        return "".join(f"[{number}]" for number in sorted({citation["source"] for citation in self.citations}))
+
+
 def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "") -> CitedReport:
     """The writer's marks give way to numbered ones. `notice` is a paragraph for the top, under the title."""
     unmarked, references = Unmarker(draft.text), _References()
+    cited = [
+        _Cited(span, ruling, references.cite(quotes_of((ruling.corrected or span).text, ruling)))
+        for span, ruling in zip(draft.spans, rulings, strict=True)
+        if ruling
+    ]
     parts, length, claims = list[str](), 0, list[Claim]()
-    for span, ruling in zip(draft.spans, rulings, strict=True):
-        if ruling is None:
-            continue
-        before, words = unmarked.until(span.start), unmarked.until(span.end)
-        final = ruling.corrected or span
-        citations = references.cite(quotes_of(final.text, ruling))
-        numbers = "".join(f"[{number}]" for number in sorted({citation["source"] for citation in citations}))
-        # Marks on a line of their own would only clutter a block of code that holds.
-        ending = flag(ruling) if span.kind == "code" else " ".join(filter(None, (numbers, flag(ruling))))
+    for this, following in zip_longest(cited, cited[1:]):
+        span, ruling, citations = this
+        before, words, final = unmarked.until(span.start), unmarked.until(span.end), ruling.corrected or span
+        # Marks on a line of their own would only clutter a block of code.
+        shows_marks = span.kind != "code" and not (following and _share_marks(this, following, draft.text))
+        ending = " ".join(filter(None, (this.marks if shows_marks else "", flag(ruling))))
         words = with_ending(ruling.corrected.markdown if ruling.corrected else words, span, ending, draft.text)
         spacer, start = spacer_at(draft.text, span.end), length + len(before)
         claims.append(claim_of(final.text, ruling, citations, start, start + len(words)))
@@ -87,6 +100,12 @@ def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "") -> Ci
         length = start + len(words) + len(spacer)
     text = _with_notice("".join([*parts, unmarked.until(len(draft.text))]), claims, notice)
     return CitedReport(text, claims, references.sources)
+
+
+def _share_marks(first: _Cited, second: _Cited, text: str) -> bool:
+    """Sentences in a row that hold, and cite the same sources, are marked once, after the last."""
+    both_hold = all(one.span.kind == "sentence" and one.ruling.verdict in HOLDS for one in (first, second))
+    return both_hold and first.marks == second.marks and not text[first.span.end : second.span.start].strip(" ")
 
 
 def _with_notice(text: str, claims: list[Claim], notice: str) -> str:

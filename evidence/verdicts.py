@@ -154,7 +154,7 @@ class Record:
 
     def doubts(self, claim: Statement) -> list[Mismatch]:
         """A claim that cites nothing may yet be advice, so its names and its negations are in no doubt."""
-        doubts = doubts_on(claim, self._own_passages(claim), self._given)
+        doubts = doubts_on(claim, self._passages(claim.ids), self._given)
         unrelated = Mismatch("wording") if claim.ids else None
         return [doubt for doubt in doubts if claim.is_cited or is_invented(doubt) or doubt == unrelated]
 
@@ -184,19 +184,14 @@ class Record:
         if not judgement:
             own = self._passages(claim.ids)
             return own if own and claim.is_cited else self._backing(claim) or own
-        # The judge's choice counts, then the writer's, then code's. Each is added to if it lacks one of the figures.
-        chosen: list[Passage] = []
-        for passages in (self._passages(judgement.ids), self._passages(claim.ids), self._own_passages(claim)):
-            chosen += [passage for passage in passages if passage not in chosen]
-            doubts = doubts_on(claim, chosen, self._given) if chosen else ()
-            if chosen and all(doubt in (judgement.answers or ()) for doubt in doubts if is_invented(doubt)):
-                break
+        chosen, own = self._passages(judgement.ids), self._passages(claim.ids)
+        if not chosen:
+            return own or self._passages(self.closest(claim))
+        # The writer's passages stay if the judge's choice lacks a figure that they have.
+        lacking = {doubt for doubt in doubts_on(claim, chosen, self._given) if is_invented(doubt)}
+        if lacking and own and not lacking.issubset(doubts_on(claim, own, self._given)):
+            return [*chosen, *(passage for passage in own if passage not in chosen)]
         return chosen
-
-    def _own_passages(self, claim: Statement) -> list[Passage]:
-        """Those that the writer cited. Without any, also those closest to the claim."""
-        cited = self._passages(claim.ids)
-        return cited if cited and claim.is_cited else self._passages([*claim.ids, *self.closest(claim)])
 
     def _passages(self, ids: Sequence[int]) -> list[Passage]:
         return passages_of(ids, self._findings)

@@ -42,7 +42,7 @@ A reason tells the reader, in a dozen words of the report's language, what the s
 cite: only where the findings that follow a claim do not show it, those that do.
 doubts: a program that compares wording has noted doubts, D1 and so on. Answer each one that is no fault in two to \
 five words: the bare arithmetic, what the passage has, or that it is the writer's own choice. An unanswered doubt \
-flags its claim. On advice, a doubt about wording needs no answer.
+flags its claim. None is needed where your cite has what was missed, or for the wording of advice.
 quote: for a contradicted claim, and for one marked (quote), a few exact words of the sentence that decides it.
 disputed: findings that contradict a claim which others support, unless the report gives both sides.
 {{corrections}}

@@ -311,3 +311,10 @@ def test_a_finding_keeps_its_statement_and_quotes_the_passage(statement):
 def test_a_finding_in_another_language_stands():
     passages = FINDINGS[5]["passages"]
     assert checked_finding("The boat takes 310 people.", passages, passages)["statement"].startswith("The boat")
+
+
+def test_sentences_in_a_row_from_one_source_are_marked_once():
+    seats, built, ferry = "The launch carries 40 passengers.", "It was built in 1954.", PAGES[0].text
+    result = cited(f"{seats} [F2] {built} [F2] {ferry} [F1]\n\n{ferry} [F1] The ferry has 99 decks. [F1]", APPROVED)
+    assert result.text.startswith(f"{seats} {built} [1] {ferry} [2]\n\n{ferry} [2] The ferry has 99 decks. [2] [weak")
+    assert all(found["quotes"] for found in result.claims)
