@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from fnmatch import fnmatch
 from hashlib import sha256
 
 from ...evidence.passages import CutPage, Page
@@ -9,6 +10,7 @@ from ...runtime.settings.research import Allowances
 from ...runtime.text import estimate_tokens
 from ...tools import Folder, Scope, Source
 from ...tools.documents.records import printable
+from ...tools.sources.attached import Attachment, url_of
 from ...tools.sources.toolbox import Retrieved
 from ..reading.choosing import choose
 from ..reading.requests import read_request, search_request
@@ -41,8 +43,10 @@ def digest(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def file_subjects(folders: Sequence[Folder], pattern: str = "") -> list[Subject]:
+def file_subjects(folders: Sequence[Folder], attachments: Sequence[Attachment], pattern: str = "") -> list[Subject]:
     """Every file that matches, read or not. With several folders, a name starts with its folder's. This blocks."""
+    if attachments:
+        return [_attached_subject(one) for one in attachments if fnmatch(one["name"], pattern or "*")]
     subjects: dict[str, Subject] = {}
     for folder in folders:
         snapshot = folder.snapshot()
@@ -59,6 +63,11 @@ def file_subjects(folders: Sequence[Folder], pattern: str = "") -> list[Subject]
                 subject["unread"] = "; ".join(problems[path]) or "it holds no text"
             subjects.setdefault(url, subject)
     return list(subjects.values())
+
+
+def _attached_subject(document: Attachment) -> Subject:
+    url, text = url_of(document), document["text"]
+    return Subject(name=document["name"], version=digest(url, text), url=url, tokens=estimate_tokens(text))
 
 
 def first_tokens(tokens: int, columns: int, reading: Allowances) -> int:

@@ -16,6 +16,7 @@ from ...llm.replies import split_json, validate
 from ...runtime.errors import BudgetSpent, CallFailed, FatalError, UsageError
 from ...runtime.events import WorkerFinished, WorkerStarted, emit, step_started
 from ...runtime.text import one_line
+from ..earlier_turns import in_context
 from ..reading.requests import search_request
 from ..research.sources import toolbox_of
 from ..steps import Note
@@ -103,7 +104,8 @@ async def propose(state: TableState, resources: TableResources) -> dict[str, Any
     may_choose = plan["rows_from"] == "files" and not plan["pattern"]
     own = ", ".join(state["subjects"][0].get("given", ())) if plan["rows_from"] == "given" else ""
     rows = _HOW_ROWS_ARE_CHOSEN if may_choose else f"The user's rows already have: {as_data(own)}." if own else ""
-    prompt = fill(resources.prompts["lead"], ask=run["ask"], sources=as_data("; ".join(plan["searchable"])), rows=rows)
+    ask = in_context(run["ask"], run["earlier_turns"])
+    prompt = fill(resources.prompts["lead"], ask=ask, sources=as_data("; ".join(plan["searchable"])), rows=rows)
     try:
         design, plan["columns"] = await gateway.decide(lambda _: prompt, _design_in, _Design)
     except CallFailed as error:
@@ -135,10 +137,10 @@ async def find(state: TableState, resources: TableResources) -> dict[str, Any]:
     settings, number = settings_of(run), plan["rounds"] + 1
     emit(WorkerStarted(type="worker_started", worker=(worker := f"find {number}"), round=1, label="finding rows"))
     gateway = resources.gateway("lead", settings, budget(state, plan["charges"], _RESERVE_FOR_THE_ROWS))
-    toolbox = toolbox_of(run["run_id"], settings, resources, gateway.meter)
+    toolbox = toolbox_of(run["run_id"], settings, resources, gateway.meter, state["attachments"])
     inquiry = Inquiry(gateway, toolbox, run["ask"], settings.reading, worker)
     values = {
-        "ask": run["ask"],
+        "ask": in_context(run["ask"], run["earlier_turns"]),
         "sources": as_data("; ".join(plan["searchable"])),
         "found": "\n".join(as_data(subject["name"]) for subject in known),
         "queries": as_data("; ".join(plan["queries"])),

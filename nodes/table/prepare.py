@@ -32,10 +32,11 @@ async def prepare(state: TableState, resources: TableResources) -> dict[str, Any
     run, plan, subjects = state["run"], state["plan"].copy(), state["subjects"]
     settings = settings_of(run)
     if plan["rows_from"] == "files":
-        # A file that cannot be read says so in its own row.
-        plan["notes"] = [note for note in plan["notes"] if note["kind"] != "unreadable"]
+        # A file that cannot be read says so in its own row. An attachment has none.
+        if not state["attachments"]:
+            plan["notes"] = [note for note in plan["notes"] if note["kind"] != "unreadable"]
         if plan["pattern"] and not settings.pattern:
-            subjects = await asyncio.to_thread(file_subjects, resources.folders, plan["pattern"])
+            subjects = await asyncio.to_thread(file_subjects, resources.folders, state["attachments"], plan["pattern"])
             plan["notes"].append(Note(kind="pattern", detail=plan["pattern"]))
     earlier = [one for one in latest(state["entries"]).values() if await _still_holds(one["cell"], plan, resources)]
     subjects, kept = await asyncio.to_thread(_with_wanted, state, subjects, earlier)

@@ -13,6 +13,8 @@ from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import WorkerFinished, WorkerStarted, emit
 from ...runtime.text import estimate_tokens, one_line
 from ...tools.documents import Unreadable
+from ...tools.sources.attached import page_of
+from ..earlier_turns import in_context
 from ..reading.requests import search_request
 from ..reading.results import Request, ToolResult
 from ..research.sources import toolbox_of
@@ -94,7 +96,8 @@ async def _cells(
     run, subject, columns = assignment["run"], assignment["subject"], assignment["columns"]
     inquiry = await _begun(assignment, resources, gateway, worker)
     values = {
-        "ask": run["ask"],
+        # An earlier table would cost every row its tokens, and offer values to copy.
+        "ask": in_context(run["ask"], [turn for turn in run["earlier_turns"] if turn["by_user"]]),
         "columns": list_columns(columns),
         "row": as_data(subject["name"]),
         "known": _known(subject),
@@ -119,9 +122,10 @@ async def _begun(assignment: Assignment, resources: TableResources, gateway: Gat
     """Reading before the first model call saves that call, and leaves no room to answer from memory."""
     run, subject, columns = assignment["run"], assignment["subject"], assignment["columns"]
     settings, labels = settings_of(run), [label_of(column["name"]) for column in columns]
-    toolbox, reading = toolbox_of(run["run_id"], settings, resources, gateway.meter), settings.reading
+    attachments, reading = assignment["attachments"], settings.reading
+    toolbox = toolbox_of(run["run_id"], settings, resources, gateway.meter, attachments)
     if url := subject.get("url"):
-        if not (file := await resources.file_at(url)):
+        if not (file := page_of(attachments[0]) if attachments else await resources.file_at(url)):
             raise Unreadable("the file can no longer be read")
         page = cut_page(file)
         alone = replace(

@@ -9,8 +9,10 @@ from ...runtime.budget import Meter, budget_left
 from ...runtime.errors import UsageError
 from ...runtime.events import step_started
 from ...runtime.settings.table import TableSettings
+from ...tools.sources.attached import read_attachments
+from ..earlier_turns import earlier_turns
 from ..request import read_request
-from ..research.sources import open_sources, with_urls_of
+from ..research.sources import open_sources, scope_of, with_urls_of
 from ..runs import new_run
 from ..steps import Note
 from .columns import columns_in, columns_of
@@ -26,11 +28,19 @@ async def start(state: TableState, resources: TableResources) -> dict[str, Any]:
     earlier = state.get("plan") if new.settings.follow_up else None
     is_asked = state.get("ask") or (state["messages"] and state["messages"][-1].type == "human")
     ask = state["run"]["ask"] if earlier and not is_asked else read_request("ask", state.get("ask"), state["messages"])
-    settings, columns, rows = with_urls_of(ask, new.settings), _columns(state, resources), input_in(state["rows"])
+    conversation = [] if state.get("ask") else state["messages"]
+    turns = earlier_turns(conversation, scope_of(new.settings))
+    settings, columns, rows = (
+        with_urls_of(ask, new.settings, turns),
+        _columns(state, resources),
+        input_in(state["rows"]),
+    )
     subjects = [] if rows is None else given_subjects(rows)
     step_started("opening the sources")
-    coverage = await open_sources(new.run_id, settings, resources, Meter(budget_left(settings, new.started, [])))
-    by_files = resources.folders and not settings.find_rows
+    attached = await asyncio.to_thread(read_attachments, conversation)
+    meter = Meter(budget_left(settings, new.started, []))
+    coverage = await open_sources(new.run_id, settings, resources, meter, attached)
+    by_files = (resources.folders or attached.documents) and not settings.find_rows
     plan = Plan(
         columns=columns or blank_columns(subjects),
         proposed=False,
@@ -49,7 +59,7 @@ async def start(state: TableState, resources: TableResources) -> dict[str, Any]:
     )
     if plan["pattern"] and plan["rows_from"] != "files":
         raise UsageError("`pattern` picks the files that become rows, and these rows are not files. Leave it out.")
-    files = await asyncio.to_thread(file_subjects, resources.folders, plan["pattern"])
+    files = await asyncio.to_thread(file_subjects, resources.folders, attached.documents, plan["pattern"])
     if plan["pattern"] and not files:
         raise UsageError(f"No file matches {plan['pattern']}. Give a pattern such as *.pdf or contracts/*.")
     plan["corpus"] = digest([file["version"] for file in files])
@@ -61,10 +71,11 @@ async def start(state: TableState, resources: TableResources) -> dict[str, Any]:
         if not subjects and (same_ask or earlier["rows_from"] == "given"):
             plan, subjects = _with_earlier_rows(plan, earlier), state["subjects"]
     new.announce(ask)
-    run = Run(run_id=new.run_id, ask=ask, settings=settings.stored(), started=new.started)
+    run = Run(run_id=new.run_id, ask=ask, settings=settings.stored(), started=new.started, earlier_turns=turns)
     return {
         **new.blank(TableOutput),
         **{"ask": None, "schema": None, "columns": Overwrite([]), "rows": Overwrite([]), "run": run, "plan": plan},
+        "attachments": Overwrite(attached.documents),
         "subjects": Overwrite(files if plan["rows_from"] == "files" else subjects),
         **({} if earlier else {"entries": Overwrite([])}),
     }

@@ -10,6 +10,8 @@ from ...evidence.verdicts import Verdict
 from ...runtime.budget import Allowance
 from ...runtime.upstream import append_only
 from ...runtime.usage import Charge, Usage
+from ...tools.sources.attached import Attachment
+from ..earlier_turns import EarlierTurn
 from ..request import GivenMessages, Messages
 from ..steps import Note
 
@@ -87,6 +89,7 @@ class Run(TypedDict):
     ask: str
     settings: dict[str, Any]
     started: float
+    earlier_turns: list[EarlierTurn]
 
 
 class Plan(TypedDict):
@@ -122,6 +125,7 @@ class Assignment(TypedDict):
     corpus: str
     position: int
     subject: Subject
+    attachments: list[Attachment]
     allowance: Allowance
 
 
@@ -178,6 +182,7 @@ class TableState(_Outcome):
     plan: Plan
     subjects: Annotated[list[Subject], append_only()]
     entries: Annotated[list[Entry], append_only()]
+    attachments: Annotated[list[Attachment], append_only()]
     wave: Wave
 
 

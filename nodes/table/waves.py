@@ -12,6 +12,8 @@ from langgraph.types import Send
 from ...runtime.budget import Allowance, share, shares
 from ...runtime.events import step_started
 from ...runtime.text import estimate_tokens
+from ...tools.sources.attached import url_of
+from ..earlier_turns import users_words
 from ..steps import Note
 from .columns import CONDITION
 from .judging import Case, judge_cells
@@ -54,6 +56,8 @@ def to_rows(state: TableState) -> Literal["collect", "assemble"] | list[Send]:
             corpus=plan["corpus"],
             position=position,
             subject=subjects[position],
+            # A file's row may read no other file.
+            attachments=[one for one in state["attachments"] if subjects[position].get("url") in (None, url_of(one))],
             allowance=allowance,
         )
         for position in positions
@@ -98,7 +102,8 @@ async def judge(state: WorkerState, resources: TableResources) -> dict[str, Any]
         for name, filled in zip(hearing["names"], hearing["cells"], strict=True)
     ]
     gateway = resources.gateway("citation", settings_of(hearing["run"]), hearing["allowance"])
-    cells, failure = await judge_cells(cases, hearing["run"]["ask"], gateway, resources.prompts["citation"])
+    ask = users_words(hearing["run"]["ask"], hearing["run"]["earlier_turns"])
+    cells, failure = await judge_cells(cases, ask, gateway, resources.prompts["citation"])
     judged = [
         Filled(row=filled["row"], column=filled["column"], stamp=filled["stamp"], cell=cell)
         for filled, cell in zip(hearing["cells"], cells, strict=True)

@@ -35,7 +35,7 @@ class AttachedFiles(Source):
     name = "the user's attachments"
 
     def __init__(self, documents: Sequence[Attachment]) -> None:
-        self.pages = list(map(_page, documents))
+        self.pages = list(map(page_of, documents))
 
     async def prepare(self) -> Coverage:
         listed = "; ".join(f"{page.title}, which begins: {one_line(page.text[:200])}" for page in self.pages)
@@ -73,9 +73,13 @@ def as_block(document: Attachment) -> dict[str, Any]:
     return {"type": "text-plain", "mime_type": "text/plain", "title": document["name"], "text": document["text"]}
 
 
-def _page(document: Attachment) -> Page:
-    url = ATTACHMENT_SCHEME + quote(document["name"], safe="")
-    return Page(url, document["name"], document["text"], code=document["code"], ocr_pages=(*document["ocr_pages"],))
+def url_of(document: Attachment) -> str:
+    return ATTACHMENT_SCHEME + quote(document["name"], safe="")
+
+
+def page_of(document: Attachment) -> Page:
+    ocr_pages = tuple(document["ocr_pages"])
+    return Page(url_of(document), document["name"], document["text"], code=document["code"], ocr_pages=ocr_pages)
 
 
 def _name_of(block: dict[str, Any]) -> str:
