@@ -16,7 +16,7 @@ from typing_extensions import TypeVar
 from .errors import UsageError
 from .events import OUTER_WRITER, current_writer
 from .server.guards import refuse_editing_command, refuse_state_edits
-from .server.window import is_window, shown_live, start_of_run, typed_reply, with_pause_shown
+from .server.window import shown_live, start_of_run, streams_messages, typed_reply, with_pause_shown
 from .settings.fields import load
 from .settings.mistakes import refuse_misplaced_settings, refuse_unknown_settings
 from .text import storable
@@ -100,12 +100,7 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[Input, Output]):
         return stopping_with_the_caller(parts, prepared.get("configurable", {})[SUBMISSION])
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
-        if (
-            config
-            and _is_served_root(config)
-            and is_window(kwargs.get("stream_mode"))
-            and kwargs.get("version") != "v2"
-        ):
+        if config and _is_served_root(config) and streams_messages(**kwargs):
             return self._stream_to_window(input, config, **kwargs)
         return super().astream(_admitted(input), self._prepared(input, config, **kwargs), **kwargs)  # pyright: ignore[reportUnknownVariableType]
 
@@ -113,11 +108,17 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[Input, Output]):
         self, input: Any, config: RunnableConfig, stream_mode: Sequence[str], **kwargs: Any
     ) -> AsyncIterator[Any]:
         input, subgraphs = _admitted(input), bool(kwargs.get("subgraphs"))
-        if input is None and subgraphs and config.get("configurable", {}).get("checkpoint_id"):
+        if (
+            "values" in stream_mode
+            and input is None
+            and subgraphs
+            and config.get("configurable", {}).get("checkpoint_id")
+        ):
             config = await start_of_run(self, config)
         kwargs["stream_mode"] = list({*stream_mode, "custom"})
         prepared = self._prepared(input, config, **kwargs)
-        parts: Any = super().astream(await typed_reply(self, input, config) or input, prepared, **kwargs)  # pyright: ignore[reportUnknownVariableType]
+        reply = await typed_reply(self, input, config) if "values" in stream_mode else None
+        parts: Any = super().astream(reply or input, prepared, **kwargs)  # pyright: ignore[reportUnknownVariableType]
         async with aclosing(shown_live(parts, stream_mode, subgraphs=subgraphs, narrates=self.narrates)) as shown:
             async for part in shown:
                 yield part

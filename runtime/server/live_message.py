@@ -40,13 +40,13 @@ class LiveMessage:
                 self._planned, self._finished = len(event["subtasks"]), 0
             case "worker_started":
                 self._labels[event["worker"]] = event["label"]
-                return self._item(f"🔎 {_plain(event['label'])}")
+                return self._item(f"→ {_plain(event['label'])}")
             case "tool_called":
                 return self._item(f"*{_plain(event['tool'])}: {_plain(event['input'])}*")
             case "worker_finished":
                 return self._outcome(self._labels.get(event["worker"], ""), event["summary"], failed=event["failed"])
             case "notice":
-                return self._item(_plain(event["text"]), always=True)
+                return self._item(_plain(event["text"], 600), always=True)
             case "drafted":
                 return self._draft(event["text"], starts_over=not event["offset"])
             case _:
@@ -54,16 +54,18 @@ class LiveMessage:
         return More()
 
     def _heading(self, step: str) -> More:
-        self._lines = 0
+        if self._finished < _MOST_LINES:
+            self._lines = 0
         return self._line(f"\n\n**{_plain(step[:1].upper() + step[1:])}…**\n")
 
     def _outcome(self, label: str, summary: str, *, failed: bool) -> More:
-        """A wide job is counted in tenths once its lines would fill the screen."""
+        """Once a wide job's lines fill the screen, its workers are only counted."""
         self._finished += 1
         if self._lines < _MOST_LINES:
             return self._item(f"{'✗' if failed else '✓'} {_plain(label)} ({_plain(summary)})")
-        if self._planned and self._finished % max(self._planned // 10, 1) == 0:
-            return self._item(f"✓ {self._finished} / {self._planned}", always=True)
+        if self._finished % (10 if self._finished < 200 else 100) == 0:
+            total = f" / {self._planned}" if self._planned >= self._finished else ""
+            return self._item(f"✓ {self._finished}{total}", always=True)
         return More()
 
     def _item(self, text: str, *, always: bool = False) -> More:
@@ -87,8 +89,8 @@ class LiveMessage:
         return More(_DRAFT_HEADING + more if starts_over else more, starts_over)
 
 
-def _plain(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", _without_links(one_line(text, 200)))
+def _plain(text: str, limit: int = 200) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", _without_links(one_line(text, limit)))
 
 
 def _without_links(markdown: str) -> str:

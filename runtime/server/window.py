@@ -27,8 +27,8 @@ class Part(NamedTuple):
     data: Any
 
 
-def is_window(stream_mode: object) -> bool:
-    return isinstance(stream_mode, list | tuple) and {"values", "messages"} <= set(cast("Sequence[str]", stream_mode))
+def streams_messages(stream_mode: object = None, version: str = "v1", **_: Any) -> bool:
+    return isinstance(stream_mode, list) and "messages" in stream_mode and version == "v1"
 
 
 def with_pause_shown(state: StateSnapshot) -> StateSnapshot:
@@ -40,7 +40,8 @@ def with_pause_shown(state: StateSnapshot) -> StateSnapshot:
 
 async def typed_reply(graph: AnyGraph, input: object, config: RunnableConfig) -> Command[Any] | None:
     """A message that answers what a paused run asked. Any other message begins a new run."""
-    given: Any = cast("dict[str, Any]", input).get("messages") if isinstance(input, dict) else None
+    filled = [key for key, value in cast("dict[str, Any]", input).items() if value] if isinstance(input, dict) else []
+    given: Any = filled == ["messages"] and cast("dict[str, Any]", input)["messages"]
     if not (isinstance(given, list) and graph.checkpointer and config.get("configurable", {}).get("thread_id")):
         return None
     messages = convert_to_messages(cast("list[Any]", given))
@@ -122,7 +123,10 @@ class _Screen:
             yield _chunk("", self._passing_id)
 
     def _after_message(self, part: Part) -> Iterator[Part]:
-        """A chat's reply comes in chunks, and whole again if a retry or the check has changed it."""
+        """A chat's reply comes in chunks, and whole again if a retry or the check has changed it.
+
+        That takes a new id: a window would add it to the old text, and the server's `messages` mode would fail the run.
+        """
         message, origin = part.data
         streamed_as = self._renamed.get(message.id, message.id)
         if not isinstance(message, AIMessageChunk) and streamed_as != self._passing_id:
