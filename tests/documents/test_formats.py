@@ -4,16 +4,14 @@ import io
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from pathlib import Path
 
-import docx
-import openpyxl
 import pytest
 
-from fanfold.tools.documents import Unreadable, parse_document
+from fanfold.tools.documents import Unreadable, parse_document, parse_file
 
 FIXTURES = Path(__file__).parent / "fixtures"
+WORD_PROCESSED = ["report.docx", "report.odt", "report.rtf", "report.doc"]
 FERRY = (
     "The ferry between Tromsø and Skjervøy carried 48,200 passengers in 2023, which was more than in any earlier "
     "year, although the harbour café stayed closed from January until the end of March. Fares did not change."
@@ -32,26 +30,47 @@ def with_part(name, part, content):
     return repacked.getvalue()
 
 
-@pytest.mark.parametrize("name", ["report.docx", "report.pdf", "report.html", "report.txt"])
+@pytest.mark.parametrize("name", [*WORD_PROCESSED, "report.pdf", "report.html", "report.epub", "report.txt"])
 def test_every_format_gives_the_same_paragraphs(name):
     assert {FERRY, "Паром ходит дважды в день.", "渡轮每天往返两次。"} <= set(read(name).text.splitlines())
 
 
-@pytest.mark.parametrize("name", ["report.docx", "report.pdf", "report.html"])
-def test_title_paragraph_breaks_and_exponents_survive(name):
+@pytest.mark.parametrize("name", ["report.docx", "report.odt", "report.pdf", "report.html", "report.epub"])
+def test_a_document_has_its_own_title(name):
+    assert read(name).title == "Harbour report"
+
+
+@pytest.mark.parametrize(
+    ("title", "shown"),
+    [
+        ("0000064803-19-000013", "quay_2018"),
+        ("Document", "quay_2018"),
+        ("Microsoft Word - draft3", "quay_2018"),
+        ("Annual report", "Annual report (quay_2018)"),
+        ("The quay in 2018", "The quay in 2018"),
+    ],
+)
+def test_a_files_name_tells_it_apart_where_its_title_does_not(tmp_path, title, shown):
+    data = with_part("report.docx", "docProps/core.xml", lambda xml: xml.replace(b"Harbour report", title.encode()))
+    (tmp_path / "quay_2018.docx").write_bytes(data)
+    assert parse_file(tmp_path / "quay_2018.docx").title == shown
+
+
+@pytest.mark.parametrize("name", [*WORD_PROCESSED, "report.pdf", "report.html", "report.epub"])
+def test_paragraph_breaks_and_exponents_survive(name):
     document = read(name)
-    assert document.title == "Harbour report"
     assert f"Ferry traffic\n\n{FERRY}\n\n" in document.text
     assert "Dredging moved 10⁶ tonnes." in document.text
 
 
-@pytest.mark.parametrize("name", ["report.docx", "report.html"])
+@pytest.mark.parametrize("name", [*WORD_PROCESSED, "report.html", "report.epub"])
 def test_a_merged_cell_names_each_of_its_rows(name):
-    assert "\nPort: Tromsø; Vessel: Boreas; Passengers: 17,200\n" in read(name).text
+    assert "\n| Tromsø | Boreas | 17,200 |\n" in read(name).text
 
 
-def test_tracked_changes_are_accepted():
-    assert "The crane was fully repaired." in read("report.docx").text
+@pytest.mark.parametrize("name", [*WORD_PROCESSED, "report.pdf"])
+def test_tracked_changes_are_accepted(name):
+    assert "The crane was fully repaired." in read(name).text
 
 
 def test_docx_text_boxes_and_footnotes_are_read_once():
@@ -63,37 +82,41 @@ def test_pdf_keeps_its_pages_and_table_rows():
     first, second = read("report.pdf").text.split("\f")
     assert FERRY in first
     assert second.startswith("The new quay")
-    assert "\nTromsø Aurora 31,000\n" in second
+    assert "\n| Port | Vessel | Passengers |\n|---|---|---|\n| Tromsø | Aurora | 31,000 |\n" in second
 
 
-def test_slides_keep_their_numbers_and_notes():
-    assert read("talk.pptx").text.split("\f") == [
+@pytest.mark.parametrize("name", ["talk.pptx", "talk.odp"])
+def test_slides_keep_their_numbers_and_notes(name):
+    assert read(name).text.split("\f") == [
         "The ferry carried 48,200 passengers.\n\nMention the closed café.",
         "",
-        "Port: Tromsø; Vessel: Aurora; Passengers: 31,000",
+        "| Port | Vessel | Passengers |\n|---|---|---|\n| Tromsø | Aurora | 31,000 |",
     ]
 
 
-@pytest.mark.parametrize("name", ["traffic.xlsx", "traffic.csv", "traffic.tsv"])
-def test_spreadsheet_rows_stand_alone(name):
+@pytest.mark.parametrize("name", ["traffic.xlsx", "traffic.xls", "traffic.ods", "traffic.csv", "traffic.tsv"])
+def test_a_sheet_is_a_table_under_its_title(name):
     assert (
-        "Traffic in 2023\n"
-        "Port: Tromsø; Opened: 2021-05-04; Share: 57.5%; Fare: €12.5; Passengers: 48200\n"
-        "Port: Skjervøy, north quay; Share: 42.5%; Fare: €9.5; Passengers: 900"
+        "Traffic in 2023\n| Port | Opened | Share | Fare | Passengers |\n|---|---|---|---|---|\n"
+        "| Tromsø | 2021-05-04 | 57.5% | €12.5 | 48200 |\n| Skjervøy, north quay | | 42.5% | €9.5 | 900 |"
     ) in read(name).text
 
 
-def test_only_visible_sheets_are_read():
-    assert read("traffic.xlsx").text.endswith("Sheet: Vessels\n\n船: Капитан\n极光: Ирина")
+def test_a_hidden_sheet_is_named_and_not_read():
+    document = read("traffic.xlsx")
+    assert document.text.endswith("# Sheet: Vessels\n\n船: Капитан\n极光: Ирина")
+    assert document.unread == ("sheet Scratch is hidden",)
 
 
-@pytest.mark.parametrize("name", ["scanned.pdf", "encrypted.pdf", "encrypted.docx"])
+@pytest.mark.parametrize("name", ["encrypted.pdf", "encrypted.docx"])
 def test_a_file_without_readable_text_names_the_cause(name):
     with pytest.raises(Unreadable, match=Path(name).stem):
         read(name)
 
 
-@pytest.mark.parametrize("name", ["report.docx", "report.pdf", "talk.pptx", "traffic.xlsx"])
+@pytest.mark.parametrize(
+    "name", ["report.docx", "report.doc", "report.epub", "report.pdf", "talk.pptx", "traffic.xlsx"]
+)
 def test_a_cut_off_file_is_damaged(name):
     with pytest.raises(Unreadable, match="damaged"):
         parse_document((FIXTURES / name).read_bytes()[:2000], name)
@@ -107,10 +130,11 @@ def test_a_broken_part_is_damaged(name, part):
         parse_document(with_part(name, part, lambda xml: xml[:-40]), name)
 
 
-@pytest.mark.parametrize(("name", "wrong"), [("traffic.xlsx", "x.docx"), ("report.docx", "x.pptx")])
-def test_a_misnamed_office_file_is_not_taken_for_an_empty_one(name, wrong):
-    with pytest.raises(Unreadable, match="not in the"):
-        parse_document((FIXTURES / name).read_bytes(), wrong)
+@pytest.mark.parametrize(
+    ("name", "wrong"), [("traffic.xlsx", "x.docx"), ("report.docx", "x.pptx"), ("report.rtf", "x.doc")]
+)
+def test_a_misnamed_office_file_is_read_as_what_it_is(name, wrong):
+    assert parse_document((FIXTURES / name).read_bytes(), wrong).text == read(name).text
 
 
 def test_a_small_zip_that_unpacks_to_too_much_is_refused():
@@ -137,18 +161,18 @@ def test_pdfs_can_be_read_from_many_threads():
         assert set(pool.map(read, ["report.pdf"] * 40)) == {read("report.pdf")}
 
 
-def test_struck_words_in_a_docx_are_left_out():
-    document, file = docx.Document(), io.BytesIO()
-    paragraph = document.add_paragraph("The grant is £")
-    paragraph.add_run("500").font.strike = True
-    paragraph.add_run("750").font.strike = False
-    document.save(file)
-    assert parse_document(file.getvalue(), "grant.docx").text == "The grant is £750"
-
-
-def test_a_sheet_gives_long_durations_in_hours_and_no_struck_cell():
-    workbook, file = openpyxl.Workbook(), io.BytesIO()
-    workbook.active.append([timedelta(hours=37, minutes=30), "old", "new"])
-    workbook.active["B1"].font = openpyxl.styles.Font(strike=True)
-    workbook.save(file)
-    assert parse_document(file.getvalue(), "hours.xlsx").text.endswith("37:30:00; new")
+@pytest.mark.parametrize("suffix", ["docx", "odt", "rtf", "doc", "pdf"])
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "The dose is 50 µg at −20 °C.",
+        "Hull: ☐ Passed ☑ Failed",
+        "On the 1st day CO2 rose by 10⁻³ in 12 m².",
+        "The grant is £750.",
+        "4. The landlord insures the roof.",
+        "הספינה נושאת 310 נוסעים (בערך) אל Bergen בכל יום.",
+        "وصلت السفينة الأولى إلى الميناء في عام 2019 بلا تأخير.",
+    ],
+)
+def test_no_format_changes_a_value(suffix, shown):
+    assert shown in read(f"values.{suffix}").text.replace("4.The", "4. The")

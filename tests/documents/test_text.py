@@ -1,8 +1,9 @@
+import json
 import unicodedata
 
 import pytest
 
-from fanfold.tools.documents import Unreadable, decode, parse_document
+from fanfold.tools.documents import ParsedFile, Unreadable, decode, parse_document
 
 GERMAN = "Die Fähre beförderte im Frühjahr über 48.200 Fahrgäste.\n\nGrößere Schäden gab es nicht."
 SAVED_AS = [
@@ -54,14 +55,14 @@ def test_a_page_is_decoded_as_a_browser_would(data, charset):
 
 def test_text_has_no_controls_page_breaks_or_loose_accents():
     source = unicodedata.normalize("NFD", "\x1b[32mcafé\x1b[0m\0 one\ftwo \n \n\n\nthree")
-    assert parse_document(source.encode(), "a.txt", charset="utf-8").text == "café one\ntwo\n\nthree"
+    assert parse_document(source.encode(), "a.txt", charset="utf-8").text == "café one two\n\n\n\nthree"
 
 
 @pytest.mark.parametrize(
     ("data", "name", "cause"),
     [
         (bytes(range(256)) * 8, "photo.txt", "not text"),
-        (b"", "minutes.doc", "save it as DOCX"),
+        (b"", "minutes.pages", "save it as DOCX"),
         (b'a,b\n"' + b"never closed " * 20_000, "table.csv", "quotation mark"),
     ],
     ids=["binary", "old format", "open quote"],
@@ -85,66 +86,39 @@ def test_markdown_titles(source, title):
 
 
 @pytest.mark.parametrize(
-    ("source", "lines"),
+    ("name", "source", "title", "text"),
     [
-        ("Port;Fare\nOslo;1,5\nBodø;2,5", ["Port: Oslo; Fare: 1,5", "Port: Bodø; Fare: 2,5"]),
-        ("sep=|\r\nPort|Note\r\nOslo|a;b", ["Port: Note", "Oslo: a;b"]),
-        ('Port, Note\n\nOslo, "two\nlines, one cell"\n,', ["Port: Note", "Oslo: two lines, one cell"]),
-        ("Exported,today\nA,B,C\n1,2,3\n4,5,6", ["Exported; today", "A: 1; B: 2; C: 3", "A: 4; B: 5; C: 6"]),
-        ("Oslo,12\nBergen,7", ["Oslo; 12", "Bergen; 7"]),
-        (",2022,2023\nOslo,5,6", ["Oslo; 2022: 5; 2023: 6"]),
-        ("Port,Fare\nOslo,5\nPort,Fare\nBergen,6,late", ["Port: Oslo; Fare: 5", "Port: Bergen; Fare: 6; late"]),
-        ("Port,Cargo\n,tonnes\nOslo,5", ["Port: Oslo; Cargo tonnes: 5"]),
-        (",In,,Out,\nPort,A,B,A,B\nOslo,1,2,3,4", ["Port: Oslo; In A: 1; In B: 2; Out A: 3; Out B: 4"]),
-        ("Port,In,,Out,\n,A,B,A,B\nOslo,1,2,3,4", ["Port: Oslo; In A: 1; In B: 2; Out A: 3; Out B: 4"]),
-        ("Chair:,Berg\nSecretary,Lind\nSince,2021", ["Chair: Berg", "Secretary: Lind", "Since: 2021"]),
-        ("Port,Code\n" + "Oslo,OSL\n" * 40, ["Port: Oslo; Code: OSL"] * 40),
-        ("Berg,Chair,2021\nLind,Clerk,2019", ["Berg; Chair; 2021", "Lind; Clerk; 2019"]),
-        ("Item,Cost\nQuay,5\n\nBoat,Seats\nTern,310", ["Item: Quay; Cost: 5", "", "Boat: Tern; Seats: 310"]),
-        (
-            "Item,Cost\nQuay,5\n\nRoad,n/a\nPier,3",
-            ["Item: Quay; Cost: 5", "Item: Road; Cost: n/a", "Item: Pier; Cost: 3"],
-        ),
-        ("A,B,C\nd,e,f\n\ng,h,i\nj,k,l", ["A: d; B: e; C: f", "A: g; B: h; C: i", "A: j; B: k; C: l"]),
-        ("Costs (£ thousands)\n\nItem,2023\nPay,9", ["Costs (£ thousands)", "Item: Pay; 2023: 9 (£ thousands)"]),
-        ("A,B,C\nd,e,f\n\ng,h,\nj,k,", ["A: d; B: e; C: f", "A: g; B: h", "A: j; B: k"]),
-        (
-            "Name,Hours\nBo,38\n\nAl,on leave\nJo,3",
-            ["Name: Bo; Hours: 38", "Name: Al; Hours: on leave", "Name: Jo; Hours: 3"],
-        ),
-        ("People,Land\n5.5 million,Norway", ["People: 5.5 million; Land: Norway"]),
-        ("Ports\nOslo\nBergen", ["Ports", "Oslo", "Bergen"]),
+        ("a.rst", ".. _top:\n\n=====\nQuays\n=====\n", "Quays", ".. _top:\n\n=====\nQuays\n====="),
+        ("a.rst", "PEP: 1\nTitle: Quays\n\nText", "Quays", "PEP: 1\nTitle: Quays\n\nText"),
+        ("a.asciidoc", "= Quays\n\n\n== Cost\nHigh", "Quays", "# Quays\n\n\n## Cost\nHigh"),
+        ("a.org", "#+TITLE: Quays\n* Cost", "Quays", "#+TITLE: Quays\n# Cost"),
     ],
 )
-def test_table_rows_carry_their_column_names(source, lines):
-    assert text_of(source, "table.csv").splitlines() == lines
+def test_markup_keeps_its_lines_and_headings(name, source, title, text):
+    assert parse_document(source.encode(), name) == ParsedFile(title, text, lines_kept=True)
 
 
-@pytest.mark.parametrize(
-    ("page", "text"),
-    [
-        (
-            "<nav>Home</nav><script>go()</script><p>A <b>bold</b>\n move.<p>Next<footer>©</footer>",
-            "A bold move.\n\nNext",
-        ),
-        ("<div>Sign in</div><main><header>Title</header><p>The story</main>", "Title\n\nThe story"),
-        ("<article>Ad</article><p>The story is outside it.", "Ad\n\nThe story is outside it."),
-        ("<p>The visible story.<p hidden>a<p style='display: none'>b", "The visible story."),
-        ("<div class=sidebar><p>The whole page.</div>", "The whole page."),
-        ("<ul><li>One<li>Two<br>more</ul><pre>if x:\n    y</pre>", "One\nTwo\nmore\n\nif x:\n    y"),
-        ("<table><tr><th>Born<td>1901<tr><th>Died<td>1980</table>", "Born: 1901\nDied: 1980"),
-        ("<table><tr><td><p>One<p>Two</table>", "One\n\nTwo"),
-        ("<table><tr><th colspan=2>In<tr><th>A<th>B<tr><td>1<td>2</table>", "In\nA: 1; B: 2"),
-        pytest.param("<span>" * 5000 + "Deep", "Deep", id="deep"),
-        ("<table><tr><td>Chair<td>Berg<tr><td>Clerk<td>Lind</table>", "Chair: Berg\nClerk: Lind"),
-        ("<table><tr><th>Role<th>Name<tr><td>Clerk<td>Lind</table>", "Role: Clerk; Name: Lind"),
-        ("<p>Now <s>£400</s> <b style='text-decoration: line-through'>£350</b> £320", "Now £320"),
-        ("<p>It <del>never </del>sailed.", "It sailed."),
-        ("", ""),
-    ],
-)
-def test_html_gives_its_main_text(page, text):
-    assert text_of(page, "page.html") == text
+@pytest.mark.parametrize("name", ["fares.py", "fares.yaml", "fares.unheard-of", "fares"])
+def test_source_code_keeps_every_line_in_its_place(name):
+    source = "#!/bin/x\r\n\r\n\r\n\f\r\ndef fare():\r\n\treturn 4\r\n"
+    expected = "#!/bin/x\n\n\n\ndef fare():\n\treturn 4"
+    assert parse_document(source.encode(), name) == ParsedFile(name, expected, lines_kept=True, code=True)
+
+
+def test_json_gives_escaped_letters_as_themselves():
+    source = json.dumps({"port": "Tromsø ⛴🚢", "path": "C:\\u00f8", "note": "a\nb"})
+    assert text_of(source, "a.json") == r'{"port": "Tromsø ⛴🚢", "path": "C:\\u00f8", "note": "a\nb"}'
+
+
+def test_a_notebook_gives_its_prose_code_and_results():
+    outputs = [{"data": {"text/plain": ["4"], "image/png": "iVBOR"}}, {"text": ["done\n"]}]
+    cells = [
+        {"cell_type": "markdown", "source": ["# Fares"]},
+        {"cell_type": "code", "source": "2 + 2", "outputs": outputs},
+    ]
+    source = json.dumps({"cells": cells, "metadata": {"language_info": {"name": "python"}}})
+    expected = "# Fares\n\n```python\n2 + 2\n```\n\n```output\n4\n```\n\n```output\ndone\n```"
+    assert parse_document(source.encode(), "a.ipynb") == ParsedFile("Fares", expected)
 
 
 def test_a_log_full_of_colour_codes_is_still_utf_8():

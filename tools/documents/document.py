@@ -9,7 +9,8 @@ from ...runtime.errors import CallFailed
 
 PAGE_BREAK = "\f"
 
-_LINE_END = re.compile("\r\r?\n|[\r\v\f\x85\u2028\u2029]")
+_CARRIAGE_RETURN = re.compile("\r\r?\n|\r")
+_OTHER_BREAK = re.compile("[\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _BLANK_LINES = re.compile(r"\n{3,}")
@@ -42,15 +43,30 @@ class SetupNeeded(Unreadable):
 class MissingExtra(SetupNeeded):
     """The library that reads the document is not installed."""
 
-    def __init__(self, kind: str) -> None:
-        super().__init__(f"reading {kind} needs an extra: pip install 'fanfold[documents]'")
+    def __init__(self, kind: str, extra: str = "documents") -> None:
+        super().__init__(f"reading {kind} needs an extra: pip install 'fanfold[{extra}]'")
 
 
 def tidy(text: str) -> str:
     """One spelling for line ends and accents, and no control characters, whichever program wrote the text."""
-    text = _INVISIBLE.sub("", _LINE_END.sub("\n", _COLOUR_CODE.sub("", text))).replace("\xa0", " ")
-    text = "\n".join(line.rstrip() for line in text.split("\n"))
-    return unicodedata.normalize("NFC", _BLANK_LINES.sub("\n\n", text).strip("\n"))
+    return _BLANK_LINES.sub("\n\n", tidy_lines(_OTHER_BREAK.sub("\n", text))).lstrip("\n")
+
+
+def tidy_lines(text: str) -> str:
+    """As `tidy`, with every line left where an editor counts it."""
+    if "\r" in text:
+        text = _CARRIAGE_RETURN.sub("\n", text)
+    text = _INVISIBLE.sub("", _OTHER_BREAK.sub(" ", _COLOUR_CODE.sub("", text))).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", "\n".join(map(str.rstrip, text.split("\n"))).rstrip("\n"))
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`{3,}", code))])
+    return "\n".join([fence + language, code.strip("\n"), fence]) if code.strip() else ""
+
+
+def heading(text: str, level: int) -> str:
+    return f"{'#' * min(level, 6)} {line}" if (line := one_line(text)) else ""
 
 
 def one_line(text: str) -> str:

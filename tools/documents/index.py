@@ -16,6 +16,7 @@ from ...evidence.text.words import ANALYZER
 from ...runtime.errors import FatalError
 from . import records
 from .listing import walk
+from .parse import reader_setup
 from .snapshot import Snapshot
 from .workers import Failure, Job, cause_of, read_all
 
@@ -77,7 +78,7 @@ def _update_or_rebuild(root: Path, home: Path) -> Snapshot:
     found, problems = ({root.name: root.stat()}, []) if named else _scan(root)
     versions = {_stamp(path, status): path for path, status in found.items()}
     jobs = {stamp: (path, Job(folder / path, found[path].st_size, named)) for stamp, path in versions.items()}
-    store = home / f"v{records.FORMAT_VERSION}"
+    store = home / f"v{records.FORMAT_VERSION}{reader_setup()}"
     for outdated in set(home.glob("v*")) - {store}:
         shutil.rmtree(outdated, ignore_errors=True)
     try:

@@ -8,9 +8,9 @@ from pathlib import Path
 from .delimited import delimited_rows
 from .document import Unreadable, one_line, tidy
 from .encoding import decode
-from .office import open_package
+from .grid import Continued
+from .office import open_workbook
 from .parse import check_readable
-from .workbook import visible_sheets
 
 Rows = list[list[str]]
 
@@ -38,8 +38,7 @@ def read_rows(path: Path) -> list[dict[str, str]]:
 
 
 def _only_sheet(data: bytes) -> Rows:
-    with open_package(data, "XLSX"):
-        sheets = {title: filled for title, rows in visible_sheets(data) if (filled := _filled(rows))}
+    sheets = {title: filled for title, rows in open_workbook(data).sheets.items() if (filled := _filled(rows))}
     if len(sheets) > 1:
         raise Unreadable(f"it has several sheets ({', '.join(sheets)}): hide all but one, or save that one as CSV")
     rows = next(iter(sheets.values()), Rows())
@@ -48,7 +47,11 @@ def _only_sheet(data: bytes) -> Rows:
 
 
 def _filled(rows: Iterable[Sequence[str]]) -> Rows:
-    return [cells for row in rows if any(cells := [tidy(cell).strip() for cell in row])]
+    return [
+        cells
+        for row in rows
+        if any(cells := ["" if isinstance(cell, Continued) else tidy(cell).strip() for cell in row])
+    ]
 
 
 def _without_titles(rows: Rows) -> Rows:

@@ -1,0 +1,73 @@
+import pytest
+
+from fanfold.tools.documents import Unreadable, parse_document
+
+STORY = "The ferry between the islands carried more passengers last year than in any year before it. "
+LINKS = "".join(f"<li><a href=/{number}>Another story, number {number}</a>" for number in range(20))
+
+
+def text_of(page):
+    return parse_document(page.encode(), "page.html").text
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        (
+            "<nav>Home</nav><script>go()</script><p>A <b>bold</b>\n move.<p>Next<footer>©</footer>",
+            "A bold move.\n\nNext",
+        ),
+        ("<div>Sign in</div><main><header>Title</header><p>The story</main>", "Title\n\nThe story"),
+        ("<article>Ad</article><p>The story is outside it.", "Ad\n\nThe story is outside it."),
+        ("<p>The visible story.<p hidden>a<p style='display: none'>b", "The visible story."),
+        ("<div class=sidebar><p>The whole page.</div>", "The whole page."),
+        ("<h2>Fares</h2><pre>if x:<br>    y</pre>", "## Fares\n\n```\nif x:\n    y\n```"),
+        ("<ul><li><p>One<li>Two<ul><li>More</ul><li></ul>", "- One\n\n- Two\n  - More"),
+        ("<ol start=3><li>Pay<li value=7>Go<ol type=a><li>Now</ol></ol>", "3. Pay\n7. Go\n  a. Now"),
+        ("<ol type=I start=4><li>Pay</ol>", "IV. Pay"),
+        ("<p>Now <s>£400</s> <b style='text-decoration: line-through'>£350</b> £320", "Now £320"),
+        ("<p>It <del>never </del>sailed.", "It sailed."),
+        ("<style>.a{color:red}.b{vertical-align:super}</style>10<span class='a b'>6</span>", "10⁶"),
+        ("50 <font face=Symbol>m</font>g of H<sub>2</sub>O on the 2<sup>nd</sup>", "50 µg of H2O on the 2nd"),
+        ("<math><mn>2</mn><mfrac><mn>1</mn><mn>3</mn></mfrac><mo>+</mo><msup><mi>x</mi><mn>2</mn></msup>", "2 1/3+x²"),
+        ("<math><mn>1</mn><annotation encoding=application/x-tex>\\frac12</annotation></math>", r"$\frac12$"),
+        ("<h3><button>Dogs?</button></h3><p>Yes.</p><button>Share</button>", "### Dogs?\n\nYes."),
+        (
+            "<p>Questions that we are often asked</p><button aria-controls=a>Dogs?</button><div id=a hidden>Yes.</div>",
+            "Questions that we are often asked\n\nDogs?\n\nYes.",
+        ),
+        ("<details><summary>Dogs?</summary>Yes.</details>", "Dogs?\nYes."),
+        (
+            "Boat <input value=Tern><input type=checkbox checked>Insured <select><option>A<option selected>B</select>",
+            "Boat Tern ☒ Insured B",
+        ),
+        ("<p>Note: <textarea>Late</textarea><svg><text>4 km</text></svg>", "Note: Late\n4 km"),
+        pytest.param("<span>" * 5000 + "Deep", "Deep", id="deep"),
+        ("", ""),
+    ],
+)
+def test_a_page_reads_as_it_is_shown(page, text):
+    assert text_of(page) == text
+
+
+def test_an_endlessly_deep_page_is_refused_and_a_long_one_is_not():
+    with pytest.raises(Unreadable, match="nested more than 2,000 deep"):
+        text_of("<div>" * 100_000)
+    assert text_of("<div><span><p>a<br></div>" * 3000).count("a") == 3000
+
+
+def test_a_sites_furniture_goes_and_its_article_stays():
+    page = (
+        f"<script></script><div><ul>{LINKS}</ul></div><div class=cookieBanner>We use cookies.</div>"
+        f"<div><h1>Ferries</h1><div>In short.</div><div class=body><p>{STORY * 9}<p>{STORY * 9}"
+        f"<section id=cookies><h2>Cookies</h2><p>{STORY}</section><div class=share-buttons>Share this</div></div>"
+        f"<div id=comments><p>{STORY} Well said.</div><div><h3>Read on</h3><ul>{LINKS}</ul></div></div>"
+    )
+    blocks = ["# Ferries", "In short.", STORY * 9, STORY * 9, "## Cookies", STORY]
+    assert text_of(page).split("\n\n") == [block.strip() for block in blocks]
+
+
+def test_a_forum_keeps_its_comments_and_an_index_its_links():
+    comments = "".join(f"<div class=comment>{STORY * 4}{number}</div>" for number in range(6))
+    assert text_of(f"<script></script><nav>{LINKS}</nav><div>{comments}</div>").count(STORY) == 24
+    assert text_of(f"<script></script><h1>Stories</h1><ul>{LINKS}</ul>").count("Another story") == 20

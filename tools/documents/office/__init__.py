@@ -1,0 +1,7 @@
+"""Office, OpenDocument, RTF and EPUB files."""
+
+from .ebook import read_epub
+from .reader import read_office
+from .workbook import open_workbook, read_xlsx
+
+__all__ = ["open_workbook", "read_epub", "read_office", "read_xlsx"]

@@ -1,0 +1,76 @@
+"""The zip of XML parts that Office, OpenDocument and EPUB files share."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from xml.etree.ElementTree import Element, fromstring
+
+from ..document import Unreadable
+from ..limits import MAX_UNPACKED_BYTES, check_bytes
+
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+_TEXT_PARTS = (".xml", ".rels", "html", ".htm", "mimetype")
+
+
+class Package:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._unpacked = 0
+        self.names = archive.NameToInfo.keys()
+
+    def read(self, name: str) -> bytes:
+        self._unpacked += self._archive.getinfo(name).file_size
+        # A part is read up to three times, and a file may refer to one part without end.
+        check_bytes(self._unpacked // 3, MAX_UNPACKED_BYTES, " unpacked")
+        return self._archive.read(name)
+
+    def text(self, name: str) -> str:
+        """Empty if there is no such part."""
+        return self.read(name).decode(errors="surrogateescape") if name in self.names else ""
+
+    def part(self, name: str) -> Element:
+        """Tags lose their namespace, which differs between strict and transitional files."""
+        root = fromstring(self.read(name))
+        for element in root.iter():
+            element.tag = element.tag.rpartition("}")[2]
+        return root
+
+    def title(self) -> str:
+        parts = (name for name in ("docProps/core.xml", "meta.xml") if name in self.names)
+        return "".join(self.part(name).findtext(".//title", "") for name in parts)
+
+    def edited(self, which: re.Pattern[str], edit: Callable[[str, str], str]) -> bytes:
+        """A copy without pictures, in which `edit` has been given the name and the XML of each matching part."""
+        copy = io.BytesIO()
+        with zipfile.ZipFile(copy, "w") as archive:
+            for name in self.names:
+                if which.fullmatch(name):
+                    archive.writestr(name, edit(name, self.text(name)).encode(errors="surrogateescape"))
+                elif name.endswith(_TEXT_PARTS):
+                    archive.writestr(name, self.read(name))
+        return copy.getvalue()
+
+
+@contextmanager
+def open_package(data: bytes, kind: str) -> Generator[Package]:
+    if data.startswith(COMPOUND_FILE) and _ENCRYPTED_STREAM in data:
+        raise Unreadable("encrypted: save a copy without the password")
+    with unless_damaged(kind), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        # Pictures and films are never unpacked, so they do not count.
+        unpacked = sum(part.file_size for part in archive.infolist() if part.filename.endswith(_TEXT_PARTS))
+        check_bytes(unpacked, MAX_UNPACKED_BYTES, " unpacked")
+        yield Package(archive)
+
+
+@contextmanager
+def unless_damaged(kind: str) -> Generator[None]:
+    """Whatever shows the file to be broken becomes `Unreadable`."""
+    try:
+        yield
+    except Unreadable:
+        raise
+    except Exception as error:  # Zip, XML and spreadsheet parsers each fail in many ways of their own.
+        raise Unreadable(f"damaged, or not in the {kind} format") from error

@@ -1,0 +1,66 @@
+"""Word processors' files, slides and older spreadsheets, read by anydoc."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import anydoc
+
+from ..document import ParsedFile, Unreadable, from_pages, one_line
+from .markdown import MarkdownWriter
+from .old_word import repaired_doc, repaired_rtf
+from .package import Package, open_package, unless_damaged
+from .repairs import HAS_PICTURE, NEW_SLIDE, repaired_docx, repaired_open_document, repaired_pptx
+
+_PACKAGE_REPAIRS = {"docx": repaired_docx, "pptx": repaired_pptx} | dict.fromkeys(
+    ("odt", "odp", "ods"), repaired_open_document
+)
+_OLD_WORD_REPAIRS = {"doc": repaired_doc, "rtf": repaired_rtf}
+_SLIDE_START = re.compile(f"(?:#+ )?{NEW_SLIDE}")
+_PICTURE_SIZE = re.compile(r'<pic:spPr\b.{0,200}?<a:ext cx="(\d+)" cy="(\d+)"', re.DOTALL)
+_PAGE_SIZED = 14 * 360_000  # 14 cm each way
+_MARGINS = {"word/header": "Page header", "word/footer": "Page footer"}
+
+
+def read_office(data: bytes, kind: anydoc.Format) -> ParsedFile:
+    title, margins, unread = "", list[str](), list[str]()
+    if kind in _PACKAGE_REPAIRS:
+        with open_package(data, kind.upper()) as package:
+            title, margins = package.title(), list(dict.fromkeys(_margins(package)))
+            if scans := sum(
+                min(map(int, size)) > _PAGE_SIZED for size in _PICTURE_SIZE.findall(package.text("word/document.xml"))
+            ):
+                unread.append(f"pictures that fill a page, which may be scans: {scans}")
+            data = _PACKAGE_REPAIRS[kind](package)
+    with unless_damaged(kind.upper()):
+        if kind in _OLD_WORD_REPAIRS:
+            data = _OLD_WORD_REPAIRS[kind](data)
+        try:
+            # Unlike its functions that give Markdown, this one has no way to send a file to a hosted service.
+            document = anydoc.to_document(data, kind)
+        except anydoc.EncryptedError as error:
+            raise Unreadable("encrypted: save a copy without the password") from error
+        except anydoc.ResourceLimitError as error:
+            raise Unreadable(f"too large: {error}") from error
+        writer = MarkdownWriter(
+            document, is_spreadsheet=kind in ("xlsx", "ods"), struck_means_raised=kind in _OLD_WORD_REPAIRS
+        )
+        text = "\n\n".join([writer.text(), *margins])
+    pages = _SLIDE_START.split(text)[1:] or [text]
+    unread += [f"slide {number} is a picture" for number, page in enumerate(pages, 1) if page.strip() == HAS_PICTURE]
+    return replace(from_pages(title, (page.removeprefix(HAS_PICTURE) for page in pages)), unread=tuple(unread))
+
+
+def _margins(package: Package) -> Iterator[str]:
+    """A Word file's page headers, footers and comments, which anydoc passes over."""
+    for name in sorted(package.names):
+        if label := _MARGINS.get(name.removesuffix(".xml").rstrip("0123456789")):
+            parts = [(label, package.part(name))]
+        elif name == "word/comments.xml":
+            parts = [("Comment", comment) for comment in package.part(name)]
+        else:
+            continue
+        for label, part in parts:
+            paragraphs = ("".join(text.text or "" for text in each.iterfind(".//r/t")) for each in part.iter("p"))
+            if any(map(str.isalpha, text := one_line(" ".join(dict.fromkeys(paragraphs))))):
+                yield f"{label}: {text}"

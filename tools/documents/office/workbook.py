@@ -1,0 +1,170 @@
+"""XLSX: every visible sheet, with the values that the spreadsheet last computed.
+
+anydoc is not used for these: it refuses a sheet of a million cells, and rounds 0.004 to 0.00 as its format says.
+"""
+
+import io
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..document import MissingExtra, ParsedFile, Unreadable, from_pages, heading
+from ..grid import Continued
+from ..limits import MAX_CELLS
+from ..symbols import raised
+from ..tables import table_text
+from .package import Package, open_package
+
+_HOLDS_TEXT = re.compile(r"xl/(?:sharedStrings|worksheets/[^/]+)\.xml")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
+_NEVER_COMPUTED = re.compile(rb"</f>(?:<v\s*/>|<v></v>)?</c>")
+_EMPTY_TEXT_RESULT = re.compile(rb't="str"[^<>]*><f[^<>]*>[^<]*</f>(?:<v\s*/>|<v></v>)</c>')
+_RAISED_RUN = re.compile(r'(<vertAlign val="superscript"\s*/>(?:<(?!t[ >]|/r>)[^<>]*>)*+<t(?: [^<>]*)?>)([^<&]+)')
+_FORMAT_TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|General|[0#?][0#?,./]*(?:E[-+]0+)?|.', re.IGNORECASE)
+_CONDITION = re.compile(r"\[(<=?|>=?)(-?[\d.]+)\]")
+_WIDEST_MERGE = 200
+
+Area = tuple[int, int, int, int]
+
+
+class Workbook(NamedTuple):
+    """`sheets` has the rows of each visible one, by its name."""
+
+    title: str
+    sheets: dict[str, list[list[str]]]
+    unread: list[str]
+
+
+def read_xlsx(data: bytes) -> ParsedFile:
+    title, sheets, unread = open_workbook(data)
+    tables = (
+        f"{heading(f'Sheet: {name}', 1)}\n\n{text}" for name, rows in sheets.items() if (text := table_text(rows))
+    )
+    return replace(from_pages(title, ["\n\n".join(tables)]), unread=tuple(unread))
+
+
+def open_workbook(data: bytes) -> Workbook:
+    try:
+        from openpyxl import load_workbook
+        from openpyxl.utils import range_boundaries
+    except ImportError as error:
+        raise MissingExtra("XLSX") from error
+
+    sheets, unread = dict[str, list[list[str]]](), list[str]()
+    with open_package(data, "XLSX") as package:
+        parts = _sheet_parts(package)
+        if any(b'"superscript"' in package.read(name) for name in package.names if _HOLDS_TEXT.fullmatch(name)):
+            data = package.edited(_HOLDS_TEXT, _with_exponents)
+        for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False).worksheets:
+            if sheet.sheet_state != "visible":
+                unread.append(f"sheet {sheet.title} is hidden")
+                continue
+            xml = package.read(parts[sheet.title])
+            merged: list[Any] = [range_boundaries(area.decode()) for area in _MERGED.findall(xml)]
+            sheets[sheet.title] = list(_with_merged(_rows(sheet), merged))
+            if missing := len(_NEVER_COMPUTED.findall(xml)) - len(_EMPTY_TEXT_RESULT.findall(xml)):
+                unread.append(f"sheet {sheet.title} has formulas that were never computed: {missing}")
+        return Workbook(package.title(), sheets, unread)
+
+
+def _sheet_parts(package: Package) -> dict[str, str]:
+    targets = {link.attrib["Id"]: link.attrib["Target"] for link in package.part("xl/_rels/workbook.xml.rels")}
+    return {
+        sheet.attrib["name"]: posixpath.normpath(posixpath.join("xl", targets[link])).lstrip("/")
+        for sheet in package.part("xl/workbook.xml").iter("sheet")
+        for key, link in sheet.attrib.items()
+        if key.endswith("}id") and link
+    }
+
+
+def _with_exponents(_name: str, xml: str) -> str:
+    return _RAISED_RUN.sub(lambda run: run[1] + raised(run[2]), xml)
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # Many programs record a wrong size, which would cut rows off.
+    cells = 0
+    for row in sheet.iter_rows():
+        cells += len(row)
+        if cells > MAX_CELLS:
+            raise Unreadable(f"too large: a sheet is over the limit of {MAX_CELLS:,} cells")
+        yield ["" if cell.value is None or cell.font.strike else _shown(cell.value, cell.number_format) for cell in row]
+
+
+def _with_merged(rows: Iterator[list[str]], merged: list[Area]) -> Iterator[list[str]]:
+    starting: defaultdict[int, list[Area]] = defaultdict(list)
+    for area in merged:
+        starting[area[1]].append(area)
+    covering: list[tuple[Area, str]] = []
+    for number, row in enumerate(rows, 1):
+        covering = [(area, text) for area, text in covering if area[3] >= number]
+        covering += [(area, row[area[0] - 1]) for area in starting.pop(number, []) if area[0] <= len(row)]
+        # A row that only a taller cell reaches into stays empty.
+        for (left, _, right, _), text in covering if any(row) else ():
+            row += [""] * (left - len(row))
+            row[left - 1 : right] = (
+                [text, *[Continued(text)] * (right - left)] if right - left < _WIDEST_MERGE else [text]
+            )
+        yield row
+
+
+def _shown(value: object, number_format: str) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return _number(value, number_format)
+    if isinstance(value, datetime) and value.time() == time.min:
+        return value.date().isoformat()
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(value)
+
+
+def _number(value: float, number_format: str) -> str:
+    """Keeps what a format adds to a number's meaning, but not its rounding. Spreadsheets hold 15 digits."""
+    sections = _sections(number_format)
+    before, digits, after, scale = next((shape for test, shape in sections if _holds(test, value)), sections[0][1])
+    width = len(digits) if not digits.strip("0") else 1
+    return f"{'-' if value < 0 else ''}{before}{abs(value) * scale:0{width}.15g}{after}".strip()
+
+
+def _holds(condition: re.Match[str] | None, value: float) -> bool:
+    if condition is None:
+        return True
+    limit = float(condition[2])
+    return (value == limit and "=" in condition[1]) or (value < limit if "<" in condition[1] else value > limit)
+
+
+@lru_cache(maxsize=1000)
+def _sections(number_format: str) -> list[tuple[re.Match[str] | None, tuple[str, str, str, float]]]:
+    """Of each part: its condition, then the text before the digits, their pattern, the rest, the scale."""
+    sections: list[list[str]] = [[]]
+    for token in _FORMAT_TOKEN.findall(number_format):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    return [(_CONDITION.search("".join(tokens)), _shape(tokens)) for tokens in sections]
+
+
+def _shape(tokens: list[str]) -> tuple[str, str, str, float]:
+    places = [place for place, token in enumerate(tokens) if token[0] in "0#?" or token.lower() == "general"]
+    # Several groups of digits make a telephone number or a fraction, which is given plainly.
+    if len(places) != 1:
+        return "", "", "", 1
+    digits = tokens[places[0]]
+    scale = 100 ** tokens.count("%") / 1000 ** (len(digits) - len(digits.rstrip(",")))
+    before, after = ("".join(map(_literal, part)) for part in (tokens[: places[0]], tokens[places[0] + 1 :]))
+    return before.lstrip(" +"), digits, after, scale
+
+
+def _literal(token: str) -> str:
+    if token[0] == "[":
+        return token[2:-1].partition("-")[0] if token[1] == "$" else ""
+    return "" if token[0] in "_*@" else token.removeprefix("\\").strip('"')

@@ -1,0 +1,149 @@
+"""A PDF, page by page: its text layer, or OCR where that is missing."""
+
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import groupby, islice
+from typing import Any
+
+from ..document import MissingExtra, ParsedFile, SetupNeeded, Unreadable, from_pages
+from ..limits import MAX_OCR_PAGES, MAX_PAGES, check_characters
+from .lines import with_rows_joined
+from .ocr import LONGEST_SIDE, has_ocr, recognise
+from .reflow import Block, pages_as_markdown, reflow
+
+# PDFium may not be entered by two threads, even for different documents.
+_PDFIUM_LOCK = threading.Lock()
+# What a font gives when the file does not say which letters its shapes are.
+_NO_LETTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+# A scanner may stamp a page with a number, a date or its own name.
+_LONGEST_STAMP = 150
+_SHAPES_OF_OUTLINED_TEXT = 200
+_SHORT_FILE_PAGES, _ONE_PAGE_IN = 30, 50
+_INSTALL_OCR = "pip install 'fanfold[ocr]'"
+
+
+def read_pdf(data: bytes) -> ParsedFile:
+    try:
+        import pypdfium2
+    except ImportError as error:
+        raise MissingExtra("PDF") from error
+
+    try:
+        with _PDFIUM_LOCK:
+            pdf: Any = pypdfium2.PdfDocument(data)
+        try:
+            return _read(pdf)
+        finally:
+            with _PDFIUM_LOCK:
+                pdf.close()
+    except pypdfium2.PdfiumError as error:
+        if "password" in str(error) or "security" in str(error):
+            raise Unreadable("encrypted: save a copy without the password") from error
+        raise Unreadable("damaged, or not in the PDF format") from error
+
+
+def _read(pdf: Any) -> ParsedFile:
+    with _PDFIUM_LOCK:
+        if len(pdf) > MAX_PAGES:
+            raise Unreadable(f"too large: {len(pdf):,} pages, and the limit is {MAX_PAGES:,}")
+        if pdf.get_formtype() == 1:  # An AcroForm. This build of PDFium cannot open the newer XFA forms.
+            pdf.init_forms()
+        read, title, unread = list(_text_pages(pdf)), _title(pdf), list(_left_out(pdf))
+    pages = [blocks for blocks, _ in read]
+    scans = [number for number, (_, is_scan) in enumerate(read, 1) if is_scan]
+    by_ocr, illegible = list[int](), list[int]()
+    for number in scans[:MAX_OCR_PAGES] if scans and has_ocr() else ():
+        with _PDFIUM_LOCK, closing(pdf[number - 1]) as page, closing(_picture(page)) as bitmap:
+            picture = bitmap.to_pil().copy()
+        blocks, is_whole = recognise(picture)
+        # A short text layer over a photograph is exact, and OCR would only repeat it.
+        if _length(blocks) > _length(pages[number - 1]) * 1.2:
+            pages[number - 1] = blocks
+            by_ocr.append(number)
+        if not (is_whole and pages[number - 1]):
+            illegible.append(number)
+    if illegible:
+        unread.append(f"{_pages_are(illegible)} not legible, or only in part")
+    if skipped := scans[MAX_OCR_PAGES if scans and has_ocr() else 0 :]:
+        cause = f"over the limit of {MAX_OCR_PAGES} for OCR" if has_ocr() else f"and OCR needs an extra: {_INSTALL_OCR}"
+        if not any(character.isalpha() for page in pages for block in page for character in block.text):
+            raise SetupNeeded(f"scanned, {cause}")
+        unread.append(f"{_pages_are(skipped)} {'scans' if skipped[1:] else 'a scan'}, {cause}")
+    if not any(pages):
+        raise Unreadable("scanned, with no legible text" if scans else "it has no text")
+    return replace(from_pages(title, pages_as_markdown(pages)), ocr_pages=tuple(by_ocr), unread=tuple(unread))
+
+
+def _text_pages(pdf: Any) -> Iterator[tuple[list[Block], bool]]:
+    """Each page's text, and whether it needs OCR."""
+    from .forms import with_entries
+    from .layer import TextLayer
+    from .struck import struck_out
+
+    characters, has_struck_text = 0, False
+    for number, page in enumerate(pdf):
+        with closing(page), closing(page.get_textpage()) as text_page:
+            # Looking for struck-out text is slow, so in a long file only some pages are tried until one has any.
+            is_tried = has_struck_text or len(pdf) <= _SHORT_FILE_PAGES or number % _ONE_PAGE_IN == 2
+            struck = struck_out(page, text_page) if is_tried else set[int]()
+            has_struck_text = has_struck_text or bool(struck)
+            layer = TextLayer(text_page, struck)
+            check_characters(characters := characters + len(layer.text))
+            if len(_NO_LETTER.findall(sample := layer.text[:500])) > max(10, len(sample) / 3):
+                yield [], True
+                continue
+            lines = [line for line in layer.lines() if line.text]
+            blocks = reflow(with_entries(with_rows_joined(lines), page, layer))
+            yield blocks, len(layer.text) < _LONGEST_STAMP and _is_a_picture(page, has_text=bool(lines))
+
+
+def _is_a_picture(page: Any, has_text: bool) -> bool:
+    """Whether it is mostly an image, or has no text but many shapes, which may be the outlines of letters."""
+    from .layer import pdfium
+
+    width, height = page.get_size()
+    covered = shapes = 0
+    for item in islice(page.get_objects(max_depth=3), 2000):
+        if item.type == pdfium.FPDF_PAGEOBJ_IMAGE:
+            outermost = item
+            while outermost.container:
+                outermost = outermost.container
+            left, bottom, right, top = outermost.get_bounds()
+            covered += (right - left) * (top - bottom)
+        elif item.type == pdfium.FPDF_PAGEOBJ_PATH:
+            shapes += 1
+    if has_text:
+        return covered > 0.6 * width * height
+    return covered > 0.02 * width * height or shapes > _SHAPES_OF_OUTLINED_TEXT
+
+
+def _picture(page: Any) -> Any:
+    return page.render(scale=LONGEST_SIDE / max(*page.get_size(), 1))
+
+
+def _length(blocks: Sequence[Block]) -> int:
+    return sum(len(block.text) for block in blocks)
+
+
+def _title(pdf: Any) -> str:
+    try:
+        return pdf.get_metadata_value("Title")
+    except UnicodeDecodeError:
+        return ""
+
+
+def _left_out(pdf: Any) -> Iterator[str]:
+    if pdf.get_formtype() == 2:
+        yield "its form is of the XFA kind: print it to PDF"
+    if count := pdf.count_attachments():
+        yield f"files attached to it: {count}"
+
+
+def _pages_are(numbers: Sequence[int]) -> str:
+    """Such as "page 4 is", or "pages 1-3, 7 are"."""
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    ranges = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return f"pages {ranges} are" if numbers[1:] else f"page {ranges} is"

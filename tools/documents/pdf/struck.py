@@ -1,0 +1,47 @@
+"""Text that is struck out, as in a contract printed with its changes. A PDF only draws a line over it."""
+
+import ctypes
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from .layer import pdfium
+
+_THICKEST = 2.5  # points
+_MOST_RULES = 300
+
+
+def struck_out(page: Any, text_page: Any) -> set[int]:
+    """The places of such characters in the page's text."""
+    struck: set[int] = set()
+    for left, right, level in islice(_rules(page), _MOST_RULES):
+        if (middle := pdfium.FPDFText_GetCharIndexAtPos(text_page.raw, (left + right) / 2, level, 8, 0.01)) < 0:
+            continue
+        crossed: dict[int, tuple[float, ...]] = {}
+        for places in (range(middle, -1, -1), range(middle + 1, text_page.count_chars())):
+            for at in places:
+                box = text_page.get_charbox(at)
+                if not (left - 0.5 <= (box[0] + box[2]) / 2 <= right + 0.5 and abs(box[1] - level) < 15):
+                    break
+                crossed[at] = box
+        letters = [box for box in crossed.values() if box[3] - box[1] > 2]
+        through = sum(
+            bottom + 0.2 * (top - bottom) < level < top - 0.1 * (top - bottom) for _, bottom, _, top in letters
+        )
+        # A rule of a table or a chart reaches well beyond any text that it happens to cross.
+        if through > 0.8 * len(letters) and (len(letters) > 1 or text_page.get_text_range(middle, 1).isdigit()):
+            width = max(box[2] for box in letters) - min(box[0] for box in letters)
+            if right - left - width < 12:
+                struck.update(at for at, box in crossed.items() if box[2] > box[0])
+    return struck
+
+
+def _rules(page: Any) -> Iterator[tuple[float, float, float]]:
+    """The left end, the right end and the height of each thin level line."""
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    for number in range(pdfium.FPDFPage_CountObjects(page.raw)):
+        item = pdfium.FPDFPage_GetObject(page.raw, number)
+        if pdfium.FPDFPageObj_GetType(item) == pdfium.FPDF_PAGEOBJ_PATH:
+            pdfium.FPDFPageObj_GetBounds(item, left, bottom, right, top)
+            if top.value - bottom.value < _THICKEST < right.value - left.value:
+                yield left.value, right.value, (top.value + bottom.value) / 2

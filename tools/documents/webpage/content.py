@@ -1,0 +1,209 @@
+"""Tells a page's own text from its site's menus, teasers and notices: by what they are called, and by their links."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborNode
+
+from .markdown import LINE_TAGS, PARAGRAPH_TAGS
+
+_MARKED_AS_FURNITURE = (
+    "nav, dialog, noscript, [aria-hidden=true]:not([role=tabpanel], [role=region]), "
+    "[hidden]:not([hidden=until-found], [role=tabpanel], [role=region]), "
+    "[style*='display:none' i], [style*='display: none' i], "
+    "[role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog], [role=menu], "
+    ":is(header, footer, aside):not(article *, main *, section *, [role=main] *), "
+    "button:not(h1 *, h2 *, h3 *, h4 *, h5 *, h6 *, dt *, th *, td *, p *, summary *, [aria-controls], [aria-expanded])"
+)
+# Parts of a class or an id. They are believed only on a page that has a site round it.
+_FURNITURE_NAME = re.compile(
+    r"(?<![a-z])(?:nav|navbar|navbox|menu|ads?|advert\w*|tags?|meta|date|cta|skip|search|share|sharing|rating|"
+    r"author|byline|credits?|paywall|login|signup|modal|popup|flyout|overlay|promo|banner|pager|respond|more|follow)(?![a-z])"
+    r"|navigation|sidebar|breadcrumb|footer|cookie|consent|newsletter|subscri|related|recommend|social|sharedaddy"
+    r"|pagination|copyright|disqus|outbrain|taboola|sr-only|screen-reader|visually-?hidden|widget"
+)
+_PART_OF_A_SITE = re.compile(r"comments?(?:-\d+)?$|footer|sidebar|respond$", re.IGNORECASE)
+_COMMENTS_NAME = re.compile(r"comment(?!ary)|kommentar")
+# Such a class says what an article is about, or how the page is laid out.
+_DESCRIBING_NAME = re.compile(r"(?<!\S)(?:tag|category|has|with|no|is|format)-\S+|elementor-widget\S*")
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_FOLDED_NAME = re.compile(r"accordion|faq|answer|collaps|tab-?(?:pane|content)|toggle-content|spoiler")
+_BLOCK_TAGS = (PARAGRAPH_TAGS | LINE_TAGS | {"pre"}) - {"br"}
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_CONTENT_TAGS = {"table", "pre", "p", "li", "dl", "blockquote", *_HEADINGS}
+_LINKS_OF_A_SITE = 15
+_SHORTEST_PROSE = 60
+
+
+@dataclass(slots=True, eq=False)
+class _Element:
+    """Counts are of characters, in the element and all below it. Prose is unlinked text in longer runs."""
+
+    node: LexborNode
+    parent: "_Element | None"
+    children: list["_Element"] = field(default_factory=list["_Element"])
+    in_content: bool = False
+    text: int = 0
+    linked: int = 0
+    links: int = 0
+    prose: int = 0
+    own: int = 0
+    headed: int = 0
+    has_title: bool = False
+
+
+def main_content(body: LexborNode, *, has_scripts: bool) -> LexborNode:
+    """Removes the furniture from `body`, and returns the element that holds the rest."""
+    page = _measured(body)
+    is_site = page.links >= _LINKS_OF_A_SITE
+    marked = {node.mem_id for node in body.css(_MARKED_AS_FURNITURE)}
+    # What a button unfolds is hidden only until it is asked for.
+    unfolded = {
+        name for node in body.css("[aria-controls]") for name in (node.attributes["aria-controls"] or "").split()
+    }
+    marked -= {node.mem_id for node in body.css("div[id]:not([role]), dd[id], section[id]") if node.id in unfolded}
+    if _remove(page, lambda element: _is_furniture(element, page, marked, is_site)):
+        page = _measured(body)
+    content = _marked_as_main(page)
+    if is_site and content.prose > content.linked / 2:
+        _remove(content, _is_mostly_links)
+        if has_scripts:  # A page without any is a plain document, and all of it is meant.
+            _keep_the_article(_measured(content.node))
+    return content.node
+
+
+def _measured(body: LexborNode) -> _Element:
+    page = _Element(body, None)
+    elements, pending = [page], [(page, page, False)]
+    while pending:
+        element, block, in_link = pending.pop()
+        for node in element.node.iter(include_text=True):
+            if node.is_text_node:
+                size = len(" ".join((node.text_content or "").split()))
+                element.text += size
+                if in_link:
+                    element.linked += size
+                else:
+                    block.own += size
+            elif node.is_element_node and node.first_child is not None:
+                tag = node.tag
+                is_link = tag == "a" and not (node.attributes.get("href") or "#").startswith("#")
+                child = _Element(node, element, has_title=tag == "h1", links=int(is_link))
+                child.in_content = element.in_content or tag in ("pre", "code", "math", "p")
+                element.children.append(child)
+                elements.append(child)
+                pending.append((child, child if tag in _BLOCK_TAGS else block, in_link or is_link))
+    for element in reversed(elements):
+        if element.own >= _SHORTEST_PROSE or element.node.tag in ("td", "pre"):
+            element.prose += element.own
+        if element.node.tag in _HEADINGS:
+            element.headed = element.text - element.linked
+        if parent := element.parent:
+            parent.headed += element.headed
+            parent.text += element.text
+            parent.linked += element.linked
+            parent.links += element.links
+            parent.prose += element.prose
+            parent.has_title |= element.has_title
+    return page
+
+
+def _remove(root: _Element, is_unwanted: Callable[[_Element], bool]) -> bool:
+    """Returns whether anything went."""
+    pending, any_went = list(root.children), False
+    while pending:
+        if is_unwanted(element := pending.pop()):
+            element.node.decompose()
+            any_went = True
+        else:
+            pending += element.children
+    return any_went
+
+
+def _is_furniture(element: _Element, page: _Element, marked: set[int], is_site: bool) -> bool:
+    if not element.text or not (is_site or element.node.mem_id in marked):
+        return False
+    node = element.node
+    attributes = node.attributes
+    anchor = attributes.get("id") or ""
+    # A manual names each section after its subject, which may well be cookies or subscriptions.
+    if (
+        element.prose > element.text * 0.3 or (element.headed and element.linked < element.text * 0.1)
+    ) and not _PART_OF_A_SITE.match(anchor):
+        anchor = ""
+    names = _WORD_START.sub("-", f"{attributes.get('class') or ''} {anchor}").lower()
+    # Some sites hide the whole page until a script runs, or give its wrapper a class such as "sidebar".
+    holds_the_page = element.prose > page.prose * 0.4 or element.text - element.linked > page.text * 0.7
+    if node.mem_id in marked:
+        return node.tag == "nav" or not (holds_the_page or _FOLDED_NAME.search(names))
+    if element.in_content or node.tag in ("td", "th", "tr"):
+        return False
+    names = _DESCRIBING_NAME.sub("", names)
+    if node.tag == "figcaption" or "caption" in names:
+        return _captions_a_photograph(element)
+    if _COMMENTS_NAME.search(names):
+        return not element.has_title and page.prose - element.prose > 800 and not _is_one_of_many(element)
+    if element.has_title and element.prose > page.prose * 0.1:
+        return False
+    if element.linked > 10 and "teaser" in names and not holds_the_page:  # Without a link, it opens this very article.
+        return True
+    return not holds_the_page and (node.tag in ("footer", "aside", "form") or bool(_FURNITURE_NAME.search(names)))
+
+
+def _is_one_of_many(comment: _Element) -> bool:
+    """In a forum, the comments are the page. Under an article they have a wrapper of their own."""
+    siblings = comment.parent.children[:50] if comment.parent else []
+    return sum(_kind(sibling) == _kind(comment) for sibling in siblings) > 1
+
+
+def _captions_a_photograph(caption: _Element) -> bool:
+    """A chart's or a table's caption has a number, or is long."""
+    around = caption.parent
+    if around is None or caption.text > 200 or (around.text > 2 * caption.text and not caption.node.css_first("img")):
+        return False
+    return around.node.css_first("img") is not None and not any(map(str.isdigit, caption.node.text(strip=True)[:20]))
+
+
+def _marked_as_main(page: _Element) -> _Element:
+    """What the page marks as its content, unless that is too small a part of it to be believed."""
+    for selector in ("main, [role=main]", "article"):
+        marked = page.node.css(selector)
+        if (
+            len(marked) == 1
+            and (content := _measured(marked[0])).text > page.text * 0.3
+            and content.prose >= page.prose * 0.5
+        ):
+            return content
+    return page
+
+
+def _keep_the_article(element: _Element) -> None:
+    """It runs from the title to the end of the innermost element that holds nearly all of the prose."""
+    whole, after_the_title = element.prose, False
+    while element.children and whole:
+        holder = max(element.children, key=lambda child: child.prose)
+        if holder.prose < whole * 0.75 or holder.node.tag in _CONTENT_TAGS or not holder.children:
+            return
+        place = element.children.index(holder)
+        for number, child in enumerate(element.children):
+            after_the_title |= number < place and child.has_title
+            opens_it = number < place and (after_the_title or child.prose > child.text * 0.6)
+            is_its_like = child.prose and _kind(child) == _kind(holder)
+            if not (child is holder or opens_it or is_its_like or child.node.tag in _CONTENT_TAGS):
+                child.node.decompose()
+        element = holder
+
+
+def _kind(element: _Element) -> tuple[str | None, str | None]:
+    return element.node.tag, element.node.attributes.get("class")
+
+
+def _is_mostly_links(element: _Element) -> bool:
+    """A list of other pages with its heading, or a line that only points to one."""
+    if element.in_content or element.has_title or not element.linked:
+        return False
+    if element.node.tag == "p":
+        return element.linked > max(30, element.text * 0.75) and "://" not in element.node.text()
+    is_group = element.node.tag in ("div", "ul", "ol", "section", "article", "aside", "center")
+    return is_group and element.linked > (element.text - element.headed) * 0.6 and element.prose < 200
