@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..nodes.citation.standalone import CitationOutput as CitationOutput
     from ..nodes.research.state import ResearchInput as ResearchInput
     from ..nodes.research.state import ResearchOutput as ResearchOutput
+    from ..nodes.research.state import TypedResearchOutput as TypedResearchOutput
     from ..nodes.table.state import Cell as Cell
     from ..nodes.table.state import Row as Row
     from ..nodes.table.state import TableInput as TableInput
@@ -49,7 +50,7 @@ _NAMES = {
     "..nodes.chat.orchestrator": ["OrchestratorProtocol", "OrchestratorResult"],
     "..nodes.chat.state": ["ChatInput", "ChatOutput"],
     "..nodes.citation.standalone": ["CitationInput", "CitationOutput"],
-    "..nodes.research.state": ["ResearchInput", "ResearchOutput"],
+    "..nodes.research.state": ["ResearchInput", "ResearchOutput", "TypedResearchOutput"],
     "..nodes.table.state": ["Cell", "Row", "TableInput", "TableOutput"],
     "..nodes.task.state": ["TaskInput", "TaskOutput"],
     "..nodes.verify.state": ["VerifyInput", "VerifyOutput"],

@@ -1,6 +1,8 @@
 """Markdown tokens as HTML. Every word is escaped, and every tag is one that the parser made."""
 
+from base64 import b64encode
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
@@ -25,6 +27,13 @@ def templates(language: str) -> Environment:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters["say"] = say
     return environment
+
+
+def head(title: str, style: str, script: str) -> Markup:
+    """Its policy lets the page load nothing, and run no script but this one."""
+    script_hash = b64encode(sha256(script.encode()).digest()).decode()
+    template = templates("en").from_string(asset("head.html"))
+    return Markup(template.render(title=title, style=Markup(style), script_hash=script_hash))
 
 
 class HtmlWriter:

@@ -1,8 +1,6 @@
 """One self-contained HTML page. Everything from a report or a source is escaped, and the page may load nothing."""
 
-from base64 import b64encode
 from collections.abc import Iterator
-from hashlib import sha256
 from typing import Any
 
 from markupsafe import Markup
@@ -10,7 +8,7 @@ from markupsafe import Markup
 from .body import Body
 from .excerpts import quote_html
 from .layout import Layout
-from .markup import asset, templates
+from .markup import asset, head, templates
 from .verdicts import FLAGGED, MEANINGS
 
 _STEP_NAMES = {
@@ -35,9 +33,8 @@ def render(layout: Layout) -> bytes:
         flagged=FLAGGED,
         seconds=seconds,
         steps=list(_steps(layout, seconds)),
-        style=Markup(asset("theme.css") + asset("page.css") + asset("card.css")),
+        head=head(layout.title, asset("theme.css") + asset("page.css") + asset("card.css"), script),
         script=Markup(script),
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
     return page.encode(errors="replace")
 

@@ -1,9 +1,7 @@
 """A table as one self-contained HTML page. Its columns sort, and each cell opens the card with its quote."""
 
-from base64 import b64encode
 from collections import Counter
 from collections.abc import Mapping
-from hashlib import sha256
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -12,7 +10,7 @@ from ...nodes.table.cells import as_text
 from ...nodes.table.markdown import label, needs_names, note_on
 from ...nodes.table.state import Cell
 from .cards import Cards
-from .markup import asset, templates
+from .markup import asset, head, templates
 from .table import where_in
 from .verdicts import FLAGGED, MEANINGS
 
@@ -64,9 +62,8 @@ def render(output: Mapping[str, Any]) -> bytes:
             excluded=[line for line in lines if line["status"] == "excluded"],
             counts=[(verdict, label(verdict, language), count) for verdict, count in counts.most_common()],
             cards=cards.html(),
-            style=Markup(asset("theme.css") + asset("card.css") + asset("table.css")),
+            head=head(output["title"], asset("theme.css") + asset("card.css") + asset("table.css"), script),
             script=Markup(script),
-            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         )
     )
     return page.encode(errors="replace")

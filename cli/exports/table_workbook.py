@@ -27,7 +27,7 @@ _WIDTHS = range(10, 61)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d*[1-9])?")
 _DAY = re.compile(r"(19|2\d)\d\d-\d\d-\d\d")
-_BOLD, _TOP = Font(bold=True), Alignment(vertical="top", wrap_text=True)
+_BOLD, _TOP = Font(name="Calibri", size=11, bold=True), Alignment(vertical="top", wrap_text=True)
 _FILLS = {
     **dict.fromkeys(FLAGGED, PatternFill("solid", fgColor="FDE9A6")),
     "failed": PatternFill("solid", fgColor="F8CBC6"),

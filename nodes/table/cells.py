@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, cast
 from ...evidence.findings import evidence_text
 from ...evidence.passages import Passage, locator
 from ...evidence.quotes import Quote, holds, quotes_for
-from ...evidence.support.rows import SCALE_NOTE
+from ...evidence.text.words import content_terms
 from ...runtime.text import one_line
 from .columns import label_of
 from .matching import has_words, labelled_values, plain_match
+from .scales import MOST_PARTS, has_note, header_above
 from .schemas import typed
 from .state import Cell, CellVerdict, Column
 
@@ -96,10 +97,17 @@ def draft(answer: Answer, column: Column, ask: str, seen: Sequence[Passage], abo
 
 def quotes_of(value: Any, column: Column, passages: Sequence[Passage], pointer: str = "") -> list[Quote]:
     text = as_text(abs(value) if type(value) in (int, float) else value)
+    labelled = labelled_values(column, passages) if column["name"] and not pointer else ()
+    if whole := [found.quote for found in labelled if set() < content_terms(text) <= content_terms(found.value)]:
+        return whole[:1]
     is_telling = not isinstance(value, bool) and len(text) >= _SHORTEST_POINTER
     if is_telling and any(holds(passage["text"], text) for passage in passages) and not holds(pointer, text):
         pointer = text
-    return quotes_for(f"{label_of(column['name'])} {text}", passages, 2, pointer)
+    most = _MOST_CITED if isinstance(value, list) else _MOST_BESIDE
+    quotes = quotes_for(f"{label_of(column['name'])} {text}", passages, most, pointer)
+    if quotes and type(value) in (int, float) and (header := header_above(quotes[0].text, quotes[0].passage["text"])):
+        return [Quote(header, quotes[0].passage), quotes[0]]
+    return quotes
 
 
 def _bearing_on(column: Column, cited: Sequence[Passage], seen: Sequence[Passage]) -> list[Passage]:
@@ -110,10 +118,10 @@ def _bearing_on(column: Column, cited: Sequence[Passage], seen: Sequence[Passage
     scales = [
         passage
         for passage in near
-        if any(0 < one["index"] - passage["index"] <= _MOST_BESIDE and one["url"] == passage["url"] for one in cited)
-        and SCALE_NOTE.search(passage["text"])
+        if any(0 < one["index"] - passage["index"] <= MOST_PARTS and one["url"] == passage["url"] for one in cited)
+        and has_note(passage["text"])
     ]
-    return [*rivals[: _MOST_BESIDE + 1], *scales[:_MOST_BESIDE]]
+    return [*rivals[: _MOST_BESIDE + 1], *scales[-_MOST_BESIDE:]]
 
 
 def _distinct(passages: Iterable[Passage]) -> list[Passage]:

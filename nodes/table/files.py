@@ -16,6 +16,7 @@ from ..reading.choosing import choose
 from ..reading.requests import read_request, search_request
 from ..reading.results import ToolResult, passages_in
 from .columns import label_of
+from .scales import heads_of
 from .state import Column, Subject
 
 _OPENING_TOKENS = 500
@@ -91,7 +92,18 @@ def first_results(page: CutPage, columns: Sequence[Column], ask: str, reading: A
     for column in columns:
         allowance = reading._replace(passages=each, least_passages=each // 2)
         results.append(choose(search_request(query_for(column)), found, ask, passages_in(results), allowance))
+        results = with_heads(page, results, -1)
     return results
+
+
+def with_heads(page: CutPage, results: Sequence[ToolResult], since: int) -> list[ToolResult]:
+    """The last result also gets the heads of the tables in those from `since` on, so earlier ids stay as they are."""
+    seen = {passage["index"] for passage in passages_in(results)}
+    heads = [head for head in heads_of(page, passages_in(results[since:])) if head["index"] not in seen]
+    *earlier, last = results
+    count = len(last["passages"])
+    ranks = [*last.get("best_first", range(count)), *range(count, count + len(heads))]
+    return [*earlier, {**last, "passages": [*last["passages"], *heads], "best_first": ranks}]
 
 
 def query_for(column: Column) -> str:

@@ -1,10 +1,11 @@
 """A model that searches and reads until it can answer: a row's worker, or the lead as it looks for rows."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from ...evidence.passages import Passage
+from ...evidence.passages import CutPage, Passage
 from ...llm import BadReply, Gateway, Reply
 from ...llm.replies import split_json, validate
 from ...runtime.errors import BudgetSpent, CallFailed
@@ -17,6 +18,7 @@ from ..reading.prompt import how_to_ask, with_results
 from ..reading.requests import Asking, requests_of
 from ..reading.results import Request, ToolResult, passages_in
 from ..reading.running import run_requests
+from .files import with_heads
 
 T = TypeVar("T")
 
@@ -29,6 +31,8 @@ class Inquiry:
     reading: Allowances
     worker: str
     results: list[ToolResult] = field(default_factory=list[ToolResult])
+    # The one file that it reads, if it reads only one.
+    page: CutPage | None = None
 
     @property
     def seen(self) -> list[Passage]:
@@ -46,6 +50,8 @@ class Inquiry:
         if limit:
             raise BudgetSpent(limit)
         self.results += results
+        if self.page:
+            self.results = await asyncio.to_thread(with_heads, self.page, self.results, -len(results))
 
     async def answer(
         self, template: str, values: Mapping[str, object], calls: int, key: str, parse: Callable[[dict[str, Any]], T]

@@ -2,21 +2,21 @@
 
 import asyncio
 import math
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ...evidence.doubts import shared_wording
 from ...evidence.findings import Finding, evidence_text
 from ...evidence.passages import Passage
 from ...evidence.quotes import holds
 from ...evidence.statements import Statement
 from ...evidence.support.document import read
+from ...evidence.text.words import content_terms
 from ...evidence.verdicts import Judgement, weigh
 from ...llm import Gateway
 from ..citation.judge import Judge
 from .cells import as_text, cell_of, quotes_of
 from .columns import label_of, list_columns
+from .scales import SCALE_WORD, as_printed, scale_in
 from .schemas import date_in
 from .state import Cell, Column
 
@@ -53,7 +53,6 @@ quote: for a contradicted cell, a line marked (quote), and every value that the 
 such as a yes or no: a few exact words of the sentence that decides it.
 """
 
-_SCALE = re.compile(r"\b(thousand|million|billion)s?\b", re.IGNORECASE)
 _CHANGES_OF_SCALE = (1, 1e3, 1e6, 1e9, 1e-3, 1e-6, 1e-9, 100, 0.01)
 
 
@@ -87,12 +86,16 @@ def _claim(case: Case, number: int, ask: str) -> Statement:
     if not column["name"]:
         line = f"{case.row} does not meet a condition of the question: {value}"
         return Statement(value, [number], markdown=line)
-    header = label_of(column["name"])
-    asked = _SCALE.search(f"{header} {column['description']}") or _SCALE.search(ask)
-    if asked and type(case.value) in (int, float):
-        header = f"{_SCALE.sub('', header)} ({asked[1].lower()})"
+    header, checked = label_of(column["name"]), value
+    if type(case.value) in (int, float):
+        scale, evidence = scale_in(header, column["description"], ask), evidence_text(case.passages)
+        header = SCALE_WORD.sub("", header)
+        if printed := as_printed(case.value, scale, evidence):
+            checked = printed
+        elif scale and case.value not in read(evidence).years:
+            header = f"{header} ({scale})"
     line = " | ".join(filter(None, (case.row, column["name"], value)))
-    return Statement(f"{header}: {value}", [number], [(header, value)], markdown=line)
+    return Statement(f"{header}: {checked}", [number], [(header, checked)], markdown=line)
 
 
 def _ruled(case: Case, claim: Statement, judgement: Judgement, given: str) -> Cell:
@@ -115,4 +118,4 @@ def _is_written(case: Case) -> bool:
         written = [*source.years, *(amount.value for figure in source.figures for amount in figure.readings)]
         return any(math.isclose(abs(case.value) * scale, one) for one in written for scale in _CHANGES_OF_SCALE)
     # Dates are compared with the doubts, in any spelling.
-    return isinstance(case.value, bool) or bool(date_in(text)) or shared_wording(text, source.text) == 1
+    return isinstance(case.value, bool) or bool(date_in(text)) or content_terms(text) <= content_terms(source.text)

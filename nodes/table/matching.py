@@ -20,6 +20,7 @@ from ...evidence.support.units import UNITS
 from ...evidence.text.plain import plain
 from ...evidence.text.sentences import split_sentences
 from .columns import label_of
+from .scales import has_note
 from .schemas import date_in, number_in
 from .state import Column
 
@@ -60,11 +61,15 @@ def plain_match(
     if not (found := next(labelled_values(column, cited), None)):
         return None
     is_amount = number_in(found.value) is not None
-    if is_amount and (column["description"] or _UNIT.search(ask) or SCALE_NOTE.search(evidence_text(seen))):
+    if is_amount and (column["description"] or _UNIT.search(ask) or _has_a_scale(seen)):
         return None
     # A request for one year's values is not met by a passage of another's.
     years = read(f"{ask}\n{column['description']}").years
     return found.quote if not years or years == read(evidence_text([found.quote.passage])).years else None
+
+
+def _has_a_scale(passages: Sequence[Passage]) -> bool:
+    return any(SCALE_NOTE.search(text := evidence_text([one])) or has_note(text) for one in passages)
 
 
 def _is_spelt(value: Any, text: str) -> bool:

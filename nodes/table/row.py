@@ -133,7 +133,7 @@ async def _begun(assignment: Assignment, resources: TableResources, gateway: Gat
         )
         results = await asyncio.to_thread(first_results, page, columns, run["ask"], reading)
         narrow = reading._replace(passages=reading.least_passages, least_passages=reading.least_passages // 2)
-        return Inquiry(gateway, alone, run["ask"], narrow, worker, results)
+        return Inquiry(gateway, alone, run["ask"], narrow, worker, results, page)
     inquiry = Inquiry(gateway, toolbox, f"{subject['name']} {run['ask']}", reading, worker)
     if passages := subject.get("found_in"):
         request = Request(tool="search", arguments={}, label="where the row was found")

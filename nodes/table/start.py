@@ -15,9 +15,9 @@ from ..request import read_request
 from ..research.sources import open_sources, scope_of, with_urls_of
 from ..runs import new_run
 from ..steps import Note
-from .columns import columns_in, columns_of
+from .columns import columns_in, columns_of, key_of
 from .files import digest, file_subjects
-from .given import blank_columns, given_subjects
+from .given import blank_columns, given_subjects, own_columns
 from .resources import TableResources
 from .schemas import load_schema
 from .state import Column, Plan, Run, TableOutput, TableState, input_in
@@ -67,7 +67,9 @@ async def start(state: TableState, resources: TableResources) -> dict[str, Any]:
         # What the user gave stands until they give something else. What the lead chose stands for the same request.
         same_ask = ask == state["run"]["ask"]
         if not columns and (same_ask or not earlier["proposed"]):
-            plan["columns"], plan["proposed"] = earlier["columns"], earlier["proposed"]
+            known = {*own_columns(state["subjects"]), *(column["name"] for column in earlier["columns"])}
+            added = [column for column in plan["columns"] if key_of(column["name"]) not in map(key_of, known)]
+            plan["columns"], plan["proposed"] = [*earlier["columns"], *added], earlier["proposed"]
         if not subjects and (same_ask or earlier["rows_from"] == "given"):
             plan, subjects = _with_earlier_rows(plan, earlier), state["subjects"]
     new.announce(ask)

@@ -38,6 +38,14 @@ def test_the_users_columns_are_kept_and_their_blanks_filled():
     assert table.invoke({"ask": "Seats of each boat", "rows": rows[:2]})["rows"][0]["cells"]["Seats"]["value"] == 310
 
 
+def test_a_follow_up_fills_a_column_that_the_user_has_added():
+    table = create_table_graph(model(), sources=[ScriptedSource(PAGES)], checkpointer=InMemorySaver())
+    table.invoke({"ask": "Boats", "rows": [{"boat": "Heron", "notes": ""}], "columns": ["flag"]}, THREAD)
+    rows = [{"boat": "Heron", "notes": "", "seats": ""}]
+    output = table.invoke({"rows": rows}, THREAD, context={"follow_up": True})
+    assert verdicts(output) == {"Heron": ["given", "given", "matched", "not_stated"]}
+
+
 def test_a_value_from_another_things_page_is_not_matched():
     scripted = model(row=lambda p: {"cells": {"seats": cell(p, 310, "Seats: 310")}}, citation={"unsourced": [1]})
     table = create_table_graph(scripted, sources=[ScriptedSource(PAGES[1:2])])

@@ -16,6 +16,7 @@ ACCOUNTS = """# Results
 | Revenue | 5,400 | 4,100 |
 | Costs | 3,300 | 2,900 |
 """
+PRINTED = "Year ended June 30 (Thousands, except per share) 2022 2021\nRevenue $ 5,400 $ 4,100\nLoss (310) (200)\n"
 
 
 def checked(tmp_path, text, column, value, judge, ask="The facts"):
@@ -77,6 +78,7 @@ def test_a_value_that_may_be_anothers_goes_to_the_judge(tmp_path, text, column, 
         (ACCOUNTS, "revenue 2022", 4_100_000),
         (ACCOUNTS, "revenue 2022", 3_300_000),
         (ACCOUNTS, "revenue 2022: in millions", 5400),
+        (PRINTED, "revenue: in millions", 5400),
     ],
 )
 def test_a_blanket_approval_does_not_pass_what_code_doubts(tmp_path, text, column, value):
@@ -89,6 +91,34 @@ def test_a_scale_above_a_table_is_applied(tmp_path, column, value):
     assert cell["verdict"] == "supported"
     assert "5,400" in cell["quote"]
     assert "in thousands" in sheets.tag("findings", scripted.prompts("citation")[0])
+
+
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [("revenue", 5_400_000), ("revenue: in thousands", 5400), ("revenue (USD millions)", 5.4), ("loss", -310_000)],
+)
+def test_a_printed_table_raises_no_doubt_and_is_quoted_with_its_years(tmp_path, column, value):
+    cell, _ = checked(tmp_path, PRINTED, column, value, sheets.approve)
+    assert (cell["verdict"], cell.get("reason")) == ("supported", None)
+    assert "2022 2021" in cell["quote"]
+
+
+def test_the_end_of_a_long_table_is_shown_and_judged_with_its_head(tmp_path):
+    prose = "\n\n".join(f"Part {n} of the notes says little. " * 12 for n in range(60))
+    items = "\n\n".join("\n".join(f"Item {part}{n} 1,1{n}0 1,2{n}0" for n in range(10)) for part in "ABCDEFGH")
+    text = f"{prose}\n\nBalance (Millions) 2022 2021\n\n{items}\nTotal assets 9,400 8,100\n\n{prose}"
+    scripted = model(row=lambda prompt: {"cells": {"total assets": sheets.cell(prompt, 9.4e9, "9,400")}})
+    table = graph(scripted, sheets.write(tmp_path / "docs", {"a.md": text}))
+    assert sheets.verdicts(table.invoke({"ask": "Sums", "columns": ["total assets"]})) == {"a.md": ["supported"]}
+    assert [("(Millions)" in call.prompt, call.role) for call in scripted.calls] == [(True, "row"), (True, "citation")]
+
+
+def test_a_list_is_quoted_whole(tmp_path):
+    field = "Author: Ada Byron <ada@example.org>,\n        Max Born <max@example.org>"
+    cell, _ = checked(
+        tmp_path, f"PEP: 1\n{field}\nStatus: Final\n", "author", ["Ada Byron", "Max Born"], sheets.approve
+    )
+    assert (cell["verdict"], cell["quote"]) == ("supported", field)
 
 
 def test_a_judgement_gets_the_sentence_that_the_judge_points_to(tmp_path):
