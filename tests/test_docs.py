@@ -3,6 +3,7 @@
 import ast
 import asyncio
 import inspect
+import json
 import re
 import shutil
 import sys
@@ -15,6 +16,7 @@ from fanfold.runtime.settings import Operator
 from fanfold.runtime.settings.research import ResearchSettings
 from tests.chat import story as chat_story
 from tests.support import story
+from tests.table import sheets
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -22,6 +24,12 @@ PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("doc
 
 def text_of(name):
     return PAGES[name].read_text(encoding="utf-8")
+
+
+def reply(prompt):
+    return (
+        json.dumps(sheets.read_labels(prompt)) if "<row>" in prompt else chat_story.reply(prompt) or story.reply(prompt)
+    )
 
 
 def examples(name):
@@ -32,7 +40,7 @@ def examples(name):
 def test_examples_run(name, provider, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "docs", tmp_path / "work/docs")
     monkeypatch.chdir(tmp_path / "work")
-    provider.chat = lambda request: chat_story.reply(request.prompt) or story.reply(request.prompt)
+    provider.chat = lambda request: reply(request.prompt)
     page = types.ModuleType("example")
     monkeypatch.setitem(sys.modules, page.__name__, page)
     with asyncio.Runner() as runner:

@@ -105,8 +105,11 @@ def quotes_of(value: Any, column: Column, passages: Sequence[Passage], pointer: 
         pointer = text
     most = _MOST_CITED if isinstance(value, list) else _MOST_BESIDE
     quotes = quotes_for(f"{label_of(column['name'])} {text}", passages, most, pointer)
-    if quotes and type(value) in (int, float) and (header := header_above(quotes[0].text, quotes[0].passage["text"])):
-        return [Quote(header, quotes[0].passage), quotes[0]]
+    if quotes and type(value) in (int, float):
+        row, place = quotes[0], (quotes[0].passage["url"], quotes[0].passage["page"])
+        table = "\n".join(one["text"] for one in passages if (one["url"], one["page"]) == place)
+        if header := header_above(row.text, table):
+            return [Quote(header, row.passage), row]
     return quotes
 
 
@@ -125,4 +128,6 @@ def _bearing_on(column: Column, cited: Sequence[Passage], seen: Sequence[Passage
 
 
 def _distinct(passages: Iterable[Passage]) -> list[Passage]:
-    return list({(passage["url"], passage["text"]): passage for passage in passages}.values())
+    """In reading order, so that a table's head stands above its rows."""
+    distinct = {(passage["url"], passage["text"]): passage for passage in passages}
+    return sorted(distinct.values(), key=lambda passage: (passage["url"], passage["index"]))

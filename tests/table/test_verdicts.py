@@ -109,7 +109,9 @@ def test_the_end_of_a_long_table_is_shown_and_judged_with_its_head(tmp_path):
     text = f"{prose}\n\nBalance (Millions) 2022 2021\n\n{items}\nTotal assets 9,400 8,100\n\n{prose}"
     scripted = model(row=lambda prompt: {"cells": {"total assets": sheets.cell(prompt, 9.4e9, "9,400")}})
     table = graph(scripted, sheets.write(tmp_path / "docs", {"a.md": text}))
-    assert sheets.verdicts(table.invoke({"ask": "Sums", "columns": ["total assets"]})) == {"a.md": ["supported"]}
+    cell = table.invoke({"ask": "Sums", "columns": ["total assets"]})["rows"][0]["cells"]["total assets"]
+    assert cell["verdict"] == "supported"
+    assert cell["quote"].startswith("Balance (Millions) 2022 2021 … ")
     assert [("(Millions)" in call.prompt, call.role) for call in scripted.calls] == [(True, "row"), (True, "citation")]
 
 
