@@ -21,13 +21,16 @@ if TYPE_CHECKING:
 
 _SETTINGS = [name for name in VerifySettings.model_fields if name not in ("language", "words", "style", "use_model")]
 _SOURCE_OPTIONS = ("docs", "browser")
-_MOST_BYTES = 8_000_000
-_NOT_MARKDOWN = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".html", ".htm", ".json")
+_MOST_BYTES = 100_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "fanfold verify REPORT [--docs DIR]... [--offline] [--fail-under PERCENT] [-o FILE] [--json]"
-    parser.add_argument("report", metavar="REPORT", help="A Markdown file with citations, or - for standard input.")
+    parser.add_argument(
+        "report",
+        metavar="REPORT",
+        help="A report with citations, in Markdown, DOCX, PDF or HTML, or - for standard input.",
+    )
     parser.add_argument(
         "--fail-under",
         type=_percentage,
@@ -123,21 +126,21 @@ def _places_of(report: str) -> dict[str, Any]:
 
 
 def _read(name: str) -> str:
-    from ...tools.documents import Unreadable, decode
+    from ...nodes.verify.report import MOST_CHARACTERS
+    from ...tools.documents import Unreadable
+    from ...tools.reports import report_text
 
     path = Path(name)
-    if path.suffix.lower() in _NOT_MARKDOWN:
-        raise UsageError(f"{name} is not Markdown. Save the report as .md, with its links.")
     try:
         with sys.stdin.buffer if name == "-" else path.open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
             raise UsageError(f"{name} is over the limit of {_MOST_BYTES // 1_000_000} MB. Check it in parts.")
-        text = decode(data)[0]
+        text = report_text(data, name, MOST_CHARACTERS)
     except OSError as error:
-        raise UsageError(f"Cannot read {name}: {error.strerror}. Give the path of a Markdown report.") from None
+        raise UsageError(f"Cannot read {name}: {error.strerror}. Give the path of a report.") from None
     except Unreadable as error:
-        raise UsageError(f"{name} is {error}.") from None
+        raise UsageError(f"Cannot read {name}: {error}.") from None
     if not text.strip():
-        raise UsageError(f"{name} is empty. Give a Markdown report with citations.")
+        raise UsageError(f"{name} is empty. Give a report with citations.")
     return text

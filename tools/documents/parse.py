@@ -156,6 +156,10 @@ def _format(data: bytes, suffix: str, media_type: str) -> str:
     return ".sh" if not suffix and _SCRIPT_OR_BUILD_FILE.match(data[:_SNIFFED_BYTES]) else suffix
 
 
+def html_text(data: bytes) -> str:
+    return _text(data, declared_charset(data))
+
+
 def _text(data: bytes, charset: str | None) -> str:
     """As in a browser, a byte order mark outranks a declared charset."""
     if charset and not data.startswith(_BYTE_ORDER_MARKS):
