@@ -14,7 +14,7 @@ from .results import ToolResult, best_within, list_results
 
 # With less, the passages need the space more.
 _LEAST_ROOM_TO_READ_ON = 1500
-_LATER_RESULTS = "<results>\n{{results}}\n</results>\n\n{{calls_left}}"
+_LATER_RESULTS = "\n\n<results>\n{{results%s}}\n</results>\n\n{{calls_left%s}}"
 
 
 def how_to_ask(tools: Sequence[BaseTool], room: int, *, has_files: bool) -> str:
@@ -28,15 +28,16 @@ def with_results(
     """The template with the first batch of results, then each later one. `wanted` is asked for after the last call."""
 
     def prompt(shown: Collection[int] | None) -> str:
-        listed, parts, calls_left = list_results(results, shown), list[str](), calls
-        for _, batch in groupby(zip(results, listed, strict=True), lambda pair: pair[0].get("batch", 0)):
+        # Filled as one template, so that later results cannot forge the first part's tags either.
+        whole, filling, calls_left = template.strip(), dict(values), calls
+        listed = zip(results, list_results(results, shown), strict=True)
+        for number, (_, batch) in enumerate(groupby(listed, lambda pair: pair[0].get("batch", 0))):
             texts = [text for _, text in batch]
             calls_left -= len(texts)
             left = f"Tool calls left: {calls_left}." if calls_left else f"No tool calls are left: return {wanted}."
-            parts.append(
-                fill(_LATER_RESULTS if parts else template, **values, results="\n".join(texts), calls_left=left)
-            )
-        return "\n\n".join(parts)
+            whole += _LATER_RESULTS % (number, number) if number else ""
+            filling |= {f"results{number or ''}": "\n".join(texts), f"calls_left{number or ''}": left}
+        return fill(whole, **filling)
 
     if estimate_tokens(whole := prompt(None)) <= room:
         return whole

@@ -9,7 +9,9 @@ from ...evidence.findings import evidence_text
 from ...evidence.passages import Passage, locator
 from ...evidence.quotes import Quote, holds, quotes_for
 from ...evidence.text.words import content_terms
-from ...runtime.text import one_line
+from ...llm import BadReply
+from ...runtime.errors import BudgetSpent, CallFailed
+from ...runtime.text import describe, one_line
 from .columns import label_of
 from .matching import has_words, labelled_values, plain_match
 from .scales import MOST_PARTS, has_note, header_above
@@ -41,6 +43,14 @@ class Drafted(NamedTuple):
 
 def empty(verdict: CellVerdict, reason: str = "") -> Cell:
     return cell_of(None, (), verdict, reason)
+
+
+def cause_of(error: CallFailed) -> str:
+    if isinstance(error, BudgetSpent):
+        return f"the run reached its {error} limit"
+    if isinstance(error, BadReply):
+        return f"the model's reply could not be used, as {describe(error)}"
+    return describe(error)
 
 
 def cell_of(value: Any, quotes: Sequence[Quote], verdict: CellVerdict, reason: str = "") -> Cell:
@@ -96,7 +106,8 @@ def draft(answer: Answer, column: Column, ask: str, seen: Sequence[Passage], abo
 
 
 def quotes_of(value: Any, column: Column, passages: Sequence[Passage], pointer: str = "") -> list[Quote]:
-    text = as_text(abs(value) if type(value) in (int, float) else value)
+    is_number = type(value) in (int, float)
+    text = as_text(abs(value) if is_number else value)
     labelled = labelled_values(column, passages) if column["name"] and not pointer else ()
     if whole := [found.quote for found in labelled if set() < content_terms(text) <= content_terms(found.value)]:
         return whole[:1]
@@ -105,7 +116,7 @@ def quotes_of(value: Any, column: Column, passages: Sequence[Passage], pointer: 
         pointer = text
     most = _MOST_CITED if isinstance(value, list) else _MOST_BESIDE
     quotes = quotes_for(f"{label_of(column['name'])} {text}", passages, most, pointer)
-    if quotes and type(value) in (int, float):
+    if quotes and is_number:
         row, place = quotes[0], (quotes[0].passage["url"], quotes[0].passage["page"])
         table = "\n".join(one["text"] for one in passages if (one["url"], one["page"]) == place)
         if header := header_above(row.text, table):

@@ -8,9 +8,8 @@ from typing import Any, TypeVar
 from ...evidence.passages import CutPage, Passage
 from ...llm import BadReply, Gateway, Reply
 from ...llm.replies import split_json, validate
-from ...runtime.errors import BudgetSpent, CallFailed
+from ...runtime.errors import BudgetSpent
 from ...runtime.settings.research import Allowances
-from ...runtime.text import describe
 from ...tools import Folder
 from ...tools.sources.configured import configured_tools
 from ...tools.sources.toolbox import Toolbox
@@ -84,11 +83,3 @@ class Inquiry:
             if answers:
                 return answers[0]
             await self.run(requests)
-
-
-def cause_of(error: CallFailed) -> str:
-    if isinstance(error, BudgetSpent):
-        return f"the run reached its {error} limit"
-    if isinstance(error, BadReply):
-        return f"the model's reply could not be used, as {describe(error)}"
-    return describe(error)

@@ -20,9 +20,9 @@ from ..earlier_turns import in_context
 from ..reading.requests import search_request
 from ..research.sources import toolbox_of
 from ..steps import Note
-from .cells import cited_in
+from .cells import cause_of, cited_in
 from .columns import TYPES, checked
-from .inquiry import Inquiry, cause_of
+from .inquiry import Inquiry
 from .ledger import budget, settings_of
 from .matching import has_words
 from .resources import TableResources

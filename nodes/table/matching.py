@@ -60,6 +60,9 @@ def plain_match(
         return None
     if not (found := next(labelled_values(column, cited), None)):
         return None
+    # As a number, version 3.10 would become 3.1.
+    if isinstance(value, float) and not column["schema"] and re.fullmatch(r"\d+\.\d*0", found.value):
+        return None
     is_amount = number_in(found.value) is not None
     if is_amount and (column["description"] or _UNIT.search(ask) or _has_a_scale(seen)):
         return None

@@ -19,10 +19,10 @@ from ..reading.requests import search_request
 from ..reading.results import Request, ToolResult
 from ..research.sources import toolbox_of
 from ..steps import Note
-from .cells import Answer, Drafted, answer_in, as_text, draft, empty
+from .cells import Answer, Drafted, answer_in, as_text, cause_of, draft, empty
 from .columns import CONDITION, key_of, label_of, list_columns
 from .files import OneFile, first_results
-from .inquiry import Inquiry, cause_of
+from .inquiry import Inquiry
 from .ledger import settings_of, stamp_of
 from .resources import TableResources
 from .state import Assignment, Cell, Column, Entry, Filled, Subject, WorkerState

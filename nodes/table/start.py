@@ -71,7 +71,8 @@ async def start(state: TableState, resources: TableResources) -> dict[str, Any]:
             added = [column for column in plan["columns"] if key_of(column["name"]) not in map(key_of, known)]
             plan["columns"], plan["proposed"] = [*earlier["columns"], *added], earlier["proposed"]
         if not subjects and (same_ask or earlier["rows_from"] == "given"):
-            plan, subjects = _with_earlier_rows(plan, earlier), state["subjects"]
+            plan = _with_earlier_rows(plan, earlier)
+            subjects = [] if earlier["rows_from"] == "files" else state["subjects"]
     new.announce(ask)
     run = Run(run_id=new.run_id, ask=ask, settings=settings.stored(), started=new.started, earlier_turns=turns)
     return {

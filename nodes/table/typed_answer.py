@@ -17,9 +17,8 @@ from ...runtime.text import one_line
 from ..reading.prompt import with_results
 from ..reading.results import Request, ToolResult
 from ..steps import Note
-from .cells import Answer, answer_in, draft, is_cell
+from .cells import Answer, answer_in, cause_of, draft, is_cell
 from .columns import column_for, key_of, list_columns
-from .inquiry import cause_of
 from .judging import Case, judge_cells
 from .schemas import Schema, keyword, kinds_of, problem_with
 from .state import Cell, Column

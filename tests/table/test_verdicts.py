@@ -53,6 +53,7 @@ def test_a_value_under_the_columns_name_is_matched_with_no_judge(tmp_path, text,
         ("The fee is $50 for the first month only.", "fee", 50, "The facts"),
         ("Fee: $50\n\n## Amendment\n\nFee: $70\n", "fee", 50, "The facts"),
         ("Tenant: St. Mary Ltd", "tenant", "St", "The facts"),
+        ("Version: 3.10", "version", 3.1, "The facts"),
         ("Revenue: 5 million", "revenue", 5, "The facts"),
         ("Figures (in thousands)\n\nRevenue: 5,400", "revenue", 5400, "The facts"),
         ("Revenue: 5,400", "revenue", 5400, "Revenue in millions"),
@@ -133,6 +134,14 @@ def test_a_judgement_gets_the_sentence_that_the_judge_points_to(tmp_path):
 @pytest.mark.parametrize("judge", [{"advice": [1]}, {"supported": [2]}])
 def test_a_judge_that_gives_no_verdict_passes_nothing(tmp_path, judge):
     assert checked(tmp_path, "It is let to Birch Ltd.", "tenant", "Birch Ltd", judge)[0]["verdict"] == "weak"
+
+
+def test_the_rows_that_a_budget_pays_for_are_judged_too(tmp_path):
+    folder = sheets.write(tmp_path / "docs", {f"{n}.txt": f"Flat {n} is let to Birch Ltd." for n in range(40)})
+    table = graph(model(row={"cells": {"tenant": {"value": "Birch Ltd", "from": ["P1"]}}}), folder)
+    output = table.invoke({"ask": "The facts", "columns": ["tenant"]}, context={"budget_tokens": 12_000})
+    assert {one for [one] in sheets.verdicts(output).values()} == {"supported", "not_read"}
+    assert output["usage"]["total_tokens"] <= 12_000
 
 
 def test_cells_are_judged_in_batches_and_a_follow_up_judges_those_that_were_missed(tmp_path):
