@@ -14,7 +14,7 @@ from .credentials import withhold_credentials
 from .delimited import read_delimited
 from .document import ParsedFile, Unreadable
 from .encoding import decode
-from .limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, check_bytes
+from .limits import MAX_FETCHED_OCR_PAGES, MAX_FILE_BYTES, MAX_TEXT_BYTES, check_bytes
 from .mail import read_mail, read_outlook
 from .office import read_epub, read_office, read_xlsx
 from .pdf import has_ocr, read_image, read_pdf
@@ -113,7 +113,8 @@ def parse_document(data: bytes, name: str, media_type: str = "", charset: str | 
     suffix = _format(data, PurePath(name).suffix.lower(), media_type.partition(";")[0].strip().lower())
     check_readable(suffix, len(data), data[:_SNIFFED_BYTES])
     if suffix in _BINARY_READERS:
-        document = _BINARY_READERS[suffix](data)
+        is_fetched_pdf = suffix == ".pdf" and media_type
+        document = read_pdf(data, MAX_FETCHED_OCR_PAGES) if is_fetched_pdf else _BINARY_READERS[suffix](data)
         if not (document.text.strip() or document.unread):
             raise Unreadable("it has no text")
         title = document.title if suffix in (*_MAIL, ".msg", ".epub") else believable_title(document.title)

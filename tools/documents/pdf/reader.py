@@ -25,7 +25,7 @@ _SHORT_FILE_PAGES, _ONE_PAGE_IN = 30, 50
 _INSTALL_OCR = "pip install 'fanfold[ocr]'"
 
 
-def read_pdf(data: bytes) -> ParsedFile:
+def read_pdf(data: bytes, most_ocr_pages: int = MAX_OCR_PAGES) -> ParsedFile:
     try:
         import pypdfium2
     except ImportError as error:
@@ -35,7 +35,7 @@ def read_pdf(data: bytes) -> ParsedFile:
         with _PDFIUM_LOCK:
             pdf: Any = pypdfium2.PdfDocument(data)
         try:
-            return _read(pdf)
+            return _read(pdf, most_ocr_pages)
         finally:
             with _PDFIUM_LOCK:
                 pdf.close()
@@ -45,7 +45,7 @@ def read_pdf(data: bytes) -> ParsedFile:
         raise Unreadable("damaged, or not in the PDF format") from error
 
 
-def _read(pdf: Any) -> ParsedFile:
+def _read(pdf: Any, most_ocr_pages: int) -> ParsedFile:
     with _PDFIUM_LOCK:
         if len(pdf) > MAX_PAGES:
             raise Unreadable(f"too large: {len(pdf):,} pages, and the limit is {MAX_PAGES:,}")
@@ -55,7 +55,7 @@ def _read(pdf: Any) -> ParsedFile:
     pages = [blocks for blocks, _ in read]
     scans = [number for number, (_, is_scan) in enumerate(read, 1) if is_scan]
     by_ocr, illegible = list[int](), list[int]()
-    for number in scans[:MAX_OCR_PAGES] if scans and has_ocr() else ():
+    for number in scans[:most_ocr_pages] if scans and has_ocr() else ():
         with _PDFIUM_LOCK, closing(pdf[number - 1]) as page, closing(_picture(page)) as bitmap:
             picture = bitmap.to_pil().copy()
         blocks, is_whole = recognise(picture)
@@ -67,8 +67,10 @@ def _read(pdf: Any) -> ParsedFile:
             illegible.append(number)
     if illegible:
         unread.append(f"{_pages_are(illegible)} not legible, or only in part")
-    if skipped := scans[MAX_OCR_PAGES if scans and has_ocr() else 0 :]:
-        cause = f"over the limit of {MAX_OCR_PAGES} for OCR" if has_ocr() else f"and OCR needs an extra: {_INSTALL_OCR}"
+    if skipped := scans[most_ocr_pages if scans and has_ocr() else 0 :]:
+        cause = (
+            f"over the limit of {most_ocr_pages} for OCR" if has_ocr() else f"and OCR needs an extra: {_INSTALL_OCR}"
+        )
         if not any(character.isalpha() for page in pages for block in page for character in block.text):
             raise SetupNeeded(f"scanned, {cause}")
         unread.append(f"{_pages_are(skipped)} {'scans' if skipped[1:] else 'a scan'}, {cause}")
