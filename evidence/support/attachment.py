@@ -14,7 +14,7 @@ from .facts import Fact
 from .figures import Figure
 from .mismatches import Mismatch
 from .names import Name
-from .rows import Cell, is_row
+from .rows import Cell, barred_cells, is_row
 
 _MARGIN = 0.15
 """By how much a rival must fit better."""
@@ -57,7 +57,23 @@ def _better_row(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | N
         is_value = is_row(source.plain, source.sentences[index]) and not source.plain.startswith(":", rival.end)
         if is_value and index not in taken and all(named(one) < named(index) for one in own):
             return rival
-    return None
+    # The claim says nothing else of the fact's own rows, so it is about another row.
+    return None if any(map(named, own)) else _in_its_column(fact, alignment, [*filter(named, alignment.evidence)])
+
+
+def _in_its_column(fact: Fact, alignment: Alignment, rows: list[int]) -> Span | None:
+    """What `rows` of the same Markdown table have in the fact's column, unless the claim states that too."""
+    source, mention = alignment.source, fact.mentions[0].start
+    own = source.sentences[source.sentence_of(mention)]
+    column = source.plain.count("|", own.start, source.offsets[mention]) - 1
+    found: list[Span] = []
+    for row in (source.sentences[index] for index in rows):
+        between = source.plain[min(row.start, own.start) : max(row.start, own.start)].splitlines()
+        is_header = source.plain.startswith(("\n|-", "\n| -"), row.end)
+        if column >= 0 and not is_header and all(line.startswith("|") for line in between):
+            found += barred_cells(source.plain, row)[column : column + 1]
+    terms = [source.terms[place] for cell in found for place in source.places_in(cell)]
+    return found[0] if terms and alignment.claim.places.keys().isdisjoint(terms) else None
 
 
 def _better_cell(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:

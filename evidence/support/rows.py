@@ -43,6 +43,10 @@ def is_row(text: str, sentence: Span) -> bool:
     return opens_a_line and bool(line.startswith("|") or _PAIR.fullmatch(line) or _LABELLED_ROW.fullmatch(line))
 
 
+def barred_cells(text: str, row: Span) -> list[Span]:
+    return [Span(*cell.span(1)) for cell in _BARRED_CELL.finditer(text, row.start, row.end)]
+
+
 def find_cells(text: str, figures: Sequence[Figure]) -> Iterator[Cell]:
     """The figures in rows written `Item: Wages; 2023: 910`, or in Markdown's way. `text` is plain."""
     names: list[Span] = []
@@ -52,7 +56,7 @@ def find_cells(text: str, figures: Sequence[Figure]) -> Iterator[Cell]:
         if _RULE.fullmatch(line[0]):
             names = above
         elif line[0].startswith("|"):
-            above = [Span(*cell.span(1)) for cell in _BARRED_CELL.finditer(text, *line.span())]
+            above = barred_cells(text, Span(*line.span()))
             yield from _cells(text, list(zip_longest(names[: len(above)], above)), figures, caption)
         elif _LABELLED_ROW.fullmatch(line[0]):
             cells = list(_LABELLED_CELL.finditer(text, *line.span()))

@@ -75,6 +75,15 @@ def test_a_name_belongs_to_its_row(table):
         assert check_support(false, table).mismatches
 
 
+def test_a_rows_label_is_its_own():
+    table = (
+        "| Region | Port | Berths |\n|---|---|---|\n| North | Alvik | 4 |\n| North | Brenna | 7 |\n| South | Eske | 5 |"
+    )
+    for true in ("Brenna, in the North region, has 7 berths.", "Brenna has 7 berths, more than Eske."):
+        assert not check_support(true, table).mismatches
+    assert check_support("Brenna, in the South region, has 7 berths.", table).mismatches
+
+
 def test_a_date_belongs_to_its_row():
     table = "Work: quay; Opened: 2021-05-04\nWork: bridge; Opened: 2019-06-17"
     assert not check_support("In 2019 the bridge opened.", table).mismatches
