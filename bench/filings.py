@@ -9,6 +9,7 @@ searches for each question to be asked. The filings of all of its questions are 
 import argparse
 import asyncio
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -101,9 +102,10 @@ def main() -> None:
             if (pdf := arguments.financebench / "pdfs" / name).exists() and not (filings / name).exists():
                 shutil.copy(pdf, filings)
         time.sleep(0.1)  # The index reads files again if they were written in the instant before it looked.
-        folder, start = Folder(filings, home=scratch), time.perf_counter()
+        folder, start, spent = Folder(filings, home=scratch), time.perf_counter(), sum(os.times()[:4])
         asyncio.run(folder.prepare())
-        print(f"{len(list(filings.iterdir()))} filings indexed in {time.perf_counter() - start:.1f} s")
+        wall, cpu = time.perf_counter() - start, sum(os.times()[:4]) - spent
+        print(f"{len(list(filings.iterdir()))} filings indexed in {wall:.1f} s, with {cpu:.1f} s of CPU")
         report(folder, [question for question in everything if question["financebench_id"] in queries], queries)
 
 

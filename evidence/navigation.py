@@ -72,7 +72,7 @@ def on_lines(page: CutPage, first: int, last: int) -> list[int]:
 
 def place_at(page: CutPage, offset: int) -> int:
     """The passage in which an offset of the text lies."""
-    return max(bisect_right(page.layout.pieces, offset, key=lambda piece: piece.start) - 1, 0)
+    return max(bisect_right(page.layout.pieces.starts, offset) - 1, 0)
 
 
 def _path(page: CutPage, piece: Piece) -> tuple[str, ...]:

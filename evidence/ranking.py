@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from operator import sub
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -24,7 +25,7 @@ _NAMED_FILE_LEAD = 2
 _LONGEST_COUNTED = 2
 _MOST_NAME_WORDS = 4
 _OPENING_PASSAGES = 40
-_CANDIDATES = 150
+_CANDIDATES = 80
 _READ_FOR_PHRASES = 20
 
 
@@ -53,7 +54,7 @@ class _Matches:
     """How strongly each passage of a page holds each wanted term, by BM25 without the term's rarity."""
 
     def __init__(self, page: CutPage, wanted: Mapping[str, float]) -> None:
-        self.page, self.lengths = page, [piece.end - piece.start for piece in page.layout.pieces]
+        self.page, self.lengths = page, list(map(sub, page.layout.pieces.ends, page.layout.pieces.starts))
         self.counts = {term: counts for term in wanted if (counts := page.layout.counts(term))}
         mean = sum(self.lengths) / max(len(self.lengths), 1) or 1
         longest = _LONGEST_COUNTED * mean
@@ -109,17 +110,17 @@ def _within_page(matches: _Matches, wanted: Mapping[str, float]) -> list[tuple[i
     pieces = matches.page.layout.pieces
     weights = {term: wanted[term] * rarity(len(counts), len(pieces)) for term, counts in matches.counts.items()}
     own = matches.scores(weights)
-    leading = sorted(own, key=lambda place: -own[place])[:_CANDIDATES]
+    leading = sorted(own, key=own.__getitem__, reverse=True)[:_CANDIDATES]
     best = own[leading[0]] if leading else 1
     near = {place + step for place in leading for step in (-2, -1, 0, 1, 2)} | set(range(_OPENING_PASSAGES))
     best_of_section: dict[tuple[int, int], float] = {}
     for place in leading:
-        best_of_section.setdefault((pieces[place].section, pieces[place].page), own[place])
+        best_of_section.setdefault((pieces.sections[place], pieces.pages[place]), own[place])
 
     def score(place: int) -> float:
-        piece = pieces[place]
+        key = pieces.sections[place], pieces.pages[place]
         neighbours = own.get(place - 1, 0) + own.get(place + 1, 0)
-        section = best_of_section.get((piece.section, piece.page), 0) if piece.section or matches.page.is_paged else 0
+        section = best_of_section.get(key, 0) if pieces.sections[place] or matches.page.is_paged else 0
         matching = own.get(place, 0) + _NEIGHBOUR_WEIGHT * neighbours + _SECTION_WEIGHT * section
         return matching / best + _OPENING_WEIGHT / (place + 1)
 

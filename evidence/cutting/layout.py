@@ -4,9 +4,9 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from ..text.words import STOP_TERMS, terms
 from .blocks import Block, BlockReader
@@ -33,12 +33,37 @@ class Piece(NamedTuple):
 
 
 @dataclass
+class Pieces:
+    """Kept by column, since a search loads thousands of pieces and looks at few."""
+
+    starts: list[int]
+    ends: list[int]
+    sections: list[int]
+    pages: list[int]
+    lines: list[int]
+    headers: list[tuple[int, int] | None]
+
+    @property
+    def columns(self) -> tuple[list[Any], ...]:
+        return self.starts, self.ends, self.sections, self.pages, self.lines, self.headers
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, place: int) -> Piece:
+        return Piece(*(column[place] for column in self.columns))
+
+    def __iter__(self) -> Iterator[Piece]:
+        return map(Piece, *self.columns)
+
+
+@dataclass
 class Layout:
     """Each of `sections` is a path of headings, outermost first."""
 
     text: str
-    pieces: list[Piece] = field(default_factory=list[Piece])
-    sections: list[list[str]] = field(default_factory=lambda: [[]])
+    pieces: Pieces
+    sections: list[list[str]]
 
     def text_of(self, piece: Piece) -> str:
         own = self.text[piece.start : piece.end]
@@ -69,19 +94,19 @@ class Layout:
 
     def stored(self) -> str:
         """All but the text."""
-        return json.dumps([self.pieces, self.sections, self.places], separators=(",", ":"))
+        return json.dumps([self.pieces.columns, self.sections, self.places], separators=(",", ":"))
 
     @classmethod
     def restored(cls, text: str, stored: str) -> Self:
         pieces, sections, places = json.loads(stored)
-        layout = cls(text, list(map(Piece._make, pieces)), sections)
+        layout = cls(text, Pieces(*pieces), sections)
         layout.places = places
         return layout
 
 
 def lay_out(text: str, title: str = "", *, code: bool = False) -> Layout:
     """The title travels with every passage, so a heading that repeats it is left out."""
-    layout = Layout(text)
+    pieces: list[Piece] = []
     sections: dict[tuple[str, ...], int] = {(): 0}
     spans = (_Span(*span) for span in code_spans(text, 0, len(text))) if code else _document_spans(text, title)
     position, page, line = 0, 1, 1
@@ -94,13 +119,13 @@ def lay_out(text: str, title: str = "", *, code: bool = False) -> Layout:
             start = end - len(own.lstrip())
         page, line = page + text.count("\f", position, start), line + text.count("\n", position, start)
         position = start
-        section, last = sections.setdefault(headings, len(sections)), layout.pieces[-1] if layout.pieces else None
-        if is_note and last and (last.section, last.page) == (section, page):
-            layout.pieces[-1] = last._replace(end=end)
+        section = sections.setdefault(headings, len(sections))
+        if is_note and pieces and (pieces[-1].section, pieces[-1].page) == (section, page):
+            pieces[-1] = pieces[-1]._replace(end=end)
         else:
-            layout.pieces.append(Piece(start, end, section, page, line, header))
-    layout.sections = [[heading for heading in path if heading] for path in sections]
-    return layout
+            pieces.append(Piece(start, end, section, page, line, header))
+    columns: list[Any] = [[piece[column] for piece in pieces] for column in range(len(Piece._fields))]
+    return Layout(text, Pieces(*columns), [[heading for heading in path if heading] for path in sections])
 
 
 class _Span(NamedTuple):
