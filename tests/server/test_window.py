@@ -26,8 +26,8 @@ def lead_calls(server):
     return sum("You lead" in prompt for prompt in server.provider.prompts)
 
 
-def test_progress_then_the_draft_then_the_checked_report_alone(dev):
-    window = Window(dev.ann, "research")
+def test_progress_then_the_draft_then_the_checked_report_alone(server):
+    window = Window(server.ann, "research")
     window.say(QUESTION)
     screens = [screen for screen in window.screens if screen]
     assert all(screen[0] == QUESTION for screen in screens)
@@ -59,17 +59,17 @@ def test_other_clients_get_the_answer_alone(dev):
     assert f"{FACTS['ferry']} [2]" in report
 
 
-def test_regenerate_researches_again_and_a_second_message_has_its_context(dev):
-    window = Window(dev.ann, "research", max_rounds=1)
+def test_regenerate_researches_again_and_a_second_message_has_its_context(server):
+    window = Window(server.ann, "research", max_rounds=1)
     window.say(QUESTION)
     window.say("And its maximum?")
-    before, calls = window.messages, lead_calls(dev)
+    before, calls = window.messages, lead_calls(server)
     window.regenerate()
-    assert lead_calls(dev) == calls + 2
+    assert lead_calls(server) == calls + 2
     assert (window.messages[:3], len(window.messages)) == (before[:3], 4)
     assert window.messages[3]["id"] != before[3]["id"]
     assert len(window.history[0]["values"]["findings"]) == 3
-    assert f"(User: {QUESTION})" in dev.provider.prompts[-2]
+    assert f"(User: {QUESTION})" in server.provider.prompts[-2]
 
 
 def test_a_plan_has_buttons_in_every_turn_and_can_be_answered_in_words(dev):

@@ -15,7 +15,9 @@ class Window:
 
     def __init__(self, client, graph, **settings):
         self._client, self.screens, self.history = client, [], []
-        self._assistant = client.assistants.create(graph, context=settings)["assistant_id"] if settings else graph
+        # Aegra refuses a second assistant with the same config.
+        assistant = settings and client.assistants.create(graph, {"tags": [str(uuid4())]}, context=settings)
+        self._assistant = assistant["assistant_id"] if assistant else graph
         self.thread = client.threads.create()["thread_id"]
 
     @property
