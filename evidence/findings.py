@@ -74,12 +74,16 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
 def by_passage(findings: Mapping[int, Finding]) -> dict[int, Finding]:
     """A finding for each passage, so that a writer can cite just that one.
 
-    It is the first finding that has no other passage, or else a new one, numbered after the rest.
+    It has the number of the first finding to point to it, if that has no other passage. The rest are numbered from
+    the next hundred, so that a later round's findings leave them as they are.
     """
-    alone = {_key(one["passages"][0]): number for number, one in [*findings.items()][::-1] if not one["passages"][1:]}
-    numbers = count(max(findings, default=0) + 1)
-    passages = {_key(passage): passage for passage in passages_of(findings, findings)}
-    return {alone.get(key) or next(numbers): verbatim(passage) for key, passage in passages.items()}
+    spare = count((max(findings, default=0) // 100 + 1) * 100 + 1)
+    numbered: dict[tuple[str, str], tuple[int, Finding]] = {}
+    for number, finding in findings.items():
+        for passage in finding["passages"]:
+            if _key(passage) not in numbered:
+                numbered[_key(passage)] = next(spare) if finding["passages"][1:] else number, verbatim(passage)
+    return dict(numbered.values())
 
 
 def _key(passage: Passage) -> tuple[str, str]:

@@ -37,19 +37,19 @@ If the findings are enough, or more searching will not help{{done}}
 
 Write what a senior expert would hand to the person who asked, so that they can act on it:
 - Open with a short # title, then the answer itself: the verdict, figure or recommendation, and what it hangs on.
-- Answer every part of the question, with all the specifics in the passages that bear on it. Explain why things are \
-so, and what follows for this reader: the trade-offs, what can go wrong and what to do then, and steps in order, with \
-the commands, examples or arithmetic to carry them out.
-- State the assumptions that you made. Use a table to compare, and full, plain sentences to explain. Do not compress, \
-and say each thing once.
+- Answer every part of the question, with the specifics that matter and the source's own words where wording does. \
+Explain why things are so, and what follows for this reader: the trade-offs, what can go wrong and what to do then, \
+and steps in order, with the commands, examples or arithmetic to carry them out. Leave out side issues.
+- State the assumptions that you made. Use a table to compare, if you can fill it, and full, plain sentences to \
+explain. Do not compress, and say each thing once.
 - Take the length that the question deserves: a few sentences for a simple fact, a full guide for a decision.
 - Outside facts come from the passages, which you should read yourself: a finding's statement only points to them. \
 Keep their hedges and limits. End each sentence or table cell that states such a fact with the id that stands before \
 its passage, like this. [F1] Cite the fewest that show it. A conclusion or sum cites its premises. Where sources \
 disagree, give both sides.
 - Reason and advise from your own knowledge too, without ids and in sentences or cells of their own, and say once \
-which parts are yours. A fact that you only recall would be flagged to the reader as unsourced. If it matters, give it \
-as what you expect or what to check.
+which parts are yours. A fact that you only recall would be flagged as unsourced. If the reader needs it to act, give \
+it as what you expect or what to check; otherwise leave it out.
 - Close with what remains unknown, in a few sentences, if it matters to the reader. Do not speak of the research, the \
 findings or the passages. Write no links or list of sources: they are added for you.
 {{writing}}

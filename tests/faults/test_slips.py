@@ -32,7 +32,7 @@ ASKED = {"question": QUESTION}
         ({}, {"input": QUESTION}, "is a dict"),
         ({"settings": {"budget_dollar": 1}}, {}, "Did you mean 'budget_dollars'"),
         ({"settings": {"zzz": 1}}, {}, "It has: model"),
-        ({"models": {"sub_agent": "small"}}, {}, "lead, subagent, citation"),
+        ({"models": {"sub_agent": "small"}}, {}, "lead, subagent, writer, citation"),
         ({"model": story.model().with_retry()}, {}, "not a chat model"),
         ({"sources": story.source()}, {}, "is a list"),
         ({"prompts": {"lead": "Answer {question}"}}, {}, "Write {{question}}"),

@@ -174,3 +174,12 @@ def test_a_doubt_stands_unless_it_is_answered_with_more_than_approval():
     report = "Allow 45 minutes to board. Bring 20 crowns."
     for answers, expected in (({"D1-2": "own advice"}, ["advice", "advice"]), ({"D1": "ok"}, ["unsourced"] * 2)):
         assert verdicts(research(report, citation={"advice": [1, 2], "doubts": answers})) == expected
+
+
+def test_a_later_round_leaves_the_leads_earlier_findings_as_they_were():
+    pages = [Page(f"https://{n}.example/", "Ferry", f"The ferry stops at mill {n}.") for n in (7, 8, 9)]
+    script = [plan("ferry"), plan("mill"), done("It stops. [F1]")]
+    model = story.model(lead=script, subagent=[{"findings": ["Its stops. [P1][P2]"]}, {"findings": ["More. [P1][P3]"]}])
+    create_research_graph(model, sources=[ScriptedSource(pages)]).invoke({"question": QUESTION})
+    _, second, third = model.prompts("lead")
+    assert third.startswith(second.partition("\n</findings>")[0])
