@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--fail-under",
         type=_percentage,
         metavar="PERCENT",
-        help="Exit with 1 if fewer claims than this are supported or derived. 90 and 0.9 mean the same.",
+        help="Exit with 1 if fewer claims than this hold: are supported, derived or matched. 90 and 0.9 mean the same.",
     )
     parser.add_argument("--no-model", action="store_true", help="Check by code alone, even if a model is configured.")
     add_output_flag(parser)
@@ -79,7 +79,8 @@ def deliver(output: dict[str, Any], args: argparse.Namespace) -> int:
         print(*([_summary(output)] if args.output else describe(output)), sep="\n")
     least = getattr(args, "fail_under", None)
     if least and (output["score"] or 0) < least:
-        print(f"fanfold: fewer than {least:g}% of the claims hold.", file=sys.stderr)
+        cause = "no claim could be checked" if output["score"] is None else f"fewer than {least:g}% of the claims hold"
+        print(f"fanfold: {cause}.", file=sys.stderr)
         return 1
     return 0
 
@@ -101,8 +102,12 @@ def _summary(output: dict[str, Any]) -> str:
     counts = Counter(claim["verdict"] for claim in claims)
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     problems = [source["problem"] for source in output["sources"]]
+    score = "No claim could be checked"
+    if output["score"] is not None:
+        which = "the claims that could be checked" if counts["unreachable"] else "the claims"
+        score = f"{math.floor(output['score'])}% of {which} hold"
     lines = [
-        f"{math.floor(output['score'])}% of the claims hold: {verdicts}.",
+        f"{score}: {verdicts}.",
         f"Sources read: {problems.count(None)} of {len(problems)}.",
         *(gap for gap in output["gaps"] if gap not in problems),
     ]

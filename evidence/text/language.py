@@ -48,8 +48,11 @@ _SCRIPTS = {
     "th": ("[\u0e00-\u0e7f]", 5, None),
 }
 _NOT_OWN_WORDS = re.compile(r'https?://[!-~]+|`[^`]*`|"[^"]*"|“[^“”]*”|«[^«»]*»')
-# Other capitalised words are mostly names, which say nothing of the language around them.
-_FIRST_OR_LOWER_CASE_WORD = re.compile(r"\A\W*[A-Za-zÀ-ỹ][a-zß-ɏḀ-ỹ]*|(?<![A-Za-zÀ-ɏḀ-ỹ])[a-zß-ɏḀ-ỹ]+")
+# Other capitalised words are mostly names, which say nothing of the language around them. Nor does the "com" of
+# an address, or the "os" of code.
+_FIRST_OR_LOWER_CASE_WORD = re.compile(
+    r"\A\W*[A-Za-zÀ-ỹ][a-zß-ɏḀ-ỹ]*|(?<![A-Za-zÀ-ɏḀ-ỹ./@_])[a-zß-ɏḀ-ỹ]++(?![_(]|\.\w)"
+)
 _GREEK_OR_CYRILLIC_NAME = re.compile(r"(?<=\s)[\u0391-\u03a9\u0400-\u042f]\w*")
 _SAMPLE = 20_000
 _SMALLEST_SHARE = 0.2

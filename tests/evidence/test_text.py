@@ -24,7 +24,12 @@ def test_the_check_folds_accents_too():
 
 @pytest.mark.parametrize(
     ("text", "languages"),
-    [("Der Hafen ist alt und die Fähre ist neu.", ["de"]), ("渡轮每次可搭载乘客。", ["zh"]), ("PEP 484", [])],
+    [
+        ("Der Hafen ist alt und die Fähre ist neu.", ["de"]),
+        ("渡轮每次可搭载乘客。", ["zh"]),
+        ("PEP 484", []),
+        ("Authors: a@b.com, c@d.com, os.sep", []),
+    ],
 )
 def test_a_texts_languages(text, languages):
     assert languages_in(text) == languages

@@ -188,7 +188,7 @@ def test_offline_sends_nothing_anywhere_unless_a_model_is_named(command, site, d
     code, out, _ = command(report, "--offline", "--docs", docs)
     assert (code, site.requests, provider.requests) == (0, [], [])
     assert f"line 1: unreachable: {MILL}" in out
-    assert "100% of the claims hold" in out
+    assert "100% of the claims that could be checked hold" in out
     command(report, "--offline", "--docs", docs, "--model", "local")
     assert (site.requests, len(provider.prompts)) == ([], 1)
 
@@ -248,3 +248,26 @@ def test_our_own_report_holds_up(docs, language):
 def test_the_folder_settles_where_a_name_starts(tmp_path, name):
     (tmp_path / name).touch()
     assert LocalFiles([tmp_path], None).find("Fares - May.md") == (tmp_path / name).as_uri()
+
+
+def test_with_no_source_read_there_is_no_score_and_a_threshold_fails(command, site):
+    code, out, err = command(f"{FERRY} [a]({site.url}/ferry)\n\nDragons nest here.", "--offline", "--fail-under", 1)
+    assert (code, "%" in out) == (1, False)
+    assert "no claim could be checked" in err
+
+
+def test_a_threshold_with_no_model_says_what_it_does_not_show(command, docs):
+    code, out, _ = command(f"{FERRY} [a](ferry.md)", "--offline", "--docs", docs, "--fail-under", 100)
+    assert code == 0
+    assert "1 matched" in out
+    assert "No model judged" in out
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [{"contradicted": {"1": "it is 310"}, "fix": {"1": FERRY}}, {"unsourced": [1], "disputed": {"1": [1]}}],
+)
+def test_a_contradicted_claim_shows_the_passage_and_keeps_its_words(site, reply):
+    result = verify(written := f"The ferry carries 99 passengers. [a]({site.url}/ferry)", reply)
+    assert (verdicts(result), result["claims"][0]["quotes"][0]) == (["contradicted"], FERRY)
+    assert result["report"].startswith(f"{written} [contradicted: ")
