@@ -19,10 +19,12 @@ from ...nodes.table.state import Cell, Row
 from ...runtime.language import translate
 from ...runtime.text import one_line, paragraphs
 from .links import place_of
-from .table import where_in
+from .table import filled_columns, where_in
 
 _LONGEST_TEXT = 32_767
 _MOST_DIGITS = 15
+# Each note is a drawing, of about 7 KB in memory. A larger table has its quotes in the sheet of evidence alone.
+_MOST_NOTES = 20_000
 _WIDTHS = range(10, 61)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d*[1-9])?")
@@ -40,6 +42,7 @@ Line = Sequence[Any]
 class _Value(NamedTuple):
     cell: Cell
     kind: str | None
+    has_note: bool
 
 
 def render(output: Mapping[str, Any]) -> bytes:
@@ -62,11 +65,12 @@ def render(output: Mapping[str, Any]) -> bytes:
 
 def _values(output: Mapping[str, Any], rows: Sequence[Row]) -> Iterator[Line]:
     language, columns = output["language"], output["columns"]
+    noted = len(output["rows"]) * len(filled_columns(output)) <= _MOST_NOTES
     first = 0 if needs_names(output["rows"]) else 1
     last = None if any(note_on(row, language) for row in rows) else -1
     yield [translate("Row", language), *columns, translate("Reason", language)][first:last]
     for row in rows:
-        cells = (_Value(row["cells"][name], output["types"].get(name)) for name in columns)
+        cells = (_Value(row["cells"][name], output["types"].get(name), noted) for name in columns)
         yield [row["row"], *cells, note_on(row, language)][first:last]
 
 
@@ -106,10 +110,10 @@ def _cell(sheet: Any, value: Any) -> Any:
 
 
 def _noted(sheet: Any, value: _Value, language: str) -> Any:
-    cell, written = value.cell, _cell(sheet, _typed(*value))
+    cell, written = value.cell, _cell(sheet, _typed(value.cell, value.kind))
     if fill := _FILLS.get(cell["verdict"]):
         written.fill = fill
-    if cell["verdict"] != "given":
+    if value.has_note and cell["verdict"] != "given":
         verdict = ": ".join(filter(None, (label(cell["verdict"], language), cell.get("reason"))))
         place = ", ".join(filter(None, (place_of(cell["url"]), where_in(cell["url"]))))
         note = paragraphs(cell["quote"] and f"“{one_line(cell['quote'])}”", place, verdict)

@@ -54,6 +54,14 @@ def test_xlsx_has_typed_cells_notes_and_evidence(table, tmp_path):
     assert ("harbour.md", "rent", 1200, "matched", "Rent: $1,200") in [row[:5] for row in book["Evidence"].values]
 
 
+def test_a_very_large_workbook_has_its_quotes_in_the_evidence_alone(table, tmp_path, monkeypatch):
+    monkeypatch.setattr("fanfold.cli.exports.table_workbook._MOST_NOTES", 14)
+    export(table, path := tmp_path / "t.xlsx")
+    book = load_workbook(path)
+    assert not any(cell.comment for row in book["Table"].rows for cell in row)
+    assert "Rent: $1,200" in [row[4] for row in book["Evidence"].values]
+
+
 def test_json_lines_has_a_row_on_each_line(table, tmp_path):
     export(table, path := tmp_path / "t.jsonl")
     assert [json.loads(line) for line in path.read_text().splitlines()] == table["rows"]
