@@ -26,8 +26,8 @@ _CALCULATING = re.compile(
 )
 _SCALING = re.compile(r"times|fold\b|\dx\b|×|\bper\b|\beach\b|average|\bmean\b|ratio|[倍每均]|当たり|あたり")
 _OPERATORS = str.maketrans({"×": "*", "÷": "/", "−": "-", "$": None})
-# With commas or units, it is not sure how the figures are to be read.
-_ARITHMETIC = re.compile(r"[-(\d. ]+[-+*/][-+*/()\d. ]+")
+# With commas or units, it is not sure how the figures are to be read. The length bounds the depth of its brackets.
+_ARITHMETIC = re.compile(r"(?=.{,200}\Z)[-(\d. ]+[-+*/][-+*/()\d. ]+")
 _OPERATIONS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,

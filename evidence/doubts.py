@@ -33,7 +33,8 @@ def doubts_on(claim: Statement, passages: Sequence[Passage], given: str = "") ->
 
 
 def is_invented(doubt: Mismatch) -> bool:
-    return doubt.absent and doubt.kind in ("figure", "date", "quotation")
+    """A claim that is too long to check counts, or any figure could pass inside one."""
+    return doubt.absent and doubt.kind in ("figure", "date", "quotation", "length")
 
 
 def _is_in(doubt: Mismatch, given: str) -> bool:

@@ -5,6 +5,7 @@ has taken its place among the claim's words, or when it stands far from all of t
 """
 
 from collections.abc import Iterator
+from functools import cache, cached_property
 from itertools import islice
 
 from ..text.plain import Span, within
@@ -27,17 +28,20 @@ _MAX_RIVALS = 40
 
 def fact_mismatches(facts: list[Fact], alignment: Alignment, *, same_language: bool) -> Iterator[Mismatch]:
     claim, source = alignment.claim, alignment.source
+    table = _Table(facts, alignment)
     for fact in facts:
         written = claim.written(fact.span)
         if fact.firm and not fact.mentions:
             yield Mismatch(fact.kind, written, absent=True)
-        elif same_language and (rival := _rival(fact, facts, alignment)):
+        elif same_language and (rival := _rival(fact, facts, alignment, table)):
             yield Mismatch(fact.kind, written, absent=not fact.mentions, rival=source.written(rival))
 
 
-def _rival(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
-    in_a_table = _better_cell if fact.kind == "figure" else _better_row
-    return (in_a_table(fact, facts, alignment) if fact.mentions else None) or _displacing_rival(fact, facts, alignment)
+def _rival(fact: Fact, facts: list[Fact], alignment: Alignment, table: "_Table") -> Span | None:
+    in_a_table = fact.mentions and (
+        table.better_cell(fact) if fact.kind == "figure" else _better_row(fact, facts, alignment)
+    )
+    return in_a_table or _displacing_rival(fact, facts, alignment)
 
 
 def _better_row(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
@@ -47,6 +51,7 @@ def _better_row(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | N
     if not all(is_row(source.plain, source.sentences[index]) for index in own):
         return None
 
+    @cache
     def named(index: int) -> set[int]:
         return {cue.place for cue in alignment.cues if index in cue.sentences and cue.place not in places}
 
@@ -76,38 +81,46 @@ def _in_its_column(fact: Fact, alignment: Alignment, rows: list[int]) -> Span | 
     return found[0] if terms and alignment.claim.places.keys().isdisjoint(terms) else None
 
 
-def _better_cell(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
-    """For a figure found only in tables: a cell whose row and column the claim names more fully."""
-    source, at = alignment.source, alignment.source.cell_at
-    if any(mention not in at for mention in fact.mentions):
-        return None
+class _Table:
+    """The source's cells as one claim sees them: each by the words of its row and column that the claim has."""
 
-    def named(cell: Cell) -> set[str]:
-        terms = (source.terms[place] for label in cell.labels for place in source.places_in(label))
-        return {term for term in terms if term in alignment.claim.places}
+    def __init__(self, facts: list[Fact], alignment: Alignment) -> None:
+        self._facts, self._claim, self._source = facts, alignment.claim, alignment.source
 
-    own = [named(at[mention]) for mention in fact.mentions]
-    # What the claim says of one figure that it states is no evidence about another.
-    stated = [named(at[mention]) for other in facts for mention in other.mentions if mention in at]
-    rivals = (cell for cell in source.cells if all(one < named(cell) for one in own))
-    unstated = (cell for cell in rivals if not any(named(cell) <= one for one in stated))
-    best = max(unstated, key=lambda cell: len(named(cell)), default=None)
-    return best and best.figure
+    def better_cell(self, fact: Fact) -> Span | None:
+        """For a figure found only in tables: a cell whose row and column the claim names more fully."""
+        at = self._source.cell_at
+        if any(mention not in at for mention in fact.mentions):
+            return None
+        own = {self._named(at[mention]) for mention in fact.mentions}
+        best = max((words for words in self._unstated if all(one < words for one in own)), key=len, default=None)
+        return self._unstated[best].figure if best else None
+
+    @cached_property
+    def _unstated(self) -> dict[frozenset[str], Cell]:
+        """What the claim says of one figure that it states is no evidence about another."""
+        at = self._source.cell_at
+        stated = {self._named(at[mention]) for fact in self._facts for mention in fact.mentions if mention in at}
+        first: dict[frozenset[str], Cell] = {}
+        for cell in self._source.cells:
+            first.setdefault(self._named(cell), cell)
+        return {words: cell for words, cell in first.items() if not any(words <= one for one in stated)}
+
+    def _named(self, cell: Cell) -> frozenset[str]:
+        terms = (self._source.terms[place] for label in cell.labels for place in self._source.places_in(label))
+        return frozenset(term for term in terms if term in self._claim.places)
 
 
 def _displacing_rival(fact: Fact, facts: list[Fact], alignment: Alignment) -> Span | None:
     if _is_introduced_alike(fact, alignment) or (fact.kind == "name" and fact.mentions and not fact.firm):
         return None
     source = alignment.source
-    candidates = list(islice(_rivals(fact, alignment), _MAX_RIVALS))
-    taken = {
-        place
-        for other in facts
-        if candidates and not _may_be_swapped(fact, other, alignment)
-        for mention in other.mentions
-        for place in mention
-    }
-    if not (rivals := [span for span in candidates if taken.isdisjoint(source.places_in(span))]):
+
+    def is_free(places: range) -> bool:
+        return all(other.places.isdisjoint(places) or _may_be_swapped(fact, other, alignment) for other in facts)
+
+    candidates = islice(_rivals(fact, alignment), _MAX_RIVALS)
+    if not (rivals := [span for span in candidates if is_free(source.places_in(span))]):
         return None
     own_neighbours = alignment.shared_neighbours(fact.span, fact.mentions)
     neighbours = {rival: alignment.shared_neighbours(fact.span, [source.places_in(rival)]) for rival in rivals}

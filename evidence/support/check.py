@@ -1,8 +1,9 @@
 """The support check: align a claim with its source, list the disagreements and score the rest."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ...runtime.text import one_line
 from .alignment import Alignment
 from .attachment import fact_mismatches
 from .document import ParsedText, read
@@ -14,6 +15,10 @@ from .quotations import quotation_mismatches
 from .scoring import measure, score
 
 THRESHOLD = 0.5
+# Each part of a claim is weighed against each other part, so the work grows with the square of its length.
+MOST_WORDS = 500
+MOST_FIGURES = 100
+_OPENING = 200
 _SHARED_VOCABULARY = 0.9
 _LIST_NUMBER = re.compile(r"^\W*?(\**)(?:\d{1,2}[.)、]|(?:Step|Option|Finding|Reason|Risk) \d{1,2}:\**)\s")
 
@@ -60,6 +65,14 @@ def check_support(claim: str, source: str) -> Support:
 
 def compare(claim_text: str, source_text: str) -> Comparison:
     claim, source = read(_LIST_NUMBER.sub(r"\1", claim_text)), read(source_text)
+    if len(claim.terms) <= MOST_WORDS and len(claim.figures) + len(claim.dates) <= MOST_FIGURES:
+        return _compare(claim, source)
+    is_copied = one_line(claim.lower) in one_line(source.lower)
+    opening = _compare(read(claim.text[:_OPENING]), source)  # Enough to find the quotes by.
+    return replace(opening, mismatches=[] if is_copied else [Mismatch("length", absent=True)])
+
+
+def _compare(claim: ParsedText, source: ParsedText) -> Comparison:
     same_language = claim.language in source.languages or not source.terms or _shares_vocabulary(claim, source)
     if not same_language and _shares_vocabulary(reread := ParsedText(claim.text, source.language), source):
         claim, same_language = reread, True
@@ -85,7 +98,7 @@ def _locate(claim: ParsedText, source: ParsedText, facts: list[Fact]) -> dict[in
     found = {place: source.related_places(term) for place, term in enumerate(claim.terms)}
     for fact in facts:
         places = claim.places_in(fact.span)
-        mentioned = sorted({place for mention in fact.mentions for place in mention})
+        mentioned = sorted(fact.places)
         if fact.kind == "name":
             # "Curie" stands for each word of "Marie Curie".
             found |= {place: sorted({*found.get(place, ()), *mentioned}) for place in places}

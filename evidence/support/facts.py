@@ -1,6 +1,7 @@
 """The checkable parts of a claim, each with the places where the source states it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from ..text.plain import Span
@@ -10,13 +11,17 @@ from .figures import Figure
 from .numerals import Amount
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Fact:
     kind: Literal["figure", "date", "name"]
     span: Span
     mentions: list[range]
     firm: bool = True
     """Whether its absence from the source is a mismatch in itself."""
+
+    @cached_property
+    def places(self) -> frozenset[int]:
+        return frozenset(place for mention in self.mentions for place in mention)
 
 
 def figure_facts(claim: ParsedText, source: ParsedText) -> list[Fact]:

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["figure", "date", "name", "quotation", "added_negation", "dropped_negation", "direction", "wording"]
+Kind = Literal[
+    "figure", "date", "name", "quotation", "added_negation", "dropped_negation", "direction", "wording", "length"
+]
 
 _OF_THE_WHOLE_CLAIM = {
     "added_negation": "the claim negates what the source states",
     "dropped_negation": "the source negates what the claim states",
     "direction": "the source has the change in the opposite direction",
     "wording": "almost none of its wording is in the source",
+    "length": "it has too many words or figures to be checked as one claim",
 }
 
 

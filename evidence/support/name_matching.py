@@ -93,11 +93,12 @@ def _together(found: list[list[int]]) -> list[range]:
 def _short_forms(stems: list[str], source: ParsedText) -> list[range]:
     """The name "Curie" stands for "Marie Curie", unless the source's Curie is Pierre."""
     mentions: list[range] = []
+    has_first_name = any(map(source.related_places, stems[:1]))
     for other in dict.fromkeys(other for term in stems for other in source.names_with(term)):
         theirs = source.stems_of(other)
         shared = [term for term in theirs if any(same_root(term, own) for own in stems)]
         same_surname = len(theirs) == len(stems) == 2 and shared == theirs[1:]
-        if same_surname and other.firm and theirs[0][0] != stems[0][0] and not source.related_places(stems[0]):
+        if same_surname and other.firm and theirs[0][0] != stems[0][0] and not has_first_name:
             return []
         is_nickname = same_surname and theirs[0][0] == stems[0][0]
         if shared and (shared == theirs or len(shared) > 1 or is_nickname):
