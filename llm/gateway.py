@@ -55,13 +55,13 @@ class Gateway(Terms):
     ) -> T:
         """Ask, and if `parse` raises BadReply, ask once more with that error."""
         try:
-            return parse(await self.ask(prompt, schema))
+            return await asyncio.to_thread(parse, await self.ask(prompt, schema))
         except BadReply as error:
             notice(f"The {self.role}'s reply could not be used ({error}); asking again")
             complaint = f"\n\nYour last reply could not be used: {error}. Reply again, in the format given above."
         reply = await self.ask(lambda room: prompt(room - estimate_tokens(complaint)) + complaint, schema)
         try:
-            return parse(reply)
+            return await asyncio.to_thread(parse, reply)
         except BadReply:
             if reply.cut_off and self.meter.limited_by:
                 raise BudgetSpent(self.meter.limited_by) from None

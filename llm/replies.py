@@ -24,6 +24,7 @@ _LATEX = re.compile(
     r"(?<!\\)\\(?=(?:frac|forall|beta|begin|binom|times|theta|tilde|text(?:bf|it)?|right|rho|nabla)(?![a-z]))"
 )
 _FENCE_END = re.compile(r"\s*```[ \t]*(\n|$)")
+_MOST_OPEN_BRACKETS = 50
 
 
 class BadReply(CallFailed):
@@ -52,14 +53,16 @@ def split_json(text: str) -> Parts:
     end = object_end(text, start) or len(text)
     source = _LATEX.sub(r"\\\\", text[start:end])
     try:
-        data = json.loads(source, strict=False)
-    except (ValueError, RecursionError) as error:
+        data = _cleaned(json.loads(source, strict=False))
+    except RecursionError:
+        raise BadReply("its JSON is nested too deeply") from None
+    except ValueError as error:
         data = _repaired(source)
         if not (isinstance(data, dict) and data):
             raise BadReply(f"it is not valid JSON: {error}") from None
     if "```" in text[:start] and (fence := _FENCE_END.match(text, end)):
         end = fence.end()
-    return Parts(_cleaned(data), text[end:].lstrip(" ").strip("\r\n").rstrip())
+    return Parts(data, text[end:].lstrip(" ").strip("\r\n").rstrip())
 
 
 def object_end(text: str, start: int) -> int | None:
@@ -91,10 +94,21 @@ def tool_calls(message: AIMessage) -> list[ToolCall]:
 
 
 def _repaired(text: str) -> object:
+    if not _is_repairable(text):
+        return None
     try:
-        return json_repair.loads(text)
+        return _cleaned(json_repair.loads(text))
     except (ValueError, RecursionError):
         return None
+
+
+def _is_repairable(text: str) -> bool:
+    """From each round bracket, json_repair reads on until it is closed."""
+    depth = 0
+    for bracket in re.findall("[()]", text):
+        if (depth := max(depth + (1 if bracket == "(" else -1), 0)) > _MOST_OPEN_BRACKETS:
+            return False
+    return True
 
 
 def _cleaned(value: Any) -> Any:
