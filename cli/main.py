@@ -66,11 +66,10 @@ def event_loop() -> Any:
 
 
 def _run(args: argparse.Namespace) -> int:
-    import asyncio
+    from .interruption import INTERRUPTED, run_until_interrupted
 
     try:
-        with asyncio.Runner(loop_factory=event_loop()) as runner:
-            code = runner.run(command(args.command).run(args))
+        code = run_until_interrupted(command(args.command).run(args), event_loop())
         sys.stdout.flush()
         return code
     except BrokenPipeError:
@@ -83,4 +82,4 @@ def _run(args: argparse.Namespace) -> int:
         print(f"fanfold: {error}", *notes, file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED

@@ -1,7 +1,6 @@
 """fanfold task"""
 
 import argparse
-import asyncio
 import os
 import re
 import sys
@@ -144,12 +143,13 @@ async def _retry(earlier: "RunRecord", storage: "Storage", args: argparse.Namesp
 
 
 async def _undo(record: "RunRecord", storage: "Storage", args: argparse.Namespace) -> int:
+    from ...runtime.workers.loop import to_the_end
     from ..session import config_of
 
     graph, config = build(record, storage), config_of(record)
     async with storage.claim(record["run_id"]):
         state = (await graph.aget_state(config)).values
-        output, code = await asyncio.to_thread(undo, record, state, args.partial)
+        output, code = await to_the_end(lambda: undo(record, state, args.partial))
         if output:
             await graph.aupdate_state(config, output, "deliver")
             record["status"] = output["status"]

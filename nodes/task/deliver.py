@@ -5,6 +5,7 @@ from typing import Any
 
 from ...evidence.text.language import language_of
 from ...runtime.usage import summarize
+from ...runtime.workers.loop import to_the_end
 from ...tools.files import Change, Workspace, apply_changes, patch, settle
 from ..runs import finished
 from .answer import write_answer
@@ -19,7 +20,7 @@ async def deliver(state: TaskState, resources: TaskResources) -> dict[str, Any]:
     workspace = await resources.workspace() if has_edits else None
     delivery = await asyncio.to_thread(Delivery, state, workspace)
     if resources.apply:
-        await asyncio.to_thread(delivery.write, partial=resources.partial)
+        await to_the_end(lambda: delivery.write(partial=resources.partial))
     output = await asyncio.to_thread(delivery.output)
     return {**output, **finished(state["run"]["run_id"], output["status"], output["answer"])}
 

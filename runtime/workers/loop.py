@@ -3,6 +3,8 @@
 import asyncio
 import threading
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Hashable
+from contextlib import suppress
+from contextvars import copy_context
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -58,6 +60,17 @@ async def shared(key: Hashable, build: Callable[[], T], close: Callable[[T], Awa
     except Exception:
         clients.pop(key, None)
         raise
+
+
+async def to_the_end(work: Callable[[], T]) -> T:
+    """Like asyncio.to_thread, except that cancelling waits for it. For writes: Ctrl-C abandons any other thread."""
+    thread = asyncio.get_running_loop().run_in_executor(None, copy_context().run, work)
+    try:
+        return await asyncio.shield(thread)
+    finally:
+        while not thread.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([thread])
 
 
 async def gather(*work: Coroutine[Any, Any, T]) -> list[T]:
