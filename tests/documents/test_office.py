@@ -58,6 +58,11 @@ CHOICE_FIELD = (
             "<m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>",
             r"It is $\frac{1}{2}$",
         ),
+        (run("10") + run("6", '<w:position w:val="8"/>') + run(" or 12", "<w:vanish/>"), "10⁶"),
+        (
+            f"<w:r><w:ruby><w:rt>{run('とう')}</w:rt><w:rubyBase>{run('東')}</w:rubyBase></w:ruby></w:r>" + run("京"),
+            "東京",
+        ),
         (TICKED_FIELD + run("Insured"), "☒ Insured"),
         (run("Boat: ") + CHOICE_FIELD, "Boat: Gull"),
         (run("Boat: ") + f"<w:sdt><w:sdtContent>{run('Gull')}</w:sdtContent></w:sdt>", "Boat: Gull"),

@@ -24,6 +24,12 @@ def text_of(page):
         ("<h2>Fares</h2><pre>if x:<br>    y</pre>", "## Fares\n\n```\nif x:\n    y\n```"),
         ("<ul><li><p>One<li>Two<ul><li>More</ul><li></ul>", "- One\n\n- Two\n  - More"),
         ("<ol start=3><li>Pay<li value=7>Go<ol type=a><li>Now</ol></ol>", "3. Pay\n7. Go\n  a. Now"),
+        ("<ol style='list-style-type: lower-alpha'><li>Pay</ol>", "a. Pay"),
+        (
+            "<div role=table><p role=row><b role=columnheader>A</b><b role=columnheader>B</b>"
+            "<p role=row><i role=cell>1</i><i role=cell>2</i>",
+            "| A | B |\n|---|---|\n| 1 | 2 |",
+        ),
         ("<ol type=I start=4><li>Pay</ol>", "IV. Pay"),
         ("<p>Now <s>£400</s> <b style='text-decoration: line-through'>£350</b> £320", "Now £320"),
         ("<p>It <del>never </del>sailed.", "It sailed."),
@@ -65,6 +71,13 @@ def test_a_sites_furniture_goes_and_its_article_stays():
     )
     blocks = ["# Ferries", "In short.", STORY * 9, STORY * 9, "## Cookies", STORY]
     assert text_of(page).split("\n\n") == [block.strip() for block in blocks]
+
+
+def test_a_value_stays_whatever_its_class_is_called():
+    rows = "<tr><th>Book<th>By<th>Score<tr><td>Tides<td><span class=author>Berg</span><td><div class=rating>4</div>"
+    price = "<div><span aria-hidden=true>$4<sup>99</sup></span><span class=sr-only>$4.99</span></div>"
+    text = text_of(f"<script></script><nav>{LINKS}</nav><p>{STORY * 9}</p><table>{rows}</table>{price}")
+    assert text.endswith("| Tides | Berg | 4 |\n\n$4.99")
 
 
 def test_a_forum_keeps_its_comments_and_an_index_its_links():

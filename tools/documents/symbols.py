@@ -45,7 +45,7 @@ def raised(text: str) -> str:
 
 def lowered(text: str, before: str) -> str:
     """Subscript text. CO2 is searched for as it is typed, so only what would lengthen a number is lowered."""
-    return text.translate(_LOWERED) if before[-1:].isdigit() else text
+    return text.translate(_LOWERED) if before[-1:].isdigit() or before.endswith("⁄") else text
 
 
 def is_symbol_font(font: str) -> bool:

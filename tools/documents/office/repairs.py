@@ -20,6 +20,8 @@ _WORD_RUN = re.compile(
     re.DOTALL,
 )
 _WORD_SYMBOL = re.compile(r"<w:sym\b[^<>]*>(?:</w:sym>)?")
+_WORD_HIDDEN = re.compile(r'<w:vanish(?: w:val="(?:1|true|on)")?\s*/>')
+_WORD_READING_AID = re.compile(r"<w:ruby>(?:[^<]++|<(?!w:ruby>|w:rubyBase>))*+<w:rubyBase>")
 _WORD_HYPHEN = re.compile(r"<w:noBreakHyphen\s*/>")
 _WORD_FORM_FIELD = re.compile(r"<w:fldChar\b[^<>]*>\s*<w:ffData>(?:[^<]++|<(?!/?w:fldChar))*+")
 _WORD_STYLE = re.compile(r"<w:style\b((?:[^<]++|<(?!/?w:style\b))*+)")
@@ -48,11 +50,17 @@ def repaired_docx(package: Package) -> bytes:
 
     def run(found: re.Match[str]) -> str:
         style = found[1] + styles.get(_value(found[1], "w:rStyle w:val"), "")
+        if _WORD_HIDDEN.search(found[1]):
+            return _with_text(found, lambda _text, _before: "")
         position = _value(style, "w:vertAlign w:val")
-        shown = _as_shown(_value(style, "w:ascii"), position == "superscript", position == "subscript")
-        return _with_text(found, shown)
+        # Lifted by hand, by 3 points or more.
+        is_lifted = _value(style, "w:position w:val").isdigit() and int(_value(style, "w:position w:val")) >= 6
+        font = _value(style, "w:ascii") or _value(style, "w:hAnsi")
+        return _with_text(found, _as_shown(font, position == "superscript" or is_lifted, position == "subscript"))
 
     def part(_name: str, xml: str) -> str:
+        xml = _WORD_READING_AID.sub("</w:r>", xml)
+        xml = re.sub(r"</w:rubyBase>\s*</w:ruby>", "<w:r>", xml)
         xml = _WORD_RUN.sub(run, _WORD_HYPHEN.sub("<w:t>-</w:t>", xml))
         return _WORD_FORM_FIELD.sub(_with_answer, _WORD_SYMBOL.sub(symbol, xml))
 

@@ -18,10 +18,10 @@ _MARKED_AS_FURNITURE = (
 )
 # Parts of a class or an id. They are believed only on a page that has a site round it.
 _FURNITURE_NAME = re.compile(
-    r"(?<![a-z])(?:nav|navbar|navbox|menu|ads?|advert\w*|tags?|meta|date|cta|skip|search|share|sharing|rating|"
+    r"(?<![a-z])(?:nav|navbar|navbox|menu|ads?|advert\w*|tags?|meta|cta|skip|search|share|sharing|rating|"
     r"author|byline|credits?|paywall|login|signup|modal|popup|flyout|overlay|promo|banner|pager|respond|more|follow)(?![a-z])"
     r"|navigation|sidebar|breadcrumb|footer|cookie|consent|newsletter|subscri|related|recommend|social|sharedaddy"
-    r"|pagination|copyright|disqus|outbrain|taboola|sr-only|screen-reader|visually-?hidden|widget"
+    r"|pagination|copyright|disqus|outbrain|taboola|widget"
 )
 _PART_OF_A_SITE = re.compile(r"comments?(?:-\d+)?$|footer|sidebar|respond$", re.IGNORECASE)
 _COMMENTS_NAME = re.compile(r"comment(?!ary)|kommentar")
@@ -33,6 +33,7 @@ _BLOCK_TAGS = (PARAGRAPH_TAGS | LINE_TAGS | {"pre"}) - {"br"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _CONTENT_TAGS = {"table", "pre", "p", "li", "dl", "blockquote", *_HEADINGS}
 _LINKS_OF_A_SITE = 15
+_LONGEST_VALUE = 200
 _SHORTEST_PROSE = 60
 
 
@@ -90,7 +91,6 @@ def _measured(body: LexborNode) -> _Element:
                 tag = node.tag
                 is_link = tag == "a" and not (node.attributes.get("href") or "#").startswith("#")
                 child = _Element(node, element, has_title=tag == "h1", links=int(is_link))
-                child.in_content = element.in_content or tag in ("pre", "code", "math", "p")
                 element.children.append(child)
                 elements.append(child)
                 pending.append((child, child if tag in _BLOCK_TAGS else block, in_link or is_link))
@@ -106,6 +106,11 @@ def _measured(body: LexborNode) -> _Element:
             parent.links += element.links
             parent.prose += element.prose
             parent.has_title |= element.has_title
+    for element in elements:
+        is_a_value = element.node.tag in ("td", "th", "dd") and element.text < _LONGEST_VALUE
+        if element.in_content or is_a_value or element.node.tag in ("pre", "code", "math", "p"):
+            for child in element.children:
+                child.in_content = True
     return page
 
 
@@ -137,7 +142,7 @@ def _is_furniture(element: _Element, page: _Element, marked: set[int], is_site: 
     holds_the_page = element.prose > page.prose * 0.4 or element.text - element.linked > page.text * 0.7
     if node.mem_id in marked:
         return node.tag == "nav" or not (holds_the_page or _FOLDED_NAME.search(names))
-    if element.in_content or node.tag in ("td", "th", "tr"):
+    if element.in_content or node.tag in ("td", "th", "tr", "dt", "dd"):
         return False
     names = _DESCRIBING_NAME.sub("", names)
     if node.tag == "figcaption" or "caption" in names:

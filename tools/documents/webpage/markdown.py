@@ -31,6 +31,8 @@ _WHITESPACE = re.compile(r"\s+")
 _SPACES = re.compile(" {2,}")
 _PADDED_BREAK = re.compile(r" ?\n ?")
 _SHIFTED = re.compile(r"vertical-align: ?(super|sub)|relative;\s*top: ?(-)", re.IGNORECASE)
+_LIST_STYLE = re.compile(r"(lower|upper)-(alpha|latin|roman)")
+_LIST_STYLES = {("lower", False): "a", ("upper", False): "A", ("lower", True): "i", ("upper", True): "I"}
 _FONT = re.compile(r"""font-family: ?["']?([\w ]+)""", re.IGNORECASE)
 # Until the text is put together, these stand for the end of a list's marker, and for one level of indentation.
 _MARKED, _INDENT = "\x01", "\x02"
@@ -92,6 +94,8 @@ def _block(node: LexborNode) -> str | None:
         return fenced(node.text())
     if node.tag == "table":
         return _table(node)
+    if node.tag == "div" and node.attributes.get("role") in ("table", "grid"):
+        return _table_by_roles(node)
     if node.tag in _HEADINGS:
         text = markdown(node, inline=True)
         return heading(text, _HEADINGS[node.tag]) if len(text) <= _LONGEST_HEADING else text
@@ -167,9 +171,11 @@ def _markers(items: LexborNode) -> Iterator[tuple[int, str]]:
     children = [child for child in items.iter() if child.tag == "li"]
     step = -1 if "reversed" in items.attributes else 1
     number = _number(items, "start", len(children) if step < 0 else 1)
+    styled = _LIST_STYLE.search(items.attributes.get("style") or "")
+    style = _LIST_STYLES[styled[1], styled[2] == "roman"] if styled else items.attributes.get("type") or "1"
     for child in children:
         number = _number(child, "value", number)
-        yield child.mem_id, list_marker(number, items.attributes.get("type") or "1") if items.tag == "ol" else "-"
+        yield child.mem_id, list_marker(number, style) if items.tag == "ol" else "-"
         number += step
 
 
@@ -203,6 +209,12 @@ def _table(table: LexborNode) -> str | None:
         for row in rows
     )
     return caption + table_text(spread(cells), header_rows=header_rows)
+
+
+def _table_by_roles(table: LexborNode) -> str | None:
+    rows = [row.css("[role$=cell], [role$=header]") for row in table.css("[role=row]")]
+    header_rows = 1 if table.css_first("[role=columnheader]") else 0
+    return table_text(([markdown(cell, inline=True) for cell in row] for row in rows), header_rows=header_rows) or None
 
 
 def _names_columns(row: list[LexborNode]) -> bool:
