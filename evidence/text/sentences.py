@@ -22,10 +22,11 @@ _ORDINAL = re.compile(
     r"\b\d\d?\. (?=[a-zà-ÿčřśšž][^\WA-Z]*\b)"
     r"|\b(?i:[ai]m|de[mnrs]|die|das|zu[mr]|vom|(?:sein|ihr)e[mnrs]) \d{1,3}\. (?=\w)"
 )
-# A line was only wrapped if the next goes on in lower case, or if it is long, has no full stop, and the next line opens
-# no list item, table row, heading or field.
+# A line was only wrapped if the next goes on in lower case. So was one that is long and has no full stop, or that ends
+# on a comma or a word which cannot end anything, unless the next opens a list item, table row, heading or field.
 _OWN_LINE = r"[ \t]*(?:[-*+•#|>]\s|\d{1,3}[.)] |[\w-]{1,30}: |\n|$)"
-_WRAPPED = rf"(?:\n(?=[ \t]*[a-z])|(?<=[^\n]{{50}})(?<![.!?:|。！？])\n(?!{_OWN_LINE}))"
+_UNFINISHED = r"(?<=[^\n]{50})(?<![.!?:|。！？])|(?<=,)|(?<= a)|(?<= (?:an|of|to|in|by|or|is))|(?<= (?:the|and|for))"
+_WRAPPED = rf"(?:\n(?=[ \t]*[a-z])|(?:{_UNFINISHED})\n(?!{_OWN_LINE}))"
 _BLOCK = re.compile(rf"\S[^\n]*+(?:{_WRAPPED}[^\n]*+)*+")
 _SENTENCE_END = re.compile(r"[.!?]\W{0,2}\s|[。！？]")
 _LONGEST_SENTENCE = 1000

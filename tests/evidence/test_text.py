@@ -37,6 +37,12 @@ def test_a_texts_languages(text, languages):
 
 def test_a_wrapped_line_goes_on_and_a_field_or_row_stands_alone():
     wrapped = "The steering council accepted this proposal for the release of\nPython 3.15 in March."
-    lines = ["Title: A proposal with a title that is as long as a wrapped line", "Status: Final", wrapped, "| a | b |"]
+    lines = [
+        "Title: A proposal with a title that is as long as a wrapped line",
+        "Status: Final",
+        wrapped,
+        "See the\nSQL table.",
+        "| a | b |",
+    ]
     text = "\n".join(lines)
     assert [text[span.start : span.end] for span in split_sentences(text)] == lines

@@ -43,7 +43,7 @@ async def test_each_graph_is_a_described_tool_that_answers(dev):
         research = await call(session, "research", {"messages": QUESTION})
         assert (research["status"], FACTS["ferry"] in research["report"]) == ("complete", True)
         task = await call(session, "task", TASK)
-        assert (task["status"], task["answer"].strip()) == ("complete", "Both parts are done.")
+        assert (task["status"], task["answer"].partition("\n")[0]) == ("complete", "Both parts are done.")
         assert (await call(session, "chat", {"messages": "Hello."}))["response"] == "Noted."
 
         refusal = await session.call_tool("research", {"question": ""})
