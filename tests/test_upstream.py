@@ -80,6 +80,14 @@ async def test_a_stores_batching_task_can_be_stopped():
         assert store._task.done()
 
 
+def test_sqlite_keeps_a_runs_values_in_the_columns_that_we_search():
+    """tests/faults/test_deleting.py shows the same for PostgreSQL, on a running one."""
+    with SqliteSaver.from_conn_string(":memory:") as saver:
+        graph_of(lambda _: {"items": ["needle"]}, saver).invoke({"items": []}, THREAD)
+        queries = (f"SELECT {column} FROM {table}" for table, column in upstream.SQLITE_VALUES.items())
+        assert any(b"needle" in value for query in queries for (value,) in saver.conn.execute(query).fetchall())
+
+
 @pytest.mark.parametrize("responses", [True, False])
 def test_a_model_says_which_api_it_uses(responses):
     model = ChatOpenAI(model="m", api_key="k", base_url="http://127.0.0.1:9", use_responses_api=responses)
