@@ -38,9 +38,9 @@ def fact_mismatches(facts: list[Fact], alignment: Alignment, *, same_language: b
 
 
 def _rival(fact: Fact, facts: list[Fact], alignment: Alignment, table: "_Table") -> Span | None:
-    in_a_table = fact.mentions and (
-        table.better_cell(fact) if fact.kind == "figure" else _better_row(fact, facts, alignment)
-    )
+    in_a_table = None
+    if fact.mentions:
+        in_a_table = table.better_cell(fact) if fact.kind == "figure" else _better_row(fact, facts, alignment)
     return in_a_table or _displacing_rival(fact, facts, alignment)
 
 
