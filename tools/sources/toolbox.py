@@ -210,7 +210,8 @@ class Toolbox:
             pages, withheld = await asyncio.to_thread(
                 tool_pages, f"{name} {given}", output, self.scope, list(arguments.values())
             )
-        errors = [f"{name} returned text that names a site outside this run's domains, so it was withheld"] * withheld
+        problem = f"{name} returned text that names a site outside this run's domains, so it was withheld"
+        errors = [problem] if withheld else []
         return Retrieved(admitted(name, pages, self.scope), errors=errors)
 
     async def _paid(self, source: Source, call: Callable[[], Awaitable[T]]) -> T:
