@@ -47,7 +47,7 @@ class Judge:
         questions = await asyncio.to_thread(self._questions, claims, findings)
         judgements: list[Judgement | None] = []
         failure = None
-        waiting = _batches(questions, findings, room)[::-1]
+        waiting = (await asyncio.to_thread(_batches, questions, findings, room))[::-1]
         while waiting:
             batch = waiting.pop()
             try:

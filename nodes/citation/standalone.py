@@ -48,7 +48,8 @@ class CitationState(CitationInput, CitationOutput):
 
 
 async def citation(state: CitationState, resources: Resources) -> CitationOutput:
-    report, run = read_report(state.get("report")), await new_run(resources, CitationSettings)
+    report = await asyncio.to_thread(read_report, state.get("report"))
+    run = await new_run(resources, CitationSettings)
     judge = await optional_judge(run.settings, resources, run.started)
     findings = await asyncio.to_thread(_findings, state.get("documents"))
     checked = await check_draft(await asyncio.to_thread(_draft, report, findings), findings, judge)

@@ -39,7 +39,8 @@ _OUR_REMARKS = re.compile(
 async def start(state: VerifyState, resources: Resources, folder: Path | None) -> dict[str, Any]:
     last = state["messages"][-1:]
     # On a thread, `report` may still hold the last answer, and a new message is the new report.
-    report = read_report(last[0].text if last and last[0].type == "human" and _is_stale(state) else state.get("report"))
+    given = last[0].text if last and last[0].type == "human" and _is_stale(state) else state.get("report")
+    report = await asyncio.to_thread(read_report, given)
     run = await new_run(resources, VerifySettings)
     settings = run.settings
     await optional_judge(settings, resources, run.started, offline=settings.offline)
