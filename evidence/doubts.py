@@ -8,6 +8,7 @@ from .statements import Statement
 from .support.check import compare
 from .support.document import read
 from .support.mismatches import Mismatch
+from .text.language import languages_in
 
 # With less than this share of its words in the evidence, a claim may well be about something else.
 _LEAST_SHARED_WORDING = 0.25
@@ -21,7 +22,9 @@ def doubts_on(claim: Statement, passages: Sequence[Passage], given: str = "") ->
     text = claim.as_checked(evidence)
     comparison = compare(text, evidence)
     doubts = [one for one in comparison.mismatches if one.absent or one.kind != "name"]
-    if not passages:
+    # A short claim does not show its language, but is likely to be in the user's.
+    languages = languages_in(text) or languages_in(given)
+    if not passages or (languages and languages[0] not in read(evidence).languages):
         doubts = list(filter(is_invented, doubts))
     elif comparison.same_language and shared_wording(text, evidence) < _LEAST_SHARED_WORDING:
         doubts.append(Mismatch("wording"))

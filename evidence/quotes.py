@@ -13,6 +13,7 @@ from .text.sentences import split_sentences
 MOST_QUOTES = 3
 _BLOCK_OF_CODE = re.compile(r"[^\n]+(?:\n[^\n]+){0,11}")
 _TABLE_RULE = re.compile(r"[-:|=~^#*`\s]+")
+_TABLE_HEADER = re.compile(r"^\|.*\|(?=\n\|[-:| ]+$)", re.MULTILINE)
 
 
 class Quote(NamedTuple):
@@ -26,7 +27,7 @@ def quotes_for(claim: str, passages: Sequence[Passage], most: int = MOST_QUOTES,
     Each further sentence adds a fair part of what those before it lack.
     """
     quotes = [Quote(text, one) for one in passages for text in _sentences(one["text"], one.get("code", False))]
-    # A sentence often leaves its subject to its title and headings.
+    # A sentence often leaves its subject to its title and headings, and a row to its table's header.
     lookup = Lookup((quote.text for quote in quotes), (_context(quote.passage) for quote in quotes))
     pointed = next((place for place, quote in enumerate(quotes) if holds(quote.text, pointer)), None)
     return [quotes[place] for place in lookup.covering(claim, most, first=pointed)] or quotes[:1]
@@ -42,12 +43,12 @@ def _letters(text: str) -> str:
 
 
 def _context(passage: Passage) -> str:
-    return " ".join([passage["title"], *passage.get("headings", ())])
+    return " ".join([passage["title"], *passage.get("headings", ()), *_TABLE_HEADER.findall(passage["text"])])
 
 
 @lru_cache(maxsize=1024)
 def _sentences(text: str, is_code: bool) -> list[str]:
     if is_code:
         return _BLOCK_OF_CODE.findall(text)
-    sentences = (text[span.start : span.end] for span in split_sentences(text))
-    return [sentence for sentence in sentences if not _TABLE_RULE.fullmatch(sentence)] or [text]
+    sentences, headers = (text[span.start : span.end] for span in split_sentences(text)), _TABLE_HEADER.findall(text)
+    return [one for one in sentences if one not in headers and not _TABLE_RULE.fullmatch(one)] or [text]

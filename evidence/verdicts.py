@@ -185,6 +185,11 @@ class Record:
             own = self._passages(claim.ids)
             return own if own and claim.is_cited else self._backing(claim) or own
         chosen, own = self._passages(judgement.ids), self._passages(claim.ids)
+        if judgement.verdict in ("advice", "no_claim") and not claim.is_cited:
+            # Advice cites nothing, so a figure that it takes from any of the findings is not invented.
+            unanswered = (doubt.written for doubt, answer in (judgement.answers or {}).items() if not answer)
+            holders = (place for written in unanswered for place in self._lookup.closest(written, _CANDIDATES))
+            return [*own, *self._passages([*self.closest(claim), *(self._numbers[place] for place in holders)])]
         if not chosen:
             return own or self._passages(self.closest(claim))
         # The writer's passages stay if the judge's choice lacks a figure that they have.

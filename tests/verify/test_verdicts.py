@@ -318,3 +318,20 @@ def test_sentences_in_a_row_from_one_source_are_marked_once():
     result = cited(f"{seats} [F2] {built} [F2] {ferry} [F1]\n\n{ferry} [F1] The ferry has 99 decks. [F1]", APPROVED)
     assert result.text.startswith(f"{seats} {built} [1] {ferry} [2]\n\n{ferry} [2] The ferry has 99 decks. [2] [weak")
     assert all(found["quotes"] for found in result.claims)
+
+
+def test_advice_may_use_a_figure_from_any_finding():
+    report = "Board the ferry Solveig, which carries passengers on each crossing, for the 1871 view."
+    doubts = Record(FINDINGS).doubts(read_draft(report, []).statements[0])
+    assert claim(report, Judgement("advice", answers=dict.fromkeys(doubts, "")))["verdict"] == "advice"
+
+
+def test_a_row_is_quoted_and_not_the_header_that_has_more_of_the_claims_words():
+    text = "| Sales region | Units sold |\n|---|---|\n| North | 40 |\n| South | 55 |"
+    findings = {1: verbatim({**FINDINGS[1]["passages"][0], "text": text})}
+    assert claim("The South sales region sold 55 units. [F1]", APPROVED, findings)["quotes"] == ["| South | 55 |"]
+
+
+def test_a_short_claim_in_the_users_language_is_not_doubted_for_its_wording():
+    result = cited("Große Schiffe warten. [F1]", APPROVED, question="Wie viele Leute passen auf die Fähre?")
+    assert result.claims[0]["verdict"] == "supported"
