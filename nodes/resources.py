@@ -9,7 +9,7 @@ from langgraph.runtime import Runtime, get_runtime
 
 from ..llm import Gateway, Models
 from ..llm.prompts import PLACEHOLDER
-from ..runtime.budget import UNLIMITED, Allowance, Meter
+from ..runtime.budget import Allowance, Meter
 from ..runtime.errors import UsageError
 from ..runtime.settings import Operator, Settings
 from ..runtime.settings.ceilings import check_ceilings
@@ -51,7 +51,8 @@ class Resources:
         given = [name for name in schema.model_fields if name.endswith("model")] if self.models.default else of_roles
         return schema.resolve(context, {**dict.fromkeys(given), **self.defaults}, self.operator)
 
-    def gateway(self, role: str, settings: Settings, allowance: Allowance = UNLIMITED, **options: Any) -> Gateway:
+    def gateway(self, role: str, settings: Settings, allowance: Allowance, **options: Any) -> Gateway:
+        """`allowance` is this step's part of the budget. UNLIMITED is for a step that calls no model."""
         return Gateway(role, self.models, settings, self.operator, Meter(allowance), **options)
 
 

@@ -12,6 +12,7 @@ from langgraph.config import get_config
 from langgraph.types import Overwrite
 
 from ..llm.models import NoModel
+from ..runtime.budget import UNLIMITED
 from ..runtime.errors import UsageError
 from ..runtime.events import RunFinished, RunStarted, emit
 from ..runtime.graph import is_nested
@@ -47,7 +48,7 @@ async def new_run(resources: Resources, schema: type[S], roles: Iterable[str] = 
         raise UsageError(f"{pausing[0]} pauses the run, which needs a thread. Give a checkpointer and a thread_id.")
     for role in roles:
         try:
-            await resources.gateway(role, settings).check()
+            await resources.gateway(role, settings, UNLIMITED).check()
         except NoModel:
             break  # Raised only by a graph that was built to manage without one.
     return NewRun(_new_run_id(), started, settings)

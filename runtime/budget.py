@@ -24,9 +24,10 @@ from .workers.submission import submitted_at
 
 
 class Pooled(TypedDict):
-    """A step's claim on the run's account, which the run's start names. Pairs are tokens and dollars.
+    """A step's claim on the run's account, which is found by when the run `started`. Pairs are tokens and dollars.
 
-    The step may spend until the run's total reaches `ceiling`. Only a call's margin of error may reach on to `whole`.
+    The step may start a call while the run's total, with that call's likely cost, stays under `ceiling`. The call's
+    worst case must stay under `whole`, the run's full budget.
     """
 
     started: float
@@ -77,7 +78,8 @@ def budget_left(
 ) -> Allowance:
     """What remains once `reserve`, a fraction of the whole budget, is set aside for later steps.
 
-    `started` names the run, so all of its steps give the same. The seconds `waited` for the user are not the run's.
+    Every step must give the same `started`, the run's own, as that finds its account. The seconds `waited` for the user
+    do not count.
     """
     tokens, dollars, seconds = settings.budget_tokens, settings.budget_dollars, settings.budget_seconds
     usable = 1 - reserve
@@ -137,10 +139,11 @@ def share(allowance: Allowance, fraction: float) -> Allowance:
     return part
 
 
-def shares(theirs: Allowance, whole: Allowance, workers: int) -> list[Allowance]:
-    """Parts of `theirs` for workers that search. A reserve is no use with nothing found, so they may dip into it.
+def shares_for_searching(theirs: Allowance, whole: Allowance, workers: int) -> list[Allowance]:
+    """Equal shares of `theirs`, which is `whole` less what is kept back for writing the answer.
 
-    They get at least half of the time that is left in `whole`, and the price of one search.
+    If nothing is found, there is no answer to write. So the workers always get half of the time that is left, and the
+    price of one search, even if that comes out of what was kept back.
     """
     theirs = theirs.copy()
     if theirs["deadline"] is not None and whole["deadline"] is not None:

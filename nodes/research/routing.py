@@ -4,7 +4,7 @@ from typing import Literal
 
 from langgraph.types import Send
 
-from ...runtime.budget import shares
+from ...runtime.budget import shares_for_searching
 from .journal import RESERVE_AFTER_RESEARCH, Journal
 from .state import ResearchState
 from .subagent.state import Assignment
@@ -24,7 +24,7 @@ def next_step(state: ResearchState) -> Literal["lead", "clarify", "review", "cit
         return "lead"
     if journal.settings.review_plan and len(journal.plans) == 1:
         return "review"
-    allowances = shares(journal.budget(RESERVE_AFTER_RESEARCH), journal.budget(), len(entry["subtasks"]))
+    allowances = shares_for_searching(journal.budget(RESERVE_AFTER_RESEARCH), journal.budget(), len(entry["subtasks"]))
     assignments = (
         Assignment(
             run_id=journal.run["run_id"],

@@ -8,6 +8,7 @@ from urllib.parse import urldefrag
 
 from langgraph.types import Overwrite
 
+from ...runtime.budget import UNLIMITED
 from ...runtime.events import notice
 from ...runtime.settings.research import Allowances
 from ...runtime.text import estimate_tokens
@@ -46,7 +47,7 @@ async def prepare(state: TableState, resources: TableResources) -> dict[str, Any
         fixed = estimate_tokens(resources.prompts["row"] + run["ask"] + list_columns(plan["columns"]))
         calls = [_likely(subject, fixed, settings.reading) for subject in to_fill]
         rows = "1 row" if len(to_fill) == 1 else f"{len(to_fill):,} rows"
-        plan["estimate"] = await estimate(rows, calls, resources.gateway("row", settings))
+        plan["estimate"] = await estimate(rows, calls, resources.gateway("row", settings, UNLIMITED))
         notice(plan["estimate"])
     return {
         "plan": {**plan, "asked_at": time.time()},

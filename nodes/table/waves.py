@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from langgraph.types import Send
 
-from ...runtime.budget import Allowance, share, shares
+from ...runtime.budget import Allowance, share, shares_for_searching
 from ...runtime.events import step_started
 from ...runtime.text import estimate_tokens
 from ...tools.sources.attached import url_of
@@ -48,7 +48,7 @@ def to_rows(state: TableState) -> Literal["collect", "assemble"] | list[Send]:
         return "collect"
     charges = charges_of(state)
     at_once = min(len(positions), settings_of(run).max_workers)
-    allowance = shares(budget(state, charges, RESERVE_FOR_THE_JUDGE), budget(state, charges), at_once)[0]
+    allowance = shares_for_searching(budget(state, charges, RESERVE_FOR_THE_JUDGE), budget(state, charges), at_once)[0]
     jobs = (
         Assignment(
             run=run,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...llm import BadReply, Gateway
-from ...runtime.budget import budget_left
+from ...runtime.budget import UNLIMITED, budget_left
 from ...runtime.errors import BudgetSpent, UsageError
 from ...runtime.events import Planned, emit, notice, step_started
 from ...runtime.settings.task import MOST_SUBTASKS
@@ -61,7 +61,7 @@ async def announced(state: TaskState, resources: TaskResources, plan: Plan) -> P
     log(run["run_id"], "plan", **plan)
     emit(Planned(type="planned", round=1, subtasks=[label(subtask) for subtask in to_do]))
     if len(to_do) > 1 and not resources.worker:
-        gateway = resources.gateway("worker", settings_of(run))
+        gateway = resources.gateway("worker", settings_of(run), UNLIMITED)
         plan["estimate"] = await estimate(plan["estimate"], [_likely_tokens(subtask) for subtask in to_do], gateway)
         notice(plan["estimate"])
     return plan

@@ -1,23 +1,23 @@
-"""A misspelt ceiling would be no ceiling at all, so their names are checked against every graph's settings."""
+"""A misspelt ceiling would be no ceiling at all, so their names are checked against every graph's settings.
+
+They are all imported here, so that the settings of a graph that is not loaded count too.
+"""
 
 from typing import get_args
 
 from ..errors import UsageError
-from .chat import ChatSettings
+from . import chat, research, table, task, verify  # noqa: F401 # pyright: ignore[reportUnusedImport]
+from .common import Settings
 from .operator import Operator
-from .research import ResearchSettings
-from .table import TableSettings
-from .task import TaskSettings
-from .verify import VerifySettings
-
-_NUMERIC = {
-    name
-    for schema in (ResearchSettings, TableSettings, TaskSettings, ChatSettings, VerifySettings)
-    for name, field in schema.model_fields.items()
-    if {int, float} & {field.annotation, *get_args(field.annotation)}
-}
 
 
 def check_ceilings(operator: Operator) -> None:
-    if unknown := operator.ceilings.keys() - _NUMERIC:
+    if operator.ceilings and (unknown := operator.ceilings.keys() - _numeric_names(Settings)):
         raise UsageError(f"{min(unknown)!r} is not a numeric setting. Correct it in FANFOLD_CEILINGS.")
+
+
+def _numeric_names(schema: type[Settings]) -> set[str]:
+    """Those of the schema and of all that extend it."""
+    fields = schema.model_fields.items()
+    own = {name for name, field in fields if {int, float} & {field.annotation, *get_args(field.annotation)}}
+    return own.union(*map(_numeric_names, schema.__subclasses__()))

@@ -74,7 +74,8 @@ class Settings(BaseModel):
 
     @classmethod
     def roles(cls) -> list[str]:
-        return [name.removesuffix("_effort") for name in cls.model_fields if name.endswith("_effort")]
+        named = (name.removesuffix("_model") for name in cls.model_fields if name.endswith("_model"))
+        return [role for role in named if role not in ("fallback", "use")]
 
     def for_role(self, role: str, name: str) -> str | None:
         return getattr(self, f"{role}_{name}", None)
