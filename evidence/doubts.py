@@ -12,6 +12,7 @@ from .text.language import languages_in
 
 # With less than this share of its words in the evidence, a claim may well be about something else.
 _LEAST_SHARED_WORDING = 0.25
+_FEWEST_WORDS = 3
 
 
 def doubts_on(claim: Statement, passages: Sequence[Passage], given: str = "") -> list[Mismatch]:
@@ -26,7 +27,7 @@ def doubts_on(claim: Statement, passages: Sequence[Passage], given: str = "") ->
     languages = languages_in(text) or languages_in(given)
     if not passages or (languages and languages[0] not in read(evidence).languages):
         doubts = list(filter(is_invented, doubts))
-    elif comparison.same_language and shared_wording(text, evidence) < _LEAST_SHARED_WORDING:
+    elif comparison.same_language and _is_unrelated(text, evidence):
         doubts.append(Mismatch("wording"))
     if doubts and given:
         lacking = {one.written for one in compare(text, given).mismatches if one.absent}
@@ -38,6 +39,12 @@ def doubts_on(claim: Statement, passages: Sequence[Passage], given: str = "") ->
 def is_invented(doubt: Mismatch) -> bool:
     """A claim that is too long to check counts, or any figure could pass inside one."""
     return doubt.absent and doubt.kind in ("figure", "date", "quotation", "length")
+
+
+def _is_unrelated(text: str, evidence: str) -> bool:
+    """Figures are checked by value, and a label has too few words to tell by."""
+    words = sum(not term.isdecimal() for term in read(text).terms)
+    return words >= _FEWEST_WORDS and shared_wording(text, evidence) < _LEAST_SHARED_WORDING
 
 
 def _is_in(doubt: Mismatch, given: str) -> bool:

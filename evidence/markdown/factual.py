@@ -8,6 +8,7 @@ _MAX_LABEL_WORDS = 8
 _NUMBERING = re.compile(r"^(?:(?:step|part|phase|section|table|figure) )?\d{1,2}(?:\.\d+)*[.):、] ?", re.IGNORECASE)
 # At most two words, since three can be a headline: "Pfizer Buys Seagen."
 _RUN_IN_HEADING = re.compile(r"[A-Z][a-z-]{3,}(?: (?:and |& )?[A-Z][a-z-]+)?\.")
+_NAME_WITH_A_NUMBER = re.compile(r"(?:[A-Z]\w* )?\d+(?: [A-Z]+)?[.:]")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _FIGURE_OR_QUOTATION = re.compile(r"[\d%\"“「]")
 _IDEOGRAPH = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
@@ -48,6 +49,8 @@ def is_factual(sentence: str, *, bold: bool = False) -> bool:
     """Whether plain `sentence` may assert something. `bold` says that it is set in bold from end to end."""
     sentence = _NUMBERING.sub("", sentence) if bold else sentence
     if not any(character.isalnum() for character in sentence):
+        return False
+    if bold and _NAME_WITH_A_NUMBER.fullmatch(sentence):
         return False
     if _FIGURE_OR_QUOTATION.search(_YEAR.sub("", sentence)):
         return True

@@ -335,3 +335,7 @@ def test_a_row_is_quoted_and_not_the_header_that_has_more_of_the_claims_words():
 def test_a_short_claim_in_the_users_language_is_not_doubted_for_its_wording():
     result = cited("Große Schiffe warten. [F1]", APPROVED, question="Wie viele Leute passen auf die Fähre?")
     assert result.claims[0]["verdict"] == "supported"
+
+
+def test_a_label_with_a_number_in_its_name_is_no_claim_and_borrows_no_citation():
+    assert cited(f"**Boeing 787.** {PAGES[0].text} [F1]", APPROVED).text == f"**Boeing 787.** {PAGES[0].text} [1]"
