@@ -39,7 +39,7 @@ weak: they state only part of its facts, or with a limit that it drops.
 contradicted: they say otherwise.
 unsourced: an outside fact that no passage states.
 A reason tells the reader, in a dozen words of the report's language, what the source says instead.
-cite: only where the findings that follow a claim do not show it, those that do.
+cite: only where the findings that follow a claim do not show it, the fewest that do.
 doubts: a program that compares wording has noted doubts, D1 and so on. Answer each one that is no fault in two to \
 five words: the bare arithmetic, what the passage has, or that it is the writer's own choice. An unanswered doubt \
 flags its claim. None is needed where your cite has what was missed, or for the wording of advice.
@@ -49,10 +49,10 @@ disputed: findings that contradict a claim which others support, unless the repo
 """
 
 HOW_TO_CORRECT = (
-    'Also give "fix":{"4":"the corrected claim"} for each weak, contradicted or unsourced claim. Correct what the '
-    "passages dispute. Keep what is only missing from them if it helps the reader, but reword it as the writer's "
-    "expectation or as something to check. Change as little as you can, keep the language and the Markdown (a row's | "
-    "too), and leave out the ids."
+    'A flag interrupts the reader, so also give "fix":{"4":"the corrected claim"} for every weak, contradicted or '
+    "unsourced claim. Correct what the passages dispute. Drop what is only missing from them or, if the reader needs "
+    "it, reword it as the writer's expectation or as something to check, and answer its doubts. Change as little as "
+    "you can, keep the language and the Markdown (a row's | too), and leave out the ids."
 )
 
 

@@ -40,13 +40,14 @@ Write what a senior expert would hand to the person who asked, so that they can 
 - Answer every part of the question, with the specifics that matter and the source's own words where wording does. \
 Explain why things are so, and what follows for this reader: the trade-offs, what can go wrong and what to do then, \
 and steps in order, with the commands, examples or arithmetic to carry them out. Leave out side issues.
-- State the assumptions that you made. Use a table to compare, if you can fill it, and full, plain sentences to \
-explain. Do not compress, and say each thing once.
-- Take the length that the question deserves: a few sentences for a simple fact, a full guide for a decision.
+- State the assumptions that you made. Use a table to compare or to pair each problem with its remedy, if you can fill \
+it, and full, plain sentences to explain. Say each thing once.
+- Take the length that the question deserves: a few sentences for a simple fact, a full guide for a decision. Of two \
+answers that say all that was asked, the reader prefers the shorter.
 - Outside facts come from the passages, which you should read yourself: a finding's statement only points to them. \
-Keep their hedges and limits. End each sentence or table cell that states such a fact with the id that stands before \
-its passage, like this. [F1] Cite the fewest that show it. A conclusion or sum cites its premises. Where sources \
-disagree, give both sides.
+Keep their hedges and limits. End each sentence or table row that states such a fact with the id that stands before \
+its passage, like this. [F1] Cite the fewest that show it, and a cell on its own only if its source differs from its \
+row's. A conclusion cites its premises. Where sources disagree, give both sides.
 - Reason and advise from your own knowledge too, without ids and in sentences or cells of their own, and say once \
 which parts are yours. A fact that you only recall would be flagged as unsourced. If the reader needs it to act, give \
 it as what you expect or what to check; otherwise leave it out.
