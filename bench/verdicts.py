@@ -1,78 +1,81 @@
-"""What code makes of a claim when the citation model approves everything, or is absent.
+"""What code lets through when the judge approves everything, or is absent.
 
     python -m bench.verdicts DATA [--seed N]
 
-Each claim is judged as `fanfold verify` judges it: on the passages that are chosen for it from its page.
+Each claim is judged as `fanfold verify` judges it: on the passages that are chosen for it from its page. Only claims
+that hold as they stand are altered, so that a flag is owed to the alteration.
 """
 
 import argparse
 import random
+import re
 from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from fanfold.evidence.audit import select_passages
-from fanfold.evidence.citing import cite
-from fanfold.evidence.drafts import read_draft
-from fanfold.evidence.findings import cached_check, verbatim
-from fanfold.evidence.passages import Page, cut
+from fanfold.evidence.doubts import doubts_on
+from fanfold.evidence.passages import Page, Passage, cut
 from fanfold.evidence.statements import Statement
-from fanfold.evidence.support.document import SHORT_TEXTS
-from fanfold.evidence.verdicts import UNRELATED, Judgement, Ruling, rule_on, weigh
+from fanfold.evidence.verdicts import FLAGGED, Judgement, weigh
 
-from .reports import cpu_seconds
 from .support_alterations import SHAPES, alter
 from .support_data import Example, load_sets
 
-APPROVED, DERIVED = Judgement("supported"), Judgement("derived")
+_SIX_WORDS = re.compile(r"(?<= )(?:[a-z]{2,} ){5}[a-z]{2,}(?= )")
 
 
-def rulings(claim: str, source: str, *judgements: Judgement | None) -> list[Ruling]:
-    passages = cut(Page("https://bench.example/", "Page", source))
-    chosen = [passages[place] for place in select_passages(passages, [claim])[0]]
-    return [weigh(Statement(claim, [1]), judgement, chosen) for judgement in judgements]
+@lru_cache(maxsize=2)
+def passages_in(source: str) -> list[Passage]:
+    return cut(Page("https://bench.example/", "Page", source))
 
 
-def measure(examples: list[Example], seed: int = 0) -> dict[str, list[bool]]:
-    chance, rows = random.Random(seed), defaultdict[str, list[bool]](list)
+def chosen_for(claim: str, source: str) -> list[Passage]:
+    passages = passages_in(source)
+    return [passages[place] for place in select_passages(passages, [claim])[0]] if passages else []
+
+
+def passes(claim: str, source: str) -> dict[str, bool]:
+    """Whether the claim goes unflagged under each kind of judge."""
+    statement, chosen = Statement(claim, [1]), chosen_for(claim, source)
+    excuses = dict.fromkeys(doubts_on(statement, chosen), "the passage has it")
+    judges = {
+        "approves": Judgement("supported"),
+        "derives": Judgement("derived"),
+        "advises": Judgement("advice"),
+        "excuses": Judgement("supported", answers=excuses),
+        "absent": None,
+    }
+    rulings = {name: weigh(statement, judgement, chosen) for name, judgement in judges.items()}
+    return {name: not ruling or ruling.verdict not in FLAGGED for name, ruling in rulings.items()}
+
+
+def with_quotations(example: Example, chance: random.Random) -> Iterator[tuple[str, str]]:
+    """The claim, and after it six words from its passages in quotation marks: as they are, and with one replaced."""
+    text = "\n".join(passage["text"] for passage in chosen_for(example.claim, example.source))
+    if not (runs := _SIX_WORDS.findall(text)):
+        return
+    words, place = chance.choice(runs).split(), chance.randrange(6)
+    other = chance.choice(sorted({word for run in runs for word in run.split()} - {words[place]}))
+    for row, quoted in (("true", words), ("altered", [*words[:place], other, *words[place + 1 :]])):
+        yield f"quotation, {row}", f'{example.claim.rstrip(". ")}: "{" ".join(quoted)}".'
+
+
+def measure(examples: list[Example], seed: int) -> dict[str, list[dict[str, bool]]]:
+    chance, rows = random.Random(seed), defaultdict[str, list[dict[str, bool]]](list)
     names = sorted({name for example in examples for name in SHAPES["name"][1].findall(example.claim)})
     for example in examples:
-        approved, alone = rulings(example.claim, example.source, APPROVED, None)
-        if not example.supported:
-            rows["no model: an unsupported claim is flagged"].append(alone.verdict != "supported")
+        original = passes(example.claim, example.source)
+        rows["as labelled: supported" if example.supported else "as labelled: not supported"].append(original)
+        if not (example.supported and original["approves"]):
             continue
-        rows["no model: a supported claim is kept"].append(alone.verdict == "supported")
-        rows["approved: a supported claim is kept"].append(approved.verdict == "supported")
-        rows["approved: a supported claim is called unrelated"].append(UNRELATED in approved.reasons)
+        altered = [(f"{kind}, {origin}", claim) for kind, origin, claim in alter(example, names, chance)]
+        for row, claim in (*altered, *with_quotations(example, chance)):
+            rows[row].append(passes(claim, example.source))
         other = chance.choice([other for other in examples if other.group != example.group])
-        approved, derived = rulings(example.claim, other.source, APPROVED, DERIVED)
-        rows["approved: on another page it is flagged"].append(approved.verdict == "weak")
-        rows["derived: on another page it is flagged"].append(derived.verdict == "weak")
-        for kind, origin, claim in alter(example, names, chance):
-            approved, derived = rulings(claim, example.source, APPROVED, DERIVED)
-            rows[f"approved: a value {origin} is flagged"].append(approved.verdict == "weak")
-            if kind == "figure" and origin == "not on the page":
-                rows["derived: an invented figure is flagged"].append(derived.verdict == "weak")
+        rows["on another claim's page"].append(passes(example.claim, other.source))
     return rows
-
-
-def print_scaling(examples: list[Example]) -> None:
-    """The findings grow with the report, and every other sentence cites none, so code has to look for one."""
-
-    def seconds(count: int) -> float:
-        pages = [Page(f"https://bench.example/{n}", "Page", one.source[:400]) for n, one in enumerate(examples[:count])]
-        findings = {number: verbatim(cut(page)[0]) for number, page in enumerate(pages, 1)}
-        report = "\n\n".join(f"{one.claim} {f'[F{n}]' * (n % 2)}" for n, one in enumerate(examples[:count], 1))
-
-        def run(text: str) -> object:
-            cached_check.cache_clear()
-            SHORT_TEXTS.cache_clear()
-            draft = read_draft(text, findings.values())
-            return cite(draft, rule_on(draft.statements, [APPROVED] * len(draft.statements), findings))
-
-        return cpu_seconds(run, report)
-
-    small, large = seconds(100), seconds(1000)
-    print(f"citing 100 claims: {small * 1000:.0f} ms of CPU; 1,000: {large / small:.1f}x that")
 
 
 def main() -> None:
@@ -82,10 +85,10 @@ def main() -> None:
     arguments = parser.parse_args()
     sets = load_sets(arguments.data)
     for name in ("WiCE", "ExpertQA"):
-        print(name)
+        print(f"{name}: the share that passes with no flag")
         for row, results in sorted(measure(sets[name], arguments.seed).items()):
-            print(f"  {row:56} {sum(results) / len(results):6.1%} of {len(results)}")
-    print_scaling(random.Random(0).sample(sets["factcheck"], 1000))
+            shares = (f"{judge} {sum(one[judge] for one in results) / len(results):6.1%}" for judge in results[0])
+            print(f"  {row:28} {len(results):4}", *shares, sep="  ", flush=True)
 
 
 if __name__ == "__main__":
