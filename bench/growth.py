@@ -28,11 +28,10 @@ CASES: list[tuple[str, Callable[[int], object], int]] = [
     ("rows, for two claims in verify", inputs.claims_against_a_table, 32_000),
     ("rows, given whole to check_support", lambda rows: check_support("Part 9 cost 12.", inputs.table(rows)), 3_200),
 ]
-_FIRST_SIZE, _STEP, _STEPS = 1_500, 3, 4
+_SIZES = [1_000 * 3**step for step in range(7)]
 # Three times the text takes three times as long if all is well, and nine times if the work is quadratic.
-_TOO_FAST = 5.5
-_NOISE_SECONDS = 0.003
-_TELLING_SECONDS = 0.5
+_TOO_FAST = 5
+_TELLING_SECONDS = 0.06
 
 
 def cpu_seconds(work: Callable[[T], object], given: T) -> float:
@@ -50,14 +49,15 @@ def print_cases() -> None:
 
 
 def outgrows(parse: Callable[[str], object], pattern: inputs.Pattern) -> str | None:
-    """One fast step may be noise, so it takes a second, and a time that matters."""
-    before = cpu_seconds(parse, pattern.text(_FIRST_SIZE))
-    for step in range(1, _STEPS + 1):
-        seconds = cpu_seconds(parse, text := pattern.text(_FIRST_SIZE * _STEP**step))
-        if seconds < _NOISE_SECONDS or seconds < _TOO_FAST * before:
-            return None
-        if step > 1 and seconds > _TELLING_SECONDS:
-            return f"{len(text):,} characters take {seconds:.1f} s, {seconds / before:.0f} times as long as a third"
+    """The text grows until its time tells. One fast step may be noise, so it takes a second."""
+    before, fast_steps = cpu_seconds(parse, pattern.text(_SIZES[0])), 0
+    for size in _SIZES[1:]:
+        seconds = cpu_seconds(parse, text := pattern.text(size))
+        if seconds > _TELLING_SECONDS:
+            if seconds < _TOO_FAST * before:
+                return None
+            if (fast_steps := fast_steps + 1) == 2:
+                return f"{len(text):,} characters take {seconds:.1f} s, {seconds / before:.0f} times a third of them"
         before = seconds
     return None
 
