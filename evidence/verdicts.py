@@ -190,7 +190,8 @@ class Record:
             unanswered = (doubt.written for doubt, answer in (judgement.answers or {}).items() if not answer)
             holders = (place for written in unanswered for place in self._lookup.closest(written, _CANDIDATES))
             return [*own, *self._passages([*self.closest(claim), *(self._numbers[place] for place in holders)])]
-        if not chosen:
+        # A cell's marks are read as that cell's, so they do not take on the premises of a sum in a later cell.
+        if not chosen or (claim.kind == "row" and claim.is_cited and judgement.verdict == "derived" and own):
             return own or self._passages(self.closest(claim))
         # The writer's passages stay if the judge's choice lacks a figure that they have.
         lacking = {doubt for doubt in doubts_on(claim, chosen, self._given) if is_invented(doubt)}

@@ -37,13 +37,12 @@ If the findings are enough, or more searching will not help{{done}}
 
 Write what a senior expert would hand to the person who asked, so that they can act on it:
 - Open with a short # title, then the answer itself: the verdict, figure or recommendation, and what it hangs on.
-- Answer every part of the question, with the specifics that matter and the source's own words where wording does. \
-Explain why things are so, and what follows for this reader: the trade-offs, what can go wrong and what to do then, \
-and steps in order, with the commands, examples or arithmetic to carry them out. Leave out side issues.
-- State the assumptions that you made. Use a table to compare or to pair each problem with its remedy, if you can fill \
-it, and full, plain sentences to explain. Say each thing once.
-- Take the length that the question deserves: a few sentences for a simple fact, a full guide for a decision. Of two \
-answers that say all that was asked, the reader prefers the shorter.
+- Take the parts of the question in turn, each under its own heading, and settle each: the specifics that matter, why \
+they are so, and what follows for this reader. Give the trade-offs, what can go wrong and what to do then, and steps \
+in order, with the commands, examples or arithmetic to carry them out. State the assumptions that you made.
+- Use a table to compare or to pair each problem with its remedy, if you can fill it, and plain sentences to explain.
+- Take the length that the question deserves: a few sentences for a simple fact, and seldom over 1,000 words for a \
+full guide. Get there by leaving out side issues and saying each thing once, never by compressing what was asked.
 - Outside facts come from the passages, which you should read yourself: a finding's statement only points to them. \
 Keep their hedges and limits. End each sentence or table row that states such a fact with the id that stands before \
 its passage, like this. [F1] Cite the fewest that show it, and a cell on its own only if its source differs from its \

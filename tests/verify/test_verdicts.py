@@ -339,3 +339,10 @@ def test_a_short_claim_in_the_users_language_is_not_doubted_for_its_wording():
 
 def test_a_label_with_a_number_in_its_name_is_no_claim_and_borrows_no_citation():
     assert cited(f"**Boeing 787.** {PAGES[0].text} [F1]", APPROVED).text == f"**Boeing 787.** {PAGES[0].text} [1]"
+
+
+def test_a_cell_does_not_take_on_the_sources_of_a_sum_beside_it():
+    report = "| Boat | Seats | With the ferry |\n|---|---|---|\n| Ingrid | 40 [F2] | 350 |"
+    doubts = Record(FINDINGS).doubts(read_draft(report, []).statements[1])
+    judgement = Judgement("derived", [1, 2], answers=dict.fromkeys(doubts, "310+40"))
+    assert cited(report, judgement).text.endswith("| Ingrid | 40 [1] | 350 |")
