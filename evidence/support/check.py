@@ -16,8 +16,9 @@ from .scoring import measure, score
 
 THRESHOLD = 0.5
 # Each part of a claim is weighed against each other part, so the work grows with the square of its length.
-MOST_WORDS = 500
-MOST_FIGURES = 100
+_MOST_CHARACTERS = 10_000
+_MOST_WORDS = 500
+_MOST_FIGURES = 100
 _OPENING = 200
 _SHARED_VOCABULARY = 0.9
 _LIST_NUMBER = re.compile(r"^\W*?(\**)(?:\d{1,2}[.)、]|(?:Step|Option|Finding|Reason|Risk) \d{1,2}:\**)\s")
@@ -65,11 +66,19 @@ def check_support(claim: str, source: str) -> Support:
 
 def compare(claim_text: str, source_text: str) -> Comparison:
     claim, source = read(_LIST_NUMBER.sub(r"\1", claim_text)), read(source_text)
-    if len(claim.terms) <= MOST_WORDS and len(claim.figures) + len(claim.dates) <= MOST_FIGURES:
+    if not _is_too_long(claim):
         return _compare(claim, source)
     is_copied = one_line(claim.lower) in one_line(source.lower)
     opening = _compare(read(claim.text[:_OPENING]), source)  # Enough to find the quotes by.
     return replace(opening, mismatches=[] if is_copied else [Mismatch("length", absent=True)])
+
+
+def _is_too_long(claim: ParsedText) -> bool:
+    return (
+        len(claim.text) > _MOST_CHARACTERS
+        or len(claim.terms) > _MOST_WORDS
+        or len(claim.figures) + len(claim.dates) > _MOST_FIGURES
+    )
 
 
 def _compare(claim: ParsedText, source: ParsedText) -> Comparison:

@@ -71,7 +71,7 @@ def test_repeated_syntax(name):
         assert growth(lambda size, pattern=pattern: inputs.PARSERS[name](pattern.text(size)), 400) < 8, pattern
 
 
-@pytest.mark.parametrize("parts", [[str(100 + n) for n in range(101)], ["apples", "pears"] * 251])
+@pytest.mark.parametrize("parts", [[str(100 + n) for n in range(101)], ["apples", "pears"] * 251, ["=" * 10_000, "8"]])
 def test_a_claim_past_the_limit_holds_only_word_for_word(parts):
     claim = f"We counted {', '.join(parts)}."
     assert check_support(claim, f"It was a long day.\n\n{claim.replace(', ', ',  ')}").supported

@@ -19,7 +19,7 @@ _MARK = re.compile(
     r" ?(?:[\[(【（] ?P\d+|[\[【] ?S\d+|\(S\d+(?=[,;:] ?P))(?: ?[,;:，、–-] ?[PS]?\d+)* ?[\])】）]", re.IGNORECASE
 )
 _ID_OR_RANGE = re.compile(r"([PS]?)(\d{1,6})(?: ?[–-] ?P?(\d{1,3}))?")
-_URL = r"(?:https?|file)://\S+?"
+_URL = r"(?:https?|file)://\S{1,2000}?"
 _CLOSING_URL = re.compile(
     rf" ?(?:[–—-] )?[(\[<]?(?:(?:source(?: url)?|url): ?)?(?:\[[^\[\]]{{0,200}}\]\()?<?({_URL})[>)\].]*$", re.IGNORECASE
 )
