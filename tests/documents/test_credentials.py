@@ -15,11 +15,17 @@ BY_CONTENT = {
     "app.yaml": "database:\n  password: " + "Tern-4-Ever!\n",
     "run.sh": "export DB_PASSWORD" + "=correct-horse-battery\n",
     "settings.ini": f"url = postgres://app:{RANDOM}@db/app",
+    "words.yaml": "password: " + "Correct-Horse-Battery\n",
+    "symbols.py": "password = " + '"Tr0ub4dor$3x"',
+    "pet.yaml": "password: " + "MyDog2024!x\n",
+    "short.yaml": "password: " + "hunter2\n",
+    "address.txt": "postgres://admin:" + "SuperSecretPass@db/prod",
     "aws.cfg": f"aws_secret_access_key = {RANDOM}",
 }
 HARMLESS = {
     "id_rsa.pub": f"ssh-rsa {RANDOM}",
     "secrets.py": "token = read_token(path2)\npassword = args.password1\napi_key = default_key2\n",
+    "model.py": "password: SecretStr\ntoken = DEFAULT_TOKEN\nurl = 'postgres://user:password@host/db'\n",
     "trade-secrets.txt": "A password: something you know.",
     "guide.md": "A key opens with -----BEGIN PRIVATE KEY-----.\n\nexport API_KEY=your-key-123\nDB_PASSWORD=${SECRET}",
     "sk-learn.md": "See sk-learn-and-other-machine-learning-libraries-in-2024.",

@@ -96,6 +96,13 @@ def test_an_exponent_stays_with_its_base(drawn_last):
     assert text_of(page).startswith("It moved 10⁶ tonnes.")
 
 
+@pytest.mark.parametrize("pages", [1, 60])
+def test_a_struck_word_is_left_out_wherever_it_stands(pages):
+    changed = at(50, 700, "The tenant may") + at(125, 700, "not") + at(143, 700, "sublet.") + "125 702.5 14 0.6 re f\n"
+    plain = [at(50, 700, f"Clause {number} stands.") for number in range(1, pages)]
+    assert text_of(*plain, changed).endswith("The tenant may sublet.")
+
+
 def test_a_form_gives_what_was_filled_in():
     page = at(50, 700, "Vessel:") + at(300, 700, "Length:") + at(70, 670, "Insured") + at(50, 640, "Berth")
     fields = [

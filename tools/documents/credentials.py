@@ -1,6 +1,8 @@
 """Which of the user's files are credentials, and so are never shown to a model unless the user names them."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 from .document import Unreadable
 
@@ -32,19 +34,21 @@ _KEYS = [
         r"xox[abprs]-(\d[\w-]{20,})",
         r"hooks\.slack\.com/services/([\w/]{40,})",
         r"PASSWORD=([^\s$<{(,]{8,200}+)(?:\r|\n|$)",
-        r"://[\w.%-]{0,64}:(?=[^\s@/]{0,99}\d)(?=[^\s@/]{0,99}[A-Za-z])([^\s@/$<{]{8,99})@",
     )
 ]
-# Tried on lower-case text: a setting such as `DB_PASSWORD=...` or `"api_key": "..."` whose value is written out.
+# A setting such as `DB_PASSWORD=...` or `"api_key": "..."`, and the password in an address. Each is found by the fixed
+# text that it opens with, in lower case.
+_ASSIGNED = (
+    r"""(?:[_-]?(?:access[_-]?)?key(?:[_-]base)?)?["']?[ \t]{0,40}[:=][ \t]{0,40}"""
+    r"""(["'])?(?!\$)(eyj[\w.-]{40,2000}+|[\w+/=!@#$%^&*~-]{8,200}+)(?(1)\1|[ \t]{0,40}(?:[\r\n#]|$))"""
+)
 _SETTINGS = [
-    re.compile(
-        rf"""{name}(?:[_-]?(?:access[_-]?)?key(?:[_-]base)?)?["']?[ \t]{{0,40}}[:=][ \t]{{0,40}}"""
-        r"""(["'])?(?=[^\s"']{0,99}\d)(?=[^\s"']{0,99}[a-z])(eyj[\w.-]{40,2000}+|[\w+/=!@#%^&*~-]{8,200}+)"""
-        r"(?(1)\1|[ \t]{0,40}(?:[\r\n#]|$))"
-    )
-    for name in ("password", "passwd", "secret", "token", "api[_-]?key", "accountkey", "client-key-data")
+    re.compile(r"://[\w.%-]{0,64}:(?!\$)([^\s@/<{]{6,99})@"),
+    re.compile("passw(?:or)?d" + _ASSIGNED.replace("{8,", "{6,")),  # People choose shorter ones than machines do.
+    *(re.compile(name + _ASSIGNED) for name in ("secret", "token", "api[_-]?key", "accountkey", "client-key-data")),
 ]
-_PLACEHOLDER = re.compile(r"(?i:xxxx|^(?:your|my|change|example|dummy))|\*\*\*|^[a-z]+(?:_[a-z]+\d{0,3})+$")
+_PLACEHOLDER = re.compile(r"(?i:xxxx|^(?:your|change|example|dummy|my(?:[_-]|pass|secret|token|key)))|\*\*\*")
+_IDENTIFIER = re.compile(r"_*[A-Za-z]+(?:_[A-Za-z]+\d{0,3})+|_*[A-Za-z]+")
 
 
 class Withheld(Unreadable):
@@ -56,8 +60,18 @@ def withhold_credentials(name: str, text: str = "") -> None:
     """Raises `Withheld` if a file's name, or its text, shows that it holds credentials."""
     if _NAME.fullmatch(name):
         raise Withheld("its name is that of a credentials file. To have it read, name the file itself")
-    lower = text.lower()
-    for searched, patterns in ((text, _KEYS), (lower, _SETTINGS)):
-        for found in (found for pattern in patterns for found in pattern.finditer(searched)):
-            if not _PLACEHOLDER.search(found.groups()[-1][:40]):
-                raise Withheld("it holds a key or a password. To have it read, name the file itself")
+    keys = (found[1] for pattern in _KEYS for found in pattern.finditer(text))
+    if any(not _PLACEHOLDER.search(value[:40]) for value in chain(keys, _settings_written_out(text))):
+        raise Withheld("it holds a key or a password. To have it read, name the file itself")
+
+
+def _settings_written_out(text: str) -> Iterator[str]:
+    """The values that mix letters with digits, or capitals with small letters, and are not names in code."""
+    lower = text.replace("İ", "I").lower()  # The one letter that would grow, and so shift the places.
+    for found in (found for pattern in _SETTINGS for found in pattern.finditer(lower)):
+        value = text[slice(*found.span(found.re.groups))]
+        is_literal = found.re.groups == 1 or found[1]
+        is_mixed = value[1:] not in (value[1:].lower(), value[1:].upper())
+        has_digit = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+        if (has_digit or is_mixed) and ((is_literal and "_" not in value) or not _IDENTIFIER.fullmatch(value)):
+            yield value

@@ -21,7 +21,6 @@ _NO_LETTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 # A scanner may stamp a page with a number, a date or its own name.
 _LONGEST_STAMP = 150
 _SHAPES_OF_OUTLINED_TEXT = 200
-_SHORT_FILE_PAGES, _ONE_PAGE_IN = 30, 50
 _INSTALL_OCR = "pip install 'fanfold[ocr]'"
 
 
@@ -85,14 +84,10 @@ def _text_pages(pdf: Any) -> Iterator[tuple[list[Block], bool]]:
     from .layer import TextLayer
     from .struck import struck_out
 
-    characters, has_struck_text = 0, False
-    for number, page in enumerate(pdf):
+    characters = 0
+    for page in pdf:
         with closing(page), closing(page.get_textpage()) as text_page:
-            # Looking for struck-out text is slow, so in a long file only some pages are tried until one has any.
-            is_tried = has_struck_text or len(pdf) <= _SHORT_FILE_PAGES or number % _ONE_PAGE_IN == 2
-            struck = struck_out(page, text_page) if is_tried else set[int]()
-            has_struck_text = has_struck_text or bool(struck)
-            layer = TextLayer(text_page, struck)
+            layer = TextLayer(text_page, struck_out(page, text_page))
             check_characters(characters := characters + len(layer.text))
             if len(_NO_LETTER.findall(sample := layer.text[:500])) > max(10, len(sample) / 3):
                 yield [], True
