@@ -73,6 +73,11 @@ def test_text_that_only_changed_its_form_is_not_lost(before, after):
     assert lines_lost(before, after) == 0
 
 
+def test_scattered_deletions_add_up():
+    before = [f"setting_{n} = {n}\n" for n in range(100)]
+    assert lines_lost("".join(before), "".join(line for n, line in enumerate(before) if n % 10 > 1)) == 20
+
+
 def test_a_translation_that_stops_halfway_is_a_loss():
     assert (
         lines_lost(PARAGRAPH * 20, "Die Fähre verlässt jeden Morgen den Nordpier und kehrt abends zurück.\n" * 10) > 8

@@ -61,11 +61,13 @@ def lines_lost(before: str, after: str) -> int:
         words = _WORD.findall(line)
         return line in rarer_lines and (not words or any(word in rarer_words for word in words))
 
-    stretches: list[int] = []
+    lost = 0
     for hunk in hunks("".join(old), "".join(new)):
         removed = "".join(filter(is_gone, old[hunk.start : hunk.end]))
-        stretches.append(_shrunk_by(removed, "".join(hunk.lines)))
-    return max(sum(lost for lost in stretches if lost >= _SHORTEST_STRETCH), _shrunk_by(before, after))
+        shrunk = _shrunk_by(removed, replacement := "".join(hunk.lines))
+        # A line or two made shorter is a rewording. With nothing in their place they are lost, however few.
+        lost += shrunk if shrunk >= _SHORTEST_STRETCH or not replacement.strip() else 0
+    return max(lost, _shrunk_by(before, after))
 
 
 def _shrunk_by(before: str, after: str) -> int:
