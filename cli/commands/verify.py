@@ -78,11 +78,24 @@ def deliver(output: dict[str, Any], args: argparse.Namespace) -> int:
     else:
         print(*([_summary(output)] if args.output else describe(output)), sep="\n")
     least = getattr(args, "fail_under", None)
-    if least and (output["score"] or 0) < least:
-        cause = "no claim could be checked" if output["score"] is None else f"fewer than {least:g}% of the claims hold"
+    if least and (cause := _shortfall(output, least)):
         print(f"fanfold: {cause}.", file=sys.stderr)
         return 1
     return 0
+
+
+def _shortfall(output: dict[str, Any], least: float) -> str | None:
+    """Unlike the score, this counts a claim whose source was not read, or invented sources would pass."""
+    from ...evidence.verdicts import HOLDS
+
+    if output["score"] is None:
+        return "no claim could be checked"
+    verdicts = [claim["verdict"] for claim in output["claims"] if claim["verdict"] != "advice"]
+    held = sum(verdict in HOLDS for verdict in verdicts)
+    if 100 * held >= least * len(verdicts):
+        return None
+    unread = f" (with a source that was not read: {count})" if (count := verdicts.count("unreachable")) else ""
+    return f"fewer than {least:g}% of the claims are shown to hold{unread}"
 
 
 def describe(state: dict[str, Any]) -> Iterator[str]:

@@ -256,6 +256,13 @@ def test_with_no_source_read_there_is_no_score_and_a_threshold_fails(command, si
     assert "no claim could be checked" in err
 
 
+def test_a_source_that_does_not_exist_counts_against_a_threshold(command, docs):
+    report = f"{FERRY} [a](ferry.md)\n\n{MILL} [b](invented.md)"
+    code, _, err = command(report, "--offline", "--docs", docs, "--fail-under", 90)
+    assert code == 1
+    assert "not read: 1" in err
+
+
 def test_a_threshold_with_no_model_says_what_it_does_not_show(command, docs):
     code, out, _ = command(f"{FERRY} [a](ferry.md)", "--offline", "--docs", docs, "--fail-under", 100)
     assert code == 0
