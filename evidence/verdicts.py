@@ -152,6 +152,11 @@ class Record:
     def closest(self, claim: Statement) -> list[int]:
         return [self._numbers[place] for place in self._lookup.covering(claim.text, _CANDIDATES)]
 
+    def retells(self, claim: Statement) -> bool:
+        """Whether most of its words are one finding's, rightly or wrongly."""
+        texts = (evidence_text(self._passages([number])) for number in self.closest(claim))
+        return claim.factual and any(shared_wording(claim.text, text) >= _CLOSE_WORDING for text in texts)
+
     def doubts(self, claim: Statement) -> list[Mismatch]:
         """A claim that cites nothing may yet be advice, so its names and its negations are in no doubt."""
         doubts = doubts_on(claim, self._passages(claim.ids), self._given)

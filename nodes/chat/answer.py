@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from langchain_core.messages import AIMessage
@@ -13,11 +12,11 @@ from ...evidence.findings import Finding
 from ...evidence.markdown import escape_text, strip_links
 from ...evidence.text.language import language_of
 from ...evidence.urls import url_key
-from ...evidence.verdicts import rule_on
+from ...evidence.verdicts import Record
 from ...runtime.budget import Meter
 from ...runtime.text import paragraphs
 from ..citation.judge import Judge
-from ..citation.pipeline import Checked, check_draft, notices
+from ..citation.pipeline import Checked, check_draft
 from ..phrases import as_notice, section
 from .conversation import Assistant, Conversation
 from .evidence import findings_of
@@ -32,11 +31,11 @@ async def answer(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     turn, conversation, request = state["turn"], conversation_of(state, assistant), request_of(state)
     findings, meter = await findings_of(state, conversation), Meter(budget_of(state, conversation))
     language, unchecked = language_of(conversation.settings.language, request), False
-    if CITES_A_FINDING.search(turn["reply"]):
+    if CITES_A_FINDING.search(turn["reply"]) or await asyncio.to_thread(_retells, turn["reply"], findings):
         reply, checked = await _judged(turn["reply"], findings, request, conversation, meter)
         unchecked = bool(checked.failure)
     elif findings or turn["research"]:
-        reply = await asyncio.to_thread(_checked_by_code, turn["reply"], findings, request, language)
+        reply = await asyncio.to_thread(_with_known_links, turn["reply"], findings, request)
     else:
         reply = CitedReport(turn["reply"], [], [])
     text = paragraphs(
@@ -69,13 +68,11 @@ async def _judged(
     return await asyncio.to_thread(cite, checked.draft, checked.rulings, notice), checked
 
 
-def _checked_by_code(text: str, findings: Mapping[int, Finding], request: str, language: str) -> CitedReport:
-    """The reply cites nothing, and may be small talk. What findings plainly state gets its marks; links are checked."""
-    draft = read_draft(text, findings.values())
-    rulings = rule_on(draft.statements, [None] * len(draft.statements), findings)
-    matched = [ruling if ruling and ruling.verdict == "matched" else None for ruling in rulings]
-    if any(matched):
-        cited = cite(draft, matched)
-        return replace(cited, text=paragraphs(cited.text.rstrip(), as_notice(notices(matched, None), language)))
+def _retells(text: str, findings: Mapping[int, Finding]) -> bool:
+    """A reply that cites nothing may be small talk, or may give what was found from memory."""
+    return bool(findings) and any(map(Record(findings).retells, read_draft(text, findings.values()).statements))
+
+
+def _with_known_links(text: str, findings: Mapping[int, Finding], request: str) -> CitedReport:
     known = {url_key(passage["url"]) for finding in findings.values() for passage in finding["passages"]}
     return CitedReport(strip_links(text, lambda url: url_key(url) in known or url in request.split())[0], [], [])

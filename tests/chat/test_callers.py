@@ -74,6 +74,16 @@ async def test_small_talk_in_a_cited_reply_is_not_marked_but_a_claim_is():
     assert "[1] Enjoy the trip, Ann! You pay 12 crowns. [unsourced] Dogs are banned. [unsourced]" in response
 
 
+async def test_a_finding_that_is_retold_wrongly_with_no_mark_is_flagged():
+    graph = chat(scripted := model())
+    await turn(graph, RESEARCH)
+    await Orchestrator(graph).collect(thread_id="talk", wait=True)
+    scripted.script["primary"] = lambda _: story.FACTS["ferry"].replace("310", "450")
+    scripted.script["citation"] = {"supported": [1]}
+    (claim,) = (await turn(graph, "How many does the ferry take?"))["claims"]
+    assert ("450" in claim["text"], claim["verdict"]) == (True, "weak")
+
+
 async def test_a_model_given_in_code_outranks_one_named_in_the_environment(provider, monkeypatch):
     for name in ("FANFOLD_MODEL", "FANFOLD_PRIMARY_MODEL", "FANFOLD_LEAD_MODEL"):
         monkeypatch.setenv(name, "elsewhere")
