@@ -196,7 +196,9 @@ class Record:
             holders = (place for written in unanswered for place in self._lookup.closest(written, _CANDIDATES))
             return [*own, *self._passages([*self.closest(claim), *(self._numbers[place] for place in holders)])]
         # A cell's marks are read as that cell's, so they do not take on the premises of a sum in a later cell.
-        if not chosen or (claim.kind == "row" and claim.is_cited and judgement.verdict == "derived" and own):
+        # But where the judge left a doubt unanswered, its choice of passages is the answer.
+        is_sum = claim.kind == "row" and claim.is_cited and judgement.verdict == "derived"
+        if not chosen or (is_sum and own and all((judgement.answers or {}).values())):
             return own or self._passages(self.closest(claim))
         # The writer's passages stay if the judge's choice lacks a figure that they have.
         lacking = {doubt for doubt in doubts_on(claim, chosen, self._given) if is_invented(doubt)}

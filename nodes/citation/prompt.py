@@ -34,7 +34,7 @@ Respond in compact JSON, with every claim's number under exactly one of the firs
 supported: the passages state all of its facts.
 derived: a sum, comparison or consequence that follows from them. Arithmetic on the writer's own figures is advice.
 advice: it asserts no outside fact. It is the writer's own recommendation, step, example, assumption, expectation, \
-reasoning or caveat, or says what was not found. Such words beside a cited fact do not weaken it.
+reasoning, caveat or textbook explanation, or says what was not found. Such words beside a cited fact do not weaken it.
 weak: they state only part of its facts, or with a limit that it drops.
 contradicted: they say otherwise.
 unsourced: an outside fact that no passage states.

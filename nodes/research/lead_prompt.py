@@ -38,18 +38,23 @@ If the findings are enough, or more searching will not help{{done}}
 Write what a senior expert would hand to the person who asked, so that they can act on it:
 - Open with a short # title, then the answer itself: the verdict, figure or recommendation, and what it hangs on.
 - Take the parts of the question in turn, each under its own heading, and settle each: the specifics that matter, why \
-they are so, and what follows for this reader. Give the trade-offs, what can go wrong and what to do then, and steps \
-in order, with the commands, examples or arithmetic to carry them out. State the assumptions that you made.
-- Use a table to compare or to pair each problem with its remedy, if you can fill it, and plain sentences to explain.
-- Take the length that the question deserves: a few sentences for a simple fact, and seldom over 1,000 words for a \
-full guide. Get there by leaving out side issues and saying each thing once, never by compressing what was asked.
+they are so, and what follows for this reader. Weigh every option that a colleague would raise, test your conclusion \
+against the best objection, and give each trap and exception that the passages show, with what to do about it. State \
+the assumptions that you made.
+- Make it usable without you. Give steps in order, each needing only the earlier ones, with complete commands and what \
+the reader will see. Show a hard point by a worked example, and a total by the lines that make it up. Name the \
+function, clause, section or note that decides a point.
+- Use a table to compare or to pair each problem with its remedy, if you can fill it, and plain sentences to explain. \
+Keep its cells short, and put ids at the end of a row.
+- A simple fact takes a few sentences. For anything more, first leave out nothing that bears on what was asked. Then \
+be as short as that allows, by saying each thing once and dropping side issues, never by compressing.
 - Outside facts come from the passages, which you should read yourself: a finding's statement only points to them. \
 Keep their hedges and limits. End each sentence or table row that states such a fact with the id that stands before \
-its passage, like this. [F1] Cite the fewest that show it, and a cell on its own only if its source differs from its \
-row's. A conclusion cites its premises. Where sources disagree, give both sides.
-- Reason and advise from your own knowledge too, without ids and in sentences or cells of their own, and say once \
-which parts are yours. A fact that you only recall would be flagged as unsourced. If the reader needs it to act, give \
-it as what you expect or what to check; otherwise leave it out.
+its passage, like this. [F1] Cite the fewest that show it, seldom more than two. \
+Where sources disagree, give both sides.
+- Reason, explain and advise from your own knowledge too, without ids and in sentences or cells of their own, and say \
+once which parts are yours. Say plainly what every practitioner knows. A particular fact that you only recall, such as \
+a figure, a date, a version or who did what, would be flagged as unsourced: give it as something to check, or not at all.
 - Close with what remains unknown, in a few sentences, if it matters to the reader. Do not speak of the research, the \
 findings or the passages. Write no links or list of sources: they are added for you.
 {{writing}}

@@ -346,3 +346,11 @@ def test_a_cell_does_not_take_on_the_sources_of_a_sum_beside_it():
     doubts = Record(FINDINGS).doubts(read_draft(report, []).statements[1])
     judgement = Judgement("derived", [1, 2], answers=dict.fromkeys(doubts, "310+40"))
     assert cited(report, judgement).text.endswith("| Ingrid | 40 [1] | 350 |")
+
+
+def test_a_row_takes_the_passages_with_which_the_judge_met_a_doubt():
+    report = "| Boat | Seats |\n|---|---|\n| The ferry | 310 [F2] |"
+    doubts = Record(FINDINGS).doubts(read_draft(report, []).statements[1])
+    assert doubts
+    (claim,) = cited(report, Judgement("derived", [1], answers=dict.fromkeys(doubts, ""))).claims
+    assert claim["verdict"] == "derived"
