@@ -13,6 +13,7 @@ def names(root):
 
 def test_hidden_lock_and_special_files_stay_out(folder, write):
     write(dict.fromkeys(["b.py", "a/c.md", ".env", ".cache/d.md", "~$report.docx", ".~lock.report.docx#"], ""))
+    write({"a/__pycache__/b.pyc": ""})
     os.mkfifo(folder / "pipe.txt")
     assert list_files(folder) == [folder / "a/c.md", folder / "b.py"]
 

@@ -11,7 +11,7 @@ from .gitignore import ignoring_rule, inherited_rules, own_rules
 from .limits import MAX_FILES
 
 # Dot files, which include LibreOffice's locks, and Microsoft Office's locks.
-_HIDDEN_PREFIXES = (".", "~$")
+_HIDDEN_PREFIXES = (".", "~$", "__pycache__")
 
 OnSkipped = Callable[[str, OSError | Withheld], None]
 
