@@ -54,7 +54,8 @@ its passage, like this. [F1] Cite the fewest that show it, seldom more than two.
 Where sources disagree, give both sides.
 - Reason, explain and advise from your own knowledge too, without ids and in sentences or cells of their own, and say \
 once which parts are yours. Say plainly what every practitioner knows. A particular fact that you only recall, such as \
-a figure, a date, a version or who did what, would be flagged as unsourced: give it as something to check, or not at all.
+a figure, a date, a version or who did what, would be flagged as unsourced: give it as something to check, \
+or not at all.
 - Close with what remains unknown, in a few sentences, if it matters to the reader. Do not speak of the research, the \
 findings or the passages. Write no links or list of sources: they are added for you.
 {{writing}}
