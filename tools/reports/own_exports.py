@@ -7,7 +7,8 @@ from dataclasses import replace
 from ...runtime.language import TRANSLATIONS
 from .blocks import Block, Run
 
-_COLOPHON = re.compile(r"fanfold(?: · [\w-]+)?")
+# Alone on the last page of a PDF, it is read as the end of the paragraph before it.
+_COLOPHON = re.compile(r"\bfanfold(?: · [\w-]+)?$")
 _FLAGS = ("weak", "contradicted", "unsourced", "unreachable")
 
 
@@ -26,7 +27,7 @@ def without_apparatus(blocks: Sequence[Block]) -> Sequence[Block]:
     """Each mark links to its source, so the list of sources can go too."""
     blocks = [block for block in blocks if block.text or block.kind == "row"]
     summary = next((at for at, block in enumerate(blocks) if _SUMMARY.fullmatch(block.text.split(" · ")[0])), None)
-    if summary is None or not _COLOPHON.fullmatch(blocks[-1].text):
+    if summary is None or not _COLOPHON.search(blocks[-1].text):
         return blocks
     body = blocks[summary + 1 :]
     level = next((block.level for block in reversed(body) if _is_heading(block, "How this was made")), None)
