@@ -147,7 +147,8 @@ def install(scratch: Path) -> None:
     for number, requirement in enumerate([BENCH.parent / "pyproject.toml", "open-deep-research==0.0.16"]):
         target = scratch / str(number)
         what = ["--requirements", requirement] if isinstance(requirement, Path) else [requirement]
-        subprocess.run(["uv", "pip", "install", "--quiet", "--python", ">=3.12", "--target", target, *what], check=True)
+        options = ["--quiet", "--no-python-downloads", "--python", ">=3.12", "--target", target]
+        subprocess.run(["uv", "pip", "install", *options, *what], check=True)
         name = "fanfold's dependencies" if isinstance(requirement, Path) else requirement
         print(f"{name}: {len(list(target.glob('*.dist-info')))} packages, {megabytes(target):.0f} MB")
 

@@ -53,7 +53,7 @@ def install(folder: Path, name: str) -> None:
     venv = folder / name
     if not venv.exists():
         python = sys.executable if name == "deepagents" else ">=3.12"
-        subprocess.run(["uv", "venv", "--quiet", "--python", python, venv], check=True)
+        subprocess.run(["uv", "venv", "--quiet", "--no-python-downloads", "--python", python, venv], check=True)
     subprocess.run(["uv", "pip", "install", "--quiet", "--python", venv, *REQUIREMENTS[name]], check=True)
 
 
