@@ -9,7 +9,7 @@ from ...llm.models import NoModel
 from ...runtime.budget import spent_limit
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import Planned, emit, step_started
-from ...runtime.text import describe
+from ...runtime.text import describe, estimate_tokens
 from ..resources import Resources
 from ..steps import Note, Step, step_since
 from .clarify import MOST_QUESTIONS
@@ -29,7 +29,7 @@ async def lead(state: ResearchState, resources: Resources) -> dict[str, Any]:
     allowance = journal.budget_for_writing() if writes else journal.budget(RESERVE_AFTER_RESEARCH + 0.2)
     on_text = DraftStream().show_after_json if writes else None
     gateway = resources.gateway("lead", journal.settings, allowance, on_text=on_text, writes_answer=writes)
-    stop = _reason_to_stop(journal)
+    stop = _reason_to_stop(journal) or _too_dear_to_weigh(journal, resources.prompts["lead"])
     # Sections cost an outline and a prompt each, which a budget that has run short cannot spare.
     outlines = journal.settings.writing == "sections" and not (stop and stop["kind"] == "budget")
     turn = _Turn(journal, gateway, resources.prompts["lead"], started, outlines)
@@ -67,6 +67,15 @@ def _reason_to_stop(journal: Journal) -> Note | None:
     if journal.round >= journal.settings.max_rounds:
         return Note(kind="round_cap", detail=str(journal.round))
     return None
+
+
+def _too_dear_to_weigh(journal: Journal, template: str) -> Note | None:
+    """If weighing the findings would use the writer's tokens, a call for more research would leave no report."""
+    left, whole = journal.budget(RESERVE_AFTER_RESEARCH)["tokens"], journal.budget()["tokens"]
+    if not (journal.plans and journal.findings) or left is None or whole is None:
+        return None
+    needed = estimate_tokens(build_prompt(template, journal, whole, final=False, outlines=False))
+    return Note(kind="budget", detail="budget_tokens") if needed > left else None
 
 
 class _Turn:
