@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from fanfold.runtime.auth import USERS
+from fanfold.runtime.server.users import USERS
 
 
 def create_app() -> Any:

@@ -16,9 +16,8 @@ from langgraph_sdk import Auth
 from langgraph_sdk.auth.types import AuthContext, MinimalUserDict, StudioUser
 
 from .errors import UsageError
-from .server.users import user_namespace
+from .server.users import USERS, user_namespace
 
-USERS = "FANFOLD_USERS"
 _KEY = re.compile(r"[!-~]{20,}")
 # Aegra's own assistants belong to a user of this name.
 _SERVER = "system"

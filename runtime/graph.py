@@ -15,7 +15,7 @@ from typing_extensions import TypeVar
 
 from .errors import UsageError
 from .events import OUTER_WRITER, current_writer
-from .server.guards import refuse_editing_command, refuse_state_edits
+from .server.guards import refuse_an_open_server, refuse_editing_command, refuse_state_edits
 from .server.window import shown_live, start_of_run, streams_messages, typed_reply, with_pause_shown
 from .settings.fields import load
 from .settings.mistakes import refuse_misplaced_settings, refuse_unknown_settings
@@ -174,6 +174,7 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any], Generic[Input, Output]):
 def compile_graph(
     builder: StateGraph[Any, Any, Any, Any], name: str, checkpointer: Saver = None, store: BaseStore | None = None
 ) -> Graph:
+    refuse_an_open_server()
     return rebuilt_as(Graph, builder.compile(checkpointer, store=store, name=name))
 
 

@@ -88,6 +88,11 @@ def on_langgraph_server() -> bool:
     return LANGGRAPH_SERVER in sys.modules
 
 
+def server_authenticates() -> bool:
+    """Whether a LangGraph server was given an `auth` of its operator's."""
+    return bool(sys.modules["langgraph_api.config"].LANGGRAPH_AUTH)
+
+
 def on_dev_server() -> bool:
     return on_langgraph_server() and DEV_RUNTIME in sys.modules
 

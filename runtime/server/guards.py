@@ -1,10 +1,22 @@
 """What differs on a server, where a graph's callers are not its operator."""
 
+import os
+
 from langgraph.types import Command
 
 from ..errors import UsageError
 from ..settings import Operator
-from ..upstream import on_a_server
+from ..upstream import on_a_server, on_langgraph_server, server_authenticates
+from .users import USERS
+
+
+def refuse_an_open_server() -> None:
+    """A server builds its graphs before it listens, so this keeps it from starting."""
+    if on_langgraph_server() and os.environ.get(USERS) and not server_authenticates():
+        raise UsageError(
+            f"{USERS} is set, but this server would let anyone in. Add to langgraph.json: "
+            '"auth": {"path": "fanfold.runtime.auth:auth", "disable_studio_auth": true}'
+        )
 
 
 def refuse_state_edits() -> None:

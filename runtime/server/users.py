@@ -1,6 +1,8 @@
-"""Where a user's things are in a LangGraph store."""
+"""Where a server's users are listed, and where their things are in a LangGraph store."""
 
 from hashlib import sha256
+
+USERS = "FANFOLD_USERS"
 
 
 def user_namespace(user: str) -> tuple[str, ...]:

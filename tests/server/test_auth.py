@@ -6,6 +6,7 @@ import pytest
 from langgraph_sdk import Auth
 
 from fanfold.runtime.auth import auth, create_auth
+from tests.support.dev_server import dev_server
 
 KEY, OTHER = "a-key-of-twenty-characters", "another-key-of-twenty"
 
@@ -65,3 +66,10 @@ async def test_an_operator_can_identify_users_their_own_way():
     for token in ("token-of-", "token-of-system"):
         with pytest.raises(Auth.exceptions.HTTPException, match="401"):
             await user_of({"x-api-key": token}, create_auth(identify))
+
+
+@pytest.mark.services
+def test_a_server_with_users_and_no_authentication_does_not_start(tmp_path, provider):
+    environment = {**provider.environment, "FANFOLD_USERS": json.dumps({"ann": KEY})}
+    with pytest.raises(AssertionError, match="would let anyone in"), dev_server(tmp_path, environment):
+        pass
