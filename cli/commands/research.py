@@ -68,7 +68,7 @@ def build(record: "RunRecord", storage: "Storage") -> "Graph":
 
 def deliver(output: dict[str, Any], args: argparse.Namespace) -> int:
     if args.output:
-        export(output, args.output)
+        export(output, args.output, passages=args.passages)
         print(f"Wrote {args.output}", file=sys.stderr)
     if args.json:
         print_json(output)

@@ -27,6 +27,10 @@ def add_output_flag(parser: argparse.ArgumentParser, formats: Sequence[str] = FO
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help=f"Write the result to a file: {', '.join(formats)}."
     )
+    if ".docx" in formats:
+        parser.add_argument(
+            "--passages", action="store_true", help="In a .html report, also give the passage around each quote."
+        )
 
 
 def check_destination(path: Path | None, formats: Sequence[str] = FORMATS) -> None:
@@ -48,13 +52,18 @@ def check_destination(path: Path | None, formats: Sequence[str] = FORMATS) -> No
         find_chromium()
 
 
-def export(output: Mapping[str, Any], path: str | PathLike[str], *, title: str | None = None) -> None:
-    """`output` is that of research, table, verify or the citation step. The name's ending picks the format."""
+def export(
+    output: Mapping[str, Any], path: str | PathLike[str], *, title: str | None = None, passages: bool = False
+) -> None:
+    """`output` is that of research, table, verify or the citation step. The name's ending picks the format.
+
+    With `passages`, a page holds the text around each quote too, which whoever is given the page can then read.
+    """
     check_destination(path := Path(path), TABLE_FORMATS if "rows" in output else FORMATS)
-    path.write_bytes(_render(output, path.suffix.lower(), title))
+    path.write_bytes(_render(output, path.suffix.lower(), title, passages))
 
 
-def _render(output: Mapping[str, Any], suffix: str, title: str | None) -> bytes:
+def _render(output: Mapping[str, Any], suffix: str, title: str | None, passages: bool) -> bytes:
     if "rows" in output and suffix != ".json":
         from .table import render
 
@@ -62,6 +71,6 @@ def _render(output: Mapping[str, Any], suffix: str, title: str | None) -> bytes:
     if suffix in _RENDERERS:
         from .layout import lay_out
 
-        return import_module(f".{_RENDERERS[suffix]}", __package__).render(lay_out(output, title))
+        return import_module(f".{_RENDERERS[suffix]}", __package__).render(lay_out(output, title, passages))
     text = output["report"] if suffix == ".md" else as_json(output)
     return text.encode(errors="replace")

@@ -22,7 +22,7 @@ class Body(HtmlWriter):
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._card_ids: dict[int, str] = {}
-        self.cards = Cards(layout.language)
+        self.cards = Cards(layout.language, shows_passages=layout.shows_passages)
         self.contents: dict[str, str] = {}
         self.title = Markup("").join(map(self.run, layout.title_runs))
         self.text = self.blocks(self._with_attributes(layout.tokens))

@@ -31,7 +31,8 @@ class Evidence:
 class Cards:
     """Collects a page's cards. They stand apart from its text, so that they are never copied or read along with it."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, *, shows_passages: bool = False) -> None:
+        self._shows_passages = shows_passages
         self._macros: Any = templates(language).from_string(asset("card.html")).module
         self._cards: list[Markup] = []
 
@@ -47,7 +48,7 @@ class Cards:
         """Returns the card's id. A citation has `url` and `quote`, and may have any key that `_evidence` reads."""
         card = f"card-{len(self._cards) + 1}"
         by_passage = groupby(citations, key=lambda one: (one.get("label"), one["url"], one.get("passage")))
-        evidence = [_evidence(text, list(same)) for _, same in by_passage]
+        evidence = [_evidence(text, list(same), self._shows_passages) for _, same in by_passage]
         self._cards.append(self._macros.card(card, verdict, MEANINGS[verdict], reason, original, evidence))
         return card
 
@@ -62,7 +63,7 @@ class Cards:
         return Markup("\n").join(self._cards)
 
 
-def _evidence(claim: str, citations: Sequence[Mapping[str, Any]]) -> Evidence:
+def _evidence(claim: str, citations: Sequence[Mapping[str, Any]], shows_passage: bool) -> Evidence:
     first = citations[0]
     url, passage, where = first["url"], first.get("passage") or "", first.get("where") or ""
     title = first.get("title") or place_of(url) or url
@@ -79,6 +80,6 @@ def _evidence(claim: str, citations: Sequence[Mapping[str, Any]]) -> Evidence:
         problem=first.get("problem"),
         quotes=[quote_html(quote, claim, passage) for quote in quotes],
         headings=headings,
-        passage=passage_html(passage, quotes) if passage and has_more else None,
+        passage=passage_html(passage, quotes) if shows_passage and passage and has_more else None,
         ocr=bool(first.get("ocr")),
     )

@@ -56,6 +56,7 @@ class Layout:
     usage: Usage | None
     timeline: Sequence[Mapping[str, Any]]
     run_id: str | None
+    shows_passages: bool
 
     @property
     def right_to_left(self) -> bool:
@@ -94,7 +95,7 @@ class Layout:
         return translate(phrase, self.language, **fields)
 
 
-def lay_out(output: Mapping[str, Any], title: str | None = None) -> Layout:
+def lay_out(output: Mapping[str, Any], title: str | None = None, shows_passages: bool = False) -> Layout:
     report, claims, audited = output["report"], output.get("claims", []), "score" in output
     timeline = output.get("timeline", [])
     body, heading = _without_our_sources(report, output.get("sources", []))
@@ -122,6 +123,7 @@ def lay_out(output: Mapping[str, Any], title: str | None = None) -> Layout:
         usage=output.get("usage"),
         timeline=timeline,
         run_id=output.get("run_id"),
+        shows_passages=shows_passages,
     )
 
 

@@ -197,3 +197,13 @@ def test_marks_stay_in_the_cell_that_was_cited_and_under_code_in_a_list(tmp_path
     page = page_of(output | {"report": report, "claims": [holds, fails]}, tmp_path)
     assert texts(page, "article li pre") == ["a", "b"]
     assert [len(item.css(".mark, .flag")) for item in page.css("article > ol > li")] == [1, 1, 0]
+
+
+@pytest.mark.parametrize("flags", [[], ["--passages"]])
+def test_a_page_holds_more_of_a_document_than_its_quotes_only_on_request(tmp_path, flags):
+    (tmp_path / "notes.md").write_text("# Board\n\n## Dismissals\n\nThe quay opened in 1954. Ann earns 90,000.")
+    (report := tmp_path / "report.md").write_text("The quay opened in 1954. [a](notes.md)")
+    (out := tmp_path.parent / f"{tmp_path.name}-out").mkdir()
+    main(["verify", str(report), "--docs", str(tmp_path), "--offline", "-o", str(out / "audit.html"), *flags])
+    page = (out / "audit.html").read_text(encoding="utf-8")
+    assert ("Ann earns" in page, "Dismissals" in page) == (bool(flags), bool(flags))

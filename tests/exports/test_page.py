@@ -30,7 +30,7 @@ async def show(browser, tmp_path):
     errors = []
 
     async def show(device, output=None, **options):
-        export(output or long_report(), path := tmp_path / "report.html")
+        export(output or long_report(), path := tmp_path / "report.html", passages=True)
         tab = await browser.new_page(**device, **options)
         tab.on("pageerror", lambda error: errors.append(error))
         await tab.goto(path.as_uri())
