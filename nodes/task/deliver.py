@@ -36,6 +36,8 @@ class Delivery:
         self._conflicts = [*clashes, *synthesis["conflicts"]]
         self._written: Written | None = None
         self.changes: list[Change] = [settle(edit) for edit in self._edits]
+        if not self._is_whole():
+            self.changes = [{**change, "unfinished": True} for change in self.changes]
 
     def write(self, *, partial: bool) -> None:
         is_whole = self._is_whole()

@@ -196,3 +196,17 @@ def test_no_control_code_in_a_diff_reaches_the_terminal(fanfold, job, provider, 
     shown = fanfold("show", suggested(done, "To write it")[2])
     for text in (done.out, shown.out):
         assert (code in text, f"+my wolf{code.encode('unicode_escape').decode()}dog" in text) == (False, True)
+
+
+def test_the_library_writes_half_a_job_only_on_request(folder):
+    changes = run(model(plan("*.txt", edit=True), failing_on_b), files=write(folder, BEFORE))["changes"]
+    assert ({change["state"] for change in apply_changes(folder, changes)}, contents(folder)) == ({"refused"}, BEFORE)
+    apply_changes(folder, changes, partial=True)
+    assert contents(folder) == {**AFTER, "b.txt": BEFORE["b.txt"]}
+
+
+def test_a_write_leaves_nothing_in_the_shared_temporary_folder(folder, tmp_path, monkeypatch):
+    (shared := tmp_path / "shared").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(shared))
+    apply_changes(write(folder, BEFORE), CHANGES)
+    assert (contents(folder), list(shared.iterdir())) == (WITH_THE_NEW, [])

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -22,7 +22,8 @@ class Edit(TypedDict):
 class Change(TypedDict):
     """`text` may be written only over the content whose SHA-256 is `replaces`, or with None, where no file is.
 
-    `before` is that content, for an undo. `added` and `removed` count lines.
+    `before` is that content, for an undo. `added` and `removed` count lines. `unfinished` is set if the job that it
+    belongs to was not all done.
     """
 
     path: str
@@ -34,6 +35,7 @@ class Change(TypedDict):
     removed: int
     state: Literal["proposed", "applied", "refused"]
     reason: str | None
+    unfinished: NotRequired[bool]
 
 
 def digest(data: bytes) -> str:

@@ -4,10 +4,8 @@ A journal in the folder names the files first. Each gets a draft and a copy besi
 renamed into place. Whoever finds a journal whose writer is gone puts the copies back. Everything here blocks.
 """
 
-import getpass
 import os
 import shutil
-import tempfile
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +15,7 @@ from uuid import uuid4
 from filelock import FileLock
 from pydantic import BaseModel, Field, ValidationError
 
+from ...runtime.settings import Operator
 from .changes import digest
 
 _UNDER_WAY = ".fanfold-writing"
@@ -65,8 +64,8 @@ def digest_of(path: Path) -> str | None:
 def sole_writer(root: Path) -> Generator[None]:
     """Waits for any other run's write, and clears up after one to this folder that was killed."""
     # One lock serves all of a user's folders, since one of them may lie inside another.
-    user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
-    with FileLock(Path(tempfile.gettempdir(), f"fanfold-writing-{user}.lock")):
+    (home := Operator.load().home.expanduser()).mkdir(0o700, parents=True, exist_ok=True)
+    with FileLock(home / "writing.lock"):
         _clear_up(root)
         yield
 

@@ -11,12 +11,16 @@ from .changes import Change, digest
 from .journal import NotReplaced, Replacement, digest_of, remove_if_empty, replace_all, sole_writer
 from .workspace import Workspace
 
+_UNFINISHED = "the job is unfinished: run it again with `retry`, or give partial=True to write what there is"
+
 
 def apply_changes(folder: Path | str, changes: Sequence[Change], *, partial: bool = False) -> list[Change]:
     """The changes, all `applied`. Or else nothing is written, and those that stood in the way are `refused`.
 
     With `partial` the others are written all the same. A file that holds its change already is left as it is.
     """
+    if not partial and any(change.get("unfinished") for change in changes):
+        return [{**change, "state": "refused", "reason": _UNFINISHED} for change in changes]
     wanted = {change["path"]: (change["replaces"], change["text"].encode(change["encoding"])) for change in changes}
     written, reasons = _write(Workspace(folder), wanted, "it changed after the worker read it", partial)
     return [
