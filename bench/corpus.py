@@ -3,6 +3,8 @@
 import json
 import random
 import re
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -31,16 +33,16 @@ class Corpus:
     def title(self, page: int) -> str:
         return self.lines(page)[0].removeprefix("(meta data) TITLE: ")[:120]
 
-    def job(self, seed: int, address: str) -> Job:
-        """Five topics of two searches each, in rounds of three and two."""
+    def job(self, seed: int, address: str, rounds: Sequence[int] = (3, 2)) -> Job:
+        """Each of `rounds` is a number of topics, and each topic takes two searches."""
         draw = random.Random(seed)
-        searches = [self.search_for(page, draw, address) for page in draw.sample(self.usable, 10)]
-        topics = [
+        searches = [self.search_for(page, draw, address) for page in draw.sample(self.usable, 2 * sum(rounds))]
+        topics = (
             Topic(objective=f"Find out: {a['query']}; then follow up on {b['title']}.", searches=[a, b])
             for a, b in zip(searches[::2], searches[1::2], strict=True)
-        ]
+        )
         titles = ", ".join(search["title"] for search in searches)
-        return Job(question=f"Write a briefing on {titles}.", rounds=[topics[:3], topics[3:]])
+        return Job(question=f"Write a briefing on {titles}.", rounds=[list(islice(topics, count)) for count in rounds])
 
     def search_for(self, page: int, draw: random.Random, address: str) -> Search:
         """A query holds half of its claim's words and none of its figures."""

@@ -37,7 +37,8 @@ class World(PacedProvider):
         self.job = corpus.job(0, self.pages)
 
     async def new_job(self, request: web.Request) -> web.Response:
-        self.job, self.calls = self.corpus.job(int(request.query["seed"]), self.pages), []
+        rounds = [int(count) for count in request.query.get("rounds", "3,2").split(",")]
+        self.job, self.calls = self.corpus.job(int(request.query["seed"]), self.pages, rounds), []
         return web.json_response(self.job)
 
     async def stats(self, _: web.Request) -> web.Response:
