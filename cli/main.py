@@ -1,6 +1,7 @@
 """The `fanfold` command. Only the chosen command's module is imported, so that `--help` is instant."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -42,6 +43,8 @@ def command(name: str) -> ModuleType:
 def main(argv: Sequence[str] | None = None) -> int:
     # At the default of 700, a quarter of the start-up goes on looking for garbage among modules being imported.
     gc.set_threshold(500_000)
+    # Python would otherwise spend half a second on taking those modules apart before the process ends.
+    atexit.register(gc.freeze)
     words = sys.argv[1:] if argv is None else list(argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
