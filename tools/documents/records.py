@@ -104,7 +104,8 @@ def among(files: Iterable[int]) -> Query:
 
 
 def whole(searcher: tantivy.Searcher, file: int) -> Record:
-    return next(matching(searcher, DOCUMENTS.and_must_match(among([file])), 1))
+    # Not `among`, which takes some thirty times as long.
+    return next(matching(searcher, DOCUMENTS.and_must_match(Query.term_query(SCHEMA, "file", file, "basic")), 1))
 
 
 def matching(searcher: tantivy.Searcher, query: Query, limit: int) -> Iterator[Record]:
