@@ -9,7 +9,6 @@ from typing import Any
 
 import aiosqlite
 from filelock import FileLock, Timeout
-from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.store.base import GetOp, Op, PutOp, Result
 from langgraph.store.sqlite.aio import AsyncSqliteStore
 from pydantic_core import from_json
@@ -17,7 +16,8 @@ from pydantic_core import from_json
 from ..errors import FatalError
 from ..upstream import SQLITE_VALUES, stop_batching
 from .contents import Contents
-from .database import SET_UP_SECONDS, CheckedSerializer, Database, Locks, reported
+from .database import SET_UP_SECONDS, Database, Locks, reported
+from .sqlite_saver import ThreadedSqliteSaver
 
 _BUSY_SECONDS = 60
 _REMEDY = "Check the disk, or move the file away to start a new store."
@@ -83,13 +83,13 @@ async def _create(path: Path, locks: Locks) -> None:
 
 @asynccontextmanager
 async def _connect(path: Path, locks: Locks) -> AsyncGenerator[Database]:
+    for_checkpoints = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False)
     async with (
-        aiosqlite.connect(path, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE") as for_checkpoints,
+        aclosing(ThreadedSqliteSaver(for_checkpoints)) as checkpointer,
         aiosqlite.connect(path, timeout=_BUSY_SECONDS, isolation_level=None) as for_records,
         aclosing(_Store(for_records, deserializer=_record)) as store,
     ):
-        checkpointer = AsyncSqliteSaver(for_checkpoints, serde=CheckedSerializer())
-        await checkpointer.setup()
+        await checkpointer.in_turn(checkpointer.setup)
         await store.setup()
         # Every search is sorted, and a large memory would be sorted through a temporary file.
         await for_records.execute("PRAGMA temp_store = MEMORY")
@@ -98,12 +98,7 @@ async def _connect(path: Path, locks: Locks) -> AsyncGenerator[Database]:
             return list(await for_records.execute_fetchall(sql, parameters))
 
         contents = Contents(execute, checkpointer.serde, SQLITE_VALUES, "rowid", "instr({column}, ?)", is_own_file=True)
-        try:
-            yield Database(checkpointer, store, locks, contents)
-        finally:
-            # A write that was cancelled before its commit would keep the file locked, even after the close.
-            async with checkpointer.lock:
-                await for_checkpoints.commit()
+        yield Database(checkpointer, store, locks, contents)
 
 
 def _record(stored: Any) -> dict[str, Any]:

@@ -4,9 +4,11 @@ import asyncio
 import re
 import sqlite3
 import sys
+import threading
 from contextlib import closing
 
 import pytest
+from langgraph.checkpoint.base import empty_checkpoint
 
 from fanfold.graphs import create_research_graph
 from fanfold.runtime.settings import Operator
@@ -189,3 +191,20 @@ async def test_a_closed_store_leaves_no_task_behind():
     async with open_storage(Operator.load()) as storage:
         await storage.runs()
     assert asyncio.all_tasks() == before
+
+
+async def test_a_write_that_was_cancelled_midway_leaves_the_file_whole_and_unlocked(monkeypatch):
+    began, may_end = threading.Event(), threading.Event()
+    place = {"configurable": {"thread_id": "one", "checkpoint_ns": ""}}
+    async with open_storage(Operator.load()) as first:
+        dump = first.checkpointer.serde.dumps_typed
+        monkeypatch.setattr(
+            first.checkpointer.serde, "dumps_typed", lambda value: began.set() or (may_end.wait(10) and dump(value))
+        )
+        write = asyncio.create_task(first.checkpointer.aput(place, empty_checkpoint(), {"step": 1}, {}))
+        await asyncio.to_thread(began.wait, 10)
+        write.cancel()
+        asyncio.get_running_loop().call_later(0.05, may_end.set)
+    async with open_storage(Operator.load()) as second:
+        await second.checkpointer.aput(place, empty_checkpoint(), {"step": 2}, {})
+        assert [stored.metadata["step"] async for stored in second.checkpointer.alist(place)] == [2, 1]
