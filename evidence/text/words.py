@@ -16,6 +16,7 @@ UNSPACED = re.compile(f"[{_UNSPACED}]")
 _BY_CHARACTER = re.compile(f"[{_UNSPACED}\uac00-\ud7a3]+")
 # Hebrew and Arabic vowel marks are optional, so a query seldom has the same ones as the text.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0652\u0640\ud800-\udfff]")
+_GREEK_OR_CYRILLIC = re.compile("[\u0388-\u052f\u1f00-\u1ffc][\u0388-\u052f\u1f00-\u1ffc ]*(?<! )")
 _LONGEST_WORD_BYTES = 80
 
 _IDEOGRAPH = f"(?![的了和与及在是也都而])[{HAN}]"
@@ -40,23 +41,26 @@ _PLAIN_FUNCTION_WORDS = {language: frozenset(map(plain, words)) for language, wo
 ROOT_LENGTH = 4
 
 
-def _analyzer() -> TextAnalyzer:
+def _analyzer(*languages: str) -> TextAnalyzer:
     builder = TextAnalyzerBuilder(Tokenizer.simple())
     builder = builder.filter(Filter.remove_long(_LONGEST_WORD_BYTES)).filter(Filter.ascii_fold())
     # Each stemmer leaves the other scripts alone.
-    for language in ("english", "russian", "greek"):
+    for language in languages:
         builder = builder.filter(Filter.stemmer(language))
     return builder.build()
 
 
-ANALYZER = _analyzer()
+ANALYZER = _analyzer("english")
+# Kept apart, since offering every English word to these two would double the time that indexing it takes.
+_GREEK_AND_RUSSIAN = _analyzer("russian", "greek")
 
 
 def prepared(text: str) -> str:
-    """What `ANALYZER` is given. In scripts without spaces, each character stands as a word."""
+    """What `ANALYZER` is given. Greek and Russian are stemmed, and each character of an unspaced script is a word."""
     if text.isascii():
         return text.lower()
     text = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKC", text).casefold())
+    text = _GREEK_OR_CYRILLIC.sub(lambda run: " ".join(_GREEK_AND_RUSSIAN.analyze(run[0])), text)
     return _BY_CHARACTER.sub(lambda run: f" {' '.join(run[0])} ", text)
 
 
