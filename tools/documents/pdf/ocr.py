@@ -1,6 +1,7 @@
 """Scans and pictures, read on this machine by RapidOCR with the models that its package holds."""
 
 import io
+import os
 import re
 from dataclasses import replace
 from functools import cache
@@ -115,4 +116,7 @@ def _engine() -> Any:
 
     # Doubtful lines are wanted too, so that they can be counted.
     settings = {"Global.text_score": 0.0, "Global.use_cls": False, "Det.limit_side_len": 320}
+    # The engine's threads spin while they wait, so a process that shares the cores must keep to its share.
+    if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        settings["EngineConfig.onnxruntime.intra_op_num_threads"] = int(threads)
     return RapidOCR(params={**settings, "Global.log_level": "critical", "Global.max_side_len": LONGEST_SIDE})

@@ -1,20 +1,40 @@
 """Text that is struck out, as in a contract printed with its changes. A PDF only draws a line over it."""
 
 import ctypes
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import islice, repeat
 from typing import Any
 
 from .layer import pdfium
 
 _THICKEST = 2.5  # points
 _MOST_RULES = 300
+_ANY_WIDTH = 100_000
+
+
+def _with_plain_numbers(function: Any, result: Any, *arguments: Any) -> Callable[..., int]:
+    """Many PDFs make an object of each letter, and wrapping its address costs more than PDFium takes to answer."""
+    prototype: Any = ctypes.PYFUNCTYPE(result, *arguments)
+    return prototype(ctypes.cast(function, ctypes.c_void_p).value)
+
+
+_object_at = _with_plain_numbers(pdfium.FPDFPage_GetObject, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
+_type_of = _with_plain_numbers(pdfium.FPDFPageObj_GetType, ctypes.c_int, ctypes.c_void_p)
 
 
 def struck_out(page: Any, text_page: Any) -> set[int]:
     """The places of such characters in the page's text."""
     struck: set[int] = set()
+
+    # Each look goes through all the characters, and the rules of a table's row share one level.
+    @cache
+    def meets_text(level: float) -> bool:
+        return pdfium.FPDFText_GetCharIndexAtPos(text_page.raw, 0, level, _ANY_WIDTH, 0.01) >= 0
+
     for left, right, level in islice(_rules(page), _MOST_RULES):
+        if not meets_text(level):
+            continue
         if (middle := pdfium.FPDFText_GetCharIndexAtPos(text_page.raw, (left + right) / 2, level, 8, 0.01)) < 0:
             continue
         crossed: dict[int, tuple[float, ...]] = {}
@@ -39,9 +59,9 @@ def struck_out(page: Any, text_page: Any) -> set[int]:
 def _rules(page: Any) -> Iterator[tuple[float, float, float]]:
     """The left end, the right end and the height of each thin level line."""
     left, bottom, right, top = (ctypes.c_float() for _ in range(4))
-    for number in range(pdfium.FPDFPage_CountObjects(page.raw)):
-        item = pdfium.FPDFPage_GetObject(page.raw, number)
-        if pdfium.FPDFPageObj_GetType(item) == pdfium.FPDF_PAGEOBJ_PATH:
-            pdfium.FPDFPageObj_GetBounds(item, left, bottom, right, top)
-            if top.value - bottom.value < _THICKEST < right.value - left.value:
-                yield left.value, right.value, (top.value + bottom.value) / 2
+    address, path = ctypes.cast(page.raw, ctypes.c_void_p).value, pdfium.FPDF_PAGEOBJ_PATH
+    items = list(map(_object_at, repeat(address), range(pdfium.FPDFPage_CountObjects(page.raw))))
+    for item in (item for item, kind in zip(items, map(_type_of, items), strict=True) if kind == path):
+        pdfium.FPDFPageObj_GetBounds(ctypes.cast(item, pdfium.FPDF_PAGEOBJECT), left, bottom, right, top)
+        if top.value - bottom.value < _THICKEST < right.value - left.value:
+            yield left.value, right.value, (top.value + bottom.value) / 2
