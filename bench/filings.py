@@ -1,6 +1,6 @@
 """Measures reading on long documents: how much of the labelled evidence a subagent's first prompt holds, and the cost.
 
-    python bench/filings.py FINANCEBENCH QUERIES
+    python bench/filings.py FINANCEBENCH QUERIES [--against PYTHON]
 
 FINANCEBENCH is a copy of patronus-ai/financebench. QUERIES is a JSON object that gives, by `financebench_id`, the first
 searches for each question to be asked. The filings of all of its questions are indexed as one folder.
@@ -9,13 +9,15 @@ searches for each question to be asked. The filings of all of its questions are 
 import argparse
 import asyncio
 import json
-import os
 import re
 import shutil
+import subprocess
+import sys
 import tempfile
 import time
+from collections.abc import Coroutine
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from typing import Any
 
 from fanfold.graphs import create_research_graph
@@ -31,6 +33,13 @@ Question = dict[str, Any]
 
 WHOLE = 0.7
 LEAST_FIGURES = 3
+INDEXING = """
+import asyncio, os, pathlib, sys, time
+from fanfold.tools import Folder
+folder, start, spent = Folder(sys.argv[1], home=pathlib.Path(sys.argv[2])), time.perf_counter(), sum(os.times()[:4])
+asyncio.run(folder.prepare())
+print(time.perf_counter() - start, sum(os.times()[:4]) - spent)
+"""
 
 
 def figures(text: str) -> set[str]:
@@ -64,6 +73,20 @@ async def search_milliseconds(folder: Folder, query: str, objective: str) -> flo
     return 1000 * (time.process_time() - start)
 
 
+def report_first_use(folder: Folder, queries: list[str]) -> None:
+    """A filing is read in full when a search first returns it, and all the rest for the first `find`."""
+    asyncio.run(folder.prepare())
+    times = [seconds(folder.search(query, Scope())) for query in queries]
+    print(f"The first {len(times)} searches: {median(times):.1f} s at the median, {max(times):.1f} at most")
+    print(f"The first find after them: {seconds(folder.find('*', ['going concern'])):.1f} s")
+
+
+def seconds(work: Coroutine[Any, Any, object]) -> float:
+    start = time.perf_counter()
+    asyncio.run(work)
+    return time.perf_counter() - start
+
+
 def report(folder: Folder, questions: list[Question], queries: dict[str, list[str]]) -> None:
     prompts = [first_prompt(folder, question, queries[question["financebench_id"]]) for question in questions]
     whole = [
@@ -85,11 +108,19 @@ def report(folder: Folder, questions: list[Question], queries: dict[str, list[st
     print(f"{len(times)} searches, passages included: {mean(times):.0f} ms of CPU on average, {max(times):.0f} at most")
 
 
+def index_with(python: str, filings: Path, home: Path) -> tuple[float, float]:
+    """The wall time and the CPU time that the fanfold of that interpreter takes, imports aside."""
+    done = subprocess.run([python, "-I", "-c", INDEXING, filings, home], check=True, stdout=subprocess.PIPE)
+    wall, cpu = map(float, done.stdout.split())
+    return wall, cpu
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("financebench", type=Path)
     parser.add_argument("queries", type=Path)
     parser.add_argument("--keep", type=Path, help="a folder for the filings and their index, to be used again")
+    parser.add_argument("--against", metavar="PYTHON", help="one with another version of fanfold, to index as well")
     arguments = parser.parse_args()
     queries: dict[str, list[str]] = json.loads(arguments.queries.read_bytes())
     lines = (arguments.financebench / "data" / "financebench_open_source.jsonl").read_bytes().splitlines()
@@ -102,11 +133,15 @@ def main() -> None:
             if (pdf := arguments.financebench / "pdfs" / name).exists() and not (filings / name).exists():
                 shutil.copy(pdf, filings)
         time.sleep(0.1)  # The index reads files again if they were written in the instant before it looked.
-        folder, start, spent = Folder(filings, home=scratch), time.perf_counter(), sum(os.times()[:4])
-        asyncio.run(folder.prepare())
-        wall, cpu = time.perf_counter() - start, sum(os.times()[:4]) - spent
+        wall, cpu = index_with(sys.executable, filings, scratch)
         print(f"{len(list(filings.iterdir()))} filings indexed in {wall:.1f} s, with {cpu:.1f} s of CPU")
-        report(folder, [question for question in everything if question["financebench_id"] in queries], queries)
+        if arguments.against:
+            other_wall, other_cpu = index_with(arguments.against, filings, Path(temporary) / "other")
+            print(f"The other version: {other_wall:.1f} s, with {other_cpu:.1f} s of CPU; {wall / other_wall:.2f} to 1")
+        folder = Folder(filings, home=scratch)
+        questions = [question for question in everything if question["financebench_id"] in queries]
+        report_first_use(folder, [queries[question["financebench_id"]][0] for question in questions[::7]])
+        report(folder, questions, queries)
 
 
 if __name__ == "__main__":

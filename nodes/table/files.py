@@ -51,14 +51,16 @@ def file_subjects(folders: Sequence[Folder], attachments: Sequence[Attachment], 
     subjects: dict[str, Subject] = {}
     for folder in folders:
         snapshot = folder.snapshot()
+        snapshot.read_in_full(snapshot.matching(pattern, list(snapshot.files)) if pattern else snapshot.files)
+        files = snapshot.files
         problems: defaultdict[str, list[str]] = defaultdict(list)
         for path, cause in snapshot.problems:
             problems[path].append(cause)
-        paths = sorted({*snapshot.files, *problems})
+        paths = sorted({*files, *problems})
         for path in snapshot.matching(pattern, paths) if pattern else paths:
             url = (snapshot.root / path).as_uri()
             subject = Subject(name=printable(f"{snapshot.root.name}/{path}" if folders[1:] else path), version="")
-            if path in snapshot.files and (text := snapshot.text(path)).strip():
+            if path in files and (text := snapshot.text(path)).strip():
                 subject.update(url=url, version=digest(url, text), tokens=estimate_tokens(text))
             if path in problems or "url" not in subject:
                 subject["unread"] = "; ".join(problems[path]) or "it holds no text"

@@ -17,7 +17,7 @@ import os, signal, sys
 from pathlib import Path
 from fanfold.tools.documents import FolderIndex, index, workers
 
-def read(file, named, read=workers.parse_file):
+def read(file, named, skim, read=workers.parse_file):
     if file.name == sys.argv[3]:
         os.kill(os.getpid(), signal.SIGKILL)
     return read(file)
@@ -127,7 +127,7 @@ def test_reopening_reads_no_file_but_repeats_the_failures(index, folder, cache, 
         ("huge.txt", "too large: 60.0 MB, and the limit is 50 MB"),
         ("sub/bad.docx", "damaged, or not in the DOCX format"),
     ]
-    monkeypatch.setattr(workers, "parse_file", lambda file, named: pytest.fail(f"{file} was read again"))
+    monkeypatch.setattr(workers, "parse_file", lambda file, **how: pytest.fail(f"{file} was read again"))
     reopened = FolderIndex(folder, cache)
     assert (reopened.refresh(), found(reopened, "ferry"), len(reopened)) == (failures, ["good.md"], 1)
 
@@ -196,7 +196,7 @@ def test_workers_read_what_one_process_reads(index, folder, write, monkeypatch, 
     monkeypatch.setattr(workers, "_MANY_BYTES", 0)
     monkeypatch.setattr(workers, "_cores", lambda: 2)
     if python == sys.executable:
-        monkeypatch.setattr(workers, "parse_file", lambda file, named: pytest.fail("read in this process"))
+        monkeypatch.setattr(workers, "parse_file", lambda file, **how: pytest.fail("read in this process"))
     monkeypatch.setattr(sys, "executable", python)
     assert (index.refresh(), index.search("ferry crane", 5)) == (failures, alone.search("ferry crane", 5))
 
@@ -206,7 +206,7 @@ def test_unread_parts_and_how_to_cite_outlast_the_process(index, folder, cache, 
     time.sleep(0.05)
     parsed = ParsedFile("Quay", "ferry\f\fcrane", ocr_pages=(3,), unread=("page 2 is a scan",))
     with monkeypatch.context() as patch:
-        patch.setattr(workers, "parse_file", lambda file, named: parsed)
+        patch.setattr(workers, "parse_file", lambda file, **how: parsed)
         index.refresh()
     reopened = FolderIndex(folder, cache)
     assert (reopened.refresh(), reopened.get("a.md").ocr_pages) == ([("a.md", "page 2 is a scan")], (3,))

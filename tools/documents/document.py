@@ -30,6 +30,8 @@ class ParsedFile:
     """The pages that were read by OCR, counted from 1. An image is page 1."""
     unread: tuple[str, ...] = ()
     """The parts of the file that are missing from `text`, such as "page 4 is a scan"."""
+    skimmed: bool = False
+    """`text` has the words but not their layout, and may hold some that are struck out. It must never be shown."""
 
 
 class Unreadable(CallFailed):

@@ -15,6 +15,7 @@ from ...evidence.passages import CutPage
 from ...evidence.text.words import ANALYZER
 from ...runtime.errors import FatalError
 from . import records
+from .full_reads import FullReads
 from .listing import walk
 from .parse import reader_setup
 from .snapshot import Snapshot
@@ -22,6 +23,8 @@ from .workers import Failure, Job, cause_of, read_all
 
 _WRITER_HEAP_BYTES = 64_000_000
 _COMMIT_EVERY_SECONDS = 10
+# Among more than this, most are never shown, so finding their tables and headings can wait.
+_MOST_PDFS_READ_IN_FULL = 30
 _SECOND_NS = 1_000_000_000
 
 
@@ -55,7 +58,7 @@ class FolderIndex:
         return self.snapshot().search(query, limit)
 
     def get(self, path: Path | str) -> CutPage | None:
-        """An indexed document, by its absolute path or its path within the folder. The file itself is not opened."""
+        """An indexed document, by its absolute path or its path within the folder."""
         snapshot = self.snapshot()
         for base in (snapshot.root, self._root.absolute()):
             if (snapshot.root / path).is_relative_to(base):
@@ -77,7 +80,7 @@ def _update_or_rebuild(root: Path, home: Path) -> Snapshot:
     folder = root.parent if named else root
     found, problems = ({root.name: root.stat()}, []) if named else _scan(root)
     versions = {_stamp(path, status): path for path, status in found.items()}
-    jobs = {stamp: (path, Job(folder / path, found[path].st_size, named)) for stamp, path in versions.items()}
+    jobs = {stamp: (path, Job.of(folder / path, found[path], named)) for stamp, path in versions.items()}
     store = home / f"v{records.FORMAT_VERSION}{reader_setup()}"
     for outdated in set(home.glob("v*")) - {store}:
         shutil.rmtree(outdated, ignore_errors=True)
@@ -89,7 +92,8 @@ def _update_or_rebuild(root: Path, home: Path) -> Snapshot:
             searcher, failures = _update(store, jobs)
         except ValueError as error:
             raise OSError(str(error)) from error
-    return Snapshot(folder, searcher, versions, problems + failures)
+    skimmed = {stamp: jobs[stamp][1] for stamp in records.stamps(searcher, records.SKIMMED)}
+    return Snapshot(folder, searcher, versions, problems + failures, FullReads(store / "full", skimmed))
 
 
 def _scan(root: Path) -> tuple[dict[str, os.stat_result], list[tuple[str, str]]]:
@@ -128,7 +132,7 @@ def _update(store: Path, jobs: dict[str, tuple[str, Job]]) -> tuple[tantivy.Sear
     index.config_reader("manual")
     index.register_tokenizer(records.TOKENIZER, ANALYZER)
     # The filter leaves out the terms of deleted records.
-    indexed = {stamp for stamp, _ in index.searcher().terms_with_prefix("stamp", "", Query.all_query())}
+    indexed = records.stamps(index.searcher(), Query.all_query())
     problems: list[tuple[str, str]] = []
     if indexed != jobs.keys():
         # The largest first, so that no worker is left alone with one at the end.
@@ -149,7 +153,8 @@ def _write(index: tantivy.Index, new: dict[str, tuple[str, Job]], outdated: set[
         for stamp in outdated:
             writer.delete_documents_by_term("stamp", stamp)
         committed = time.monotonic()
-        with closing(read_all([job for _, job in new.values()])) as outcomes:
+        skim = sum(job.path.suffix.lower() == ".pdf" for _, job in new.values()) > _MOST_PDFS_READ_IN_FULL
+        with closing(read_all([job._replace(skim=skim) for _, job in new.values()])) as outcomes:
             for (stamp, (path, _)), outcome in zip(new.items(), outcomes, strict=True):
                 if not isinstance(outcome, Failure):
                     for record in records.document_records(stamp, path, *outcome):

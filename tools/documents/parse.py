@@ -14,7 +14,7 @@ from .credentials import withhold_credentials
 from .delimited import read_delimited
 from .document import ParsedFile, Unreadable
 from .encoding import decode
-from .limits import MAX_FETCHED_OCR_PAGES, MAX_FILE_BYTES, MAX_TEXT_BYTES, check_bytes
+from .limits import MAX_FETCHED_OCR_PAGES, MAX_FILE_BYTES, MAX_OCR_PAGES, MAX_TEXT_BYTES, check_bytes
 from .mail import read_mail, read_outlook
 from .office import read_epub, read_office, read_xlsx
 from .pdf import has_ocr, read_image, read_pdf
@@ -90,22 +90,27 @@ def reader_setup() -> str:
     return f"{'-ocr' if has_ocr() else ''}-{Operator.load().encoding or 'guessed'}"
 
 
-def parse_file(path: Path, *, named: bool = False) -> ParsedFile:
-    """Reads one of the user's files. Credentials are withheld, unless the user `named` this very file."""
+def parse_file(path: Path, *, named: bool = False, skim: bool = False) -> ParsedFile:
+    """Reads one of the user's files. Credentials are withheld, unless the user `named` this very file.
+
+    With `skim`, a long PDF may come back `skimmed`.
+    """
     if not named:
         withhold_credentials(path.resolve().name)
     suffix = path.suffix.lower()
     with path.open("rb") as file:
         start = file.read(_SNIFFED_BYTES)
         check_readable(".pdf" if start.startswith(b"%PDF-") else suffix, path.stat().st_size, start)
-        document = parse_document(start + file.read(), path.name)
+        document = parse_document(start + file.read(), path.name, skim=skim)
     if not named:
         withhold_credentials(path.name, document.text)
     # In a folder of reports, each may call itself "Annual report".
     return replace(document, title=with_file_name(document.title, path.name)) if suffix in _BINARY_READERS else document
 
 
-def parse_document(data: bytes, name: str, media_type: str = "", charset: str | None = None) -> ParsedFile:
+def parse_document(
+    data: bytes, name: str, media_type: str = "", charset: str | None = None, *, skim: bool = False
+) -> ParsedFile:
     """Reads `data` as its first bytes say, or else `media_type`, or else the suffix of `name`, or else as source code.
 
     A document without a title of its own is named after its file.
@@ -113,8 +118,8 @@ def parse_document(data: bytes, name: str, media_type: str = "", charset: str | 
     suffix = _format(data, PurePath(name).suffix.lower(), media_type.partition(";")[0].strip().lower())
     check_readable(suffix, len(data), data[:_SNIFFED_BYTES])
     if suffix in _BINARY_READERS:
-        is_fetched_pdf = suffix == ".pdf" and media_type
-        document = read_pdf(data, MAX_FETCHED_OCR_PAGES) if is_fetched_pdf else _BINARY_READERS[suffix](data)
+        ocr_pages = MAX_FETCHED_OCR_PAGES if media_type else MAX_OCR_PAGES
+        document = read_pdf(data, ocr_pages, skim=skim) if suffix == ".pdf" else _BINARY_READERS[suffix](data)
         if not (document.text.strip() or document.unread):
             raise Unreadable("it has no text")
         title = document.title if suffix in (*_MAIL, ".msg", ".epub") else believable_title(document.title)

@@ -21,7 +21,7 @@ from ...evidence.text.words import index_terms, prepared
 from .document import ParsedFile
 
 # Raise it when a reader, the cutting, the terms or the schema change: older indexes are then rebuilt.
-FORMAT_VERSION = 9
+FORMAT_VERSION = 10
 TOKENIZER = "words"
 PART_CHARACTERS = 2000
 
@@ -47,6 +47,7 @@ def _schema() -> tantivy.Schema:
 
 SCHEMA = _schema()
 DOCUMENTS = Query.term_query(SCHEMA, "kind", "document", "basic")
+SKIMMED = Query.term_query(SCHEMA, "kind", "skimmed", "basic")
 FAILURES = Query.term_query(SCHEMA, "kind", "failure", "basic")
 
 
@@ -60,6 +61,8 @@ def document_records(stamp: str, path: str, document: ParsedFile, layout: str) -
         record.add_text("body", prepared(document.text[start:end]))
         if start == 0:
             record.add_text("kind", "document")
+            if document.skimmed:
+                record.add_text("kind", "skimmed")
             for name in _names(document, location.stem):
                 record.add_text("name", name)
             for name in names_of_file(location.as_posix()):
@@ -89,6 +92,10 @@ def stored_page(record: Record, url: str, title: str) -> CutPage:
     text, (lines_kept, code, ocr_pages) = stored(record, "text"), json.loads(stored(record, "traits"))
     layout = Layout.restored(text, stored(record, "layout"))
     return CutPage(url, title, text, lines_kept=lines_kept, code=code, ocr_pages=tuple(ocr_pages), layout=layout)
+
+
+def stamps(searcher: tantivy.Searcher, query: Query) -> set[str]:
+    return {stamp for stamp, _ in searcher.terms_with_prefix("stamp", "", query)}
 
 
 def printable(path: str) -> str:

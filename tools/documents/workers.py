@@ -14,14 +14,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ...evidence.cutting import lay_out
 from ...runtime.text import clean
 from .document import ParsedFile, SetupNeeded, Unreadable
 from .parse import parse_file
 
-# Workers take a second to start. They are worth it for this many bytes, or once reading has proved slow.
+# Workers take a while to start. They are worth it for this many bytes, or once reading has proved slow.
 _MANY_BYTES = 20_000_000
 _SLOW_SECONDS = 1
 _MOST_WORKERS = 8
@@ -33,9 +33,17 @@ class Job(NamedTuple):
     path: Path
     size: int
     named: bool
+    version: tuple[int, int] = (0, 0)
+    skim: bool = False
+
+    @classmethod
+    def of(cls, path: Path, status: os.stat_result, named: bool) -> Self:
+        return cls(path, status.st_size, named, (status.st_ino, status.st_mtime_ns))
 
 
 class Read(NamedTuple):
+    """A skimmed document has no `layout`."""
+
     document: ParsedFile
     layout: str
 
@@ -47,13 +55,13 @@ class Failure(NamedTuple):
     may_pass: bool
 
 
-def read_all(jobs: Sequence[Job]) -> Generator[Read | Failure]:
+def read_all(jobs: Sequence[Job], *, known_slow: bool = False) -> Generator[Read | Failure]:
     """The outcomes in the order of the jobs."""
     cores = _cores()
     started, left, done = time.monotonic(), sum(job.size for job in jobs), 0
     for number, job in enumerate(jobs):
         count = min(cores, len(jobs) - number, _MOST_WORKERS)
-        is_slow = time.monotonic() - started > _SLOW_SECONDS and left > 2 * done
+        is_slow = known_slow or (time.monotonic() - started > _SLOW_SECONDS and left > 2 * done)
         if count > 1 and (left >= _MANY_BYTES or is_slow):
             yield from _read_in_workers(jobs[number:], count)
             return
@@ -69,7 +77,7 @@ def _read_in_workers(jobs: Sequence[Job], count: int) -> Generator[Read | Failur
     workers: dict[int, _Worker] = {}
 
     def in_a_worker(job: Job) -> Read | Failure:
-        return workers.setdefault(threading.get_ident(), _Worker()).read(job)
+        return workers.setdefault(threading.get_ident(), _Worker(_cores() // count)).read(job)
 
     with ExitStack() as closing:
         pool = ThreadPoolExecutor(count)
@@ -80,10 +88,12 @@ def _read_in_workers(jobs: Sequence[Job], count: int) -> Generator[Read | Failur
 
 def read(job: Job) -> Read | Failure:
     try:
-        document = parse_file(job.path, named=job.named)
+        document = parse_file(job.path, named=job.named, skim=job.skim)
     except (OSError, Unreadable) as error:
         return Failure(cause_of(error), isinstance(error, OSError | SetupNeeded))
     document = replace(document, text=clean(document.text))
+    if document.skimmed:
+        return Read(document, "")
     return Read(document, lay_out(document.text, document.title, code=document.code).stored())
 
 
@@ -103,7 +113,8 @@ def serve() -> None:
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, cores: int) -> None:
+        self._cores = cores
         self._process: subprocess.Popen[bytes] | None = None
         self._can_start = not getattr(sys, "frozen", False)
 
@@ -121,7 +132,11 @@ class _Worker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                env={
+                    **os.environ,
+                    "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+                    "OMP_NUM_THREADS": str(self._cores),
+                },
             )
         # A folder is no file, so a worker that is up answers this at once, with a failure.
         self._can_start = bool(self._ask(Job(Path(), 0, named=True)))

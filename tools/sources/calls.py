@@ -16,11 +16,11 @@ from .source import Coverage, Source
 T = TypeVar("T")
 
 
-async def call_tool(name: str, call: Callable[[], Awaitable[T]], settings: Settings) -> T:
+async def call_tool(name: str, call: Callable[[], Awaitable[T]], settings: Settings, *, timed: bool = True) -> T:
     async def attempt() -> T:
         with as_failed_call(name):
             try:
-                async with asyncio.timeout(settings.tool_timeout):
+                async with asyncio.timeout(settings.tool_timeout if timed else None):
                     return await call()
             except TimeoutError:
                 raise PassingFault(f"{name} took over {settings.tool_timeout:g} s") from None

@@ -29,9 +29,11 @@ class Found(NamedTuple):
 
 
 def find(folder: "Snapshot", pattern: str, phrases: Sequence[str], page: int) -> Found:
+    if phrases := [phrase for phrase in map(one_line, phrases) if phrase]:
+        folder.read_in_full(folder.matching(pattern, list(folder.files)))
     paths, unread = (list(folder.matching(pattern, among)) for among in (list(folder.files), folder.unread))
     among = f"files in {folder.root.name}" + ("" if pattern.strip() in ("", "*") else f" that match {pattern}")
-    if not (phrases := [phrase for phrase in map(one_line, phrases) if phrase]):
+    if not phrases:
         names = sorted([*paths, *(f"{path} (not read)" for path in unread)])
         count = f"The number of {among} is {len(names)}."
         return Found(

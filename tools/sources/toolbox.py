@@ -220,7 +220,8 @@ class Toolbox:
             async with self.meter.searching(credits, credits * self.operator.credit_price):
                 return await call()
 
-        return await call_tool(source.name, attempt, self.settings)
+        # A folder may have to finish indexing the files that are asked for, which takes as long as it takes.
+        return await call_tool(source.name, attempt, self.settings, timed=not isinstance(source, Folder))
 
 
 async def _output_of(tool: BaseTool, arguments: dict[str, Any]) -> object:

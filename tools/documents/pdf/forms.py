@@ -6,7 +6,7 @@ from typing import Any
 
 from ..document import one_line
 from ..symbols import tick_box
-from .layer import TextLayer, pdfium
+from .layer import Box, TextLayer, pdfium
 from .lines import Line
 
 _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
@@ -19,7 +19,9 @@ def with_entries(lines: list[Line], page: Any, layer: TextLayer) -> list[Line]:
     """An entry joins the line that it stands on. Otherwise it follows the line above it, under its field's name."""
     printed = list(lines)
     following: dict[int, list[Line]] = {}
-    for name, entry in _entries(page, layer):
+    for name, text, box in _entries(page):
+        left, bottom, right, top = layer.upright(*box)
+        entry = Line(text, left, right, top, bottom, max(top - bottom, 1))
         level = [line for line in printed if entry.bottom - 2 < line.bottom + line.height / 2 < entry.top + 2]
         nearest = min(level, key=lambda line: max(line.left - entry.right, entry.left - line.right), default=None)
         if nearest and entry.height < 3 * nearest.height and not name.startswith("Comment"):
@@ -34,7 +36,11 @@ def with_entries(lines: list[Line], page: Any, layer: TextLayer) -> list[Line]:
     return [*following.get(-1, []), *(each for at, line in enumerate(lines) for each in (line, *following.get(at, [])))]
 
 
-def _entries(page: Any, layer: TextLayer) -> Iterator[tuple[str, Line]]:
+def has_entries(page: Any) -> bool:
+    return bool(list(_entries(page)))
+
+
+def _entries(page: Any) -> Iterator[tuple[str, str, Box]]:
     for number in range(pdfium.FPDFPage_GetAnnotCount(page.raw)):
         annotation = pdfium.FPDFPage_GetAnnot(page.raw, number)
         try:
@@ -43,8 +49,7 @@ def _entries(page: Any, layer: TextLayer) -> Iterator[tuple[str, Line]]:
                 place = pdfium.FS_RECTF()
                 pdfium.FPDFAnnot_GetRect(annotation, place)
                 (left, right), (bottom, top) = sorted((place.left, place.right)), sorted((place.bottom, place.top))
-                left, bottom, right, top = layer.upright(left, bottom, right, top)
-                yield name, Line(text, left, right, top, bottom, max(top - bottom, 1))
+                yield name, text, (left, bottom, right, top)
         finally:
             pdfium.FPDFPage_CloseAnnot(annotation)
 

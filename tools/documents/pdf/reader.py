@@ -10,9 +10,10 @@ from typing import Any
 
 from ..document import MissingExtra, ParsedFile, SetupNeeded, Unreadable, from_pages
 from ..limits import MAX_OCR_PAGES, MAX_PAGES, check_characters
+from .direction import RIGHT_TO_LEFT
 from .lines import with_rows_joined
 from .ocr import LONGEST_SIDE, has_ocr, recognise
-from .reflow import Block, pages_as_markdown, reflow
+from .reflow import Block, pages_as_markdown, reflow, with_words_rejoined
 
 # PDFium may not be entered by two threads, even for different documents.
 _PDFIUM_LOCK = threading.Lock()
@@ -21,10 +22,12 @@ _NO_LETTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 # A scanner may stamp a page with a number, a date or its own name.
 _LONGEST_STAMP = 150
 _SHAPES_OF_OUTLINED_TEXT = 200
+# A shorter one is soon read in full, and a longer one would keep a search waiting.
+_PAGES_WORTH_SKIMMING = range(10, 1001)
 _INSTALL_OCR = "pip install 'fanfold[ocr]'"
 
 
-def read_pdf(data: bytes, most_ocr_pages: int = MAX_OCR_PAGES) -> ParsedFile:
+def read_pdf(data: bytes, most_ocr_pages: int = MAX_OCR_PAGES, *, skim: bool = False) -> ParsedFile:
     try:
         import pypdfium2
     except ImportError as error:
@@ -34,7 +37,7 @@ def read_pdf(data: bytes, most_ocr_pages: int = MAX_OCR_PAGES) -> ParsedFile:
         with _PDFIUM_LOCK:
             pdf: Any = pypdfium2.PdfDocument(data)
         try:
-            return _read(pdf, most_ocr_pages)
+            return _read(pdf, most_ocr_pages, skim)
         finally:
             with _PDFIUM_LOCK:
                 pdf.close()
@@ -44,15 +47,20 @@ def read_pdf(data: bytes, most_ocr_pages: int = MAX_OCR_PAGES) -> ParsedFile:
         raise Unreadable("damaged, or not in the PDF format") from error
 
 
-def _read(pdf: Any, most_ocr_pages: int) -> ParsedFile:
+def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
     with _PDFIUM_LOCK:
         if len(pdf) > MAX_PAGES:
             raise Unreadable(f"too large: {len(pdf):,} pages, and the limit is {MAX_PAGES:,}")
-        if pdf.get_formtype() == 1:  # An AcroForm. This build of PDFium cannot open the newer XFA forms.
+        if (
+            pdf.get_formtype() == 1 and not pdf.formenv
+        ):  # An AcroForm. This build of PDFium cannot open the newer XFA forms.
             pdf.init_forms()
-        read, title, unread = list(_text_pages(pdf)), _title(pdf), list(_left_out(pdf))
+        skim = skim and len(pdf) in _PAGES_WORTH_SKIMMING
+        read, title, unread = list(_text_pages(pdf, skim)), _title(pdf), list(_left_out(pdf))
     pages = [blocks for blocks, _ in read]
     scans = [number for number, (_, is_scan) in enumerate(read, 1) if is_scan]
+    if skim and scans and has_ocr():  # OCR is too slow to be done twice.
+        return _read(pdf, most_ocr_pages, skim=False)
     by_ocr, illegible = list[int](), list[int]()
     for number in scans[:most_ocr_pages] if scans and has_ocr() else ():
         with _PDFIUM_LOCK, closing(pdf[number - 1]) as page, closing(_picture(page)) as bitmap:
@@ -75,10 +83,11 @@ def _read(pdf: Any, most_ocr_pages: int) -> ParsedFile:
         unread.append(f"{_pages_are(skipped)} {'scans' if skipped[1:] else 'a scan'}, {cause}")
     if not any(pages):
         raise Unreadable("scanned, with no legible text" if scans else "it has no text")
-    return replace(from_pages(title, pages_as_markdown(pages)), ocr_pages=tuple(by_ocr), unread=tuple(unread))
+    document = from_pages(title, pages_as_markdown(pages))
+    return replace(document, ocr_pages=tuple(by_ocr), unread=tuple(unread), skimmed=skim)
 
 
-def _text_pages(pdf: Any) -> Iterator[tuple[list[Block], bool]]:
+def _text_pages(pdf: Any, skim: bool) -> Iterator[tuple[list[Block], bool]]:
     """Each page's text, and whether it needs OCR."""
     from .forms import with_entries
     from .layer import TextLayer
@@ -87,14 +96,31 @@ def _text_pages(pdf: Any) -> Iterator[tuple[list[Block], bool]]:
     characters = 0
     for page in pdf:
         with closing(page), closing(page.get_textpage()) as text_page:
+            if skim and _is_ordinary(page, text := text_page.get_text_range()):
+                check_characters(characters := characters + len(text))
+                yield with_words_rejoined([Block(text)]), False
+                continue
             layer = TextLayer(text_page, struck_out(page, text_page))
             check_characters(characters := characters + len(layer.text))
-            if len(_NO_LETTER.findall(sample := layer.text[:500])) > max(10, len(sample) / 3):
+            if _has_no_letters(layer.text):
                 yield [], True
                 continue
             lines = [line for line in layer.lines() if line.text]
             blocks = reflow(with_entries(with_rows_joined(lines), page, layer))
             yield blocks, len(layer.text) < _LONGEST_STAMP and _is_a_picture(page, has_text=bool(lines))
+
+
+def _is_ordinary(page: Any, text: str) -> bool:
+    """Whether PDFium's plain text has all the words of the page, spelt as they would be searched for."""
+    from .forms import has_entries
+
+    if len(text) < _LONGEST_STAMP or _has_no_letters(text) or has_entries(page):
+        return False
+    return text.isascii() or not RIGHT_TO_LEFT.search(text)
+
+
+def _has_no_letters(text: str) -> bool:
+    return len(_NO_LETTER.findall(sample := text[:500])) > max(10, len(sample) / 3)
 
 
 def _is_a_picture(page: Any, has_text: bool) -> bool:

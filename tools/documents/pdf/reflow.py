@@ -49,7 +49,7 @@ def reflow(lines: Sequence[Line], *, sizes_are_exact: bool = True) -> list[Block
         blocks += [*_prose(lines[done : table.start], usual_gap, large), Block(table.text)]
         done = table.end
     blocks += _prose(lines[done:], usual_gap, large)
-    return _with_words_rejoined(blocks)
+    return with_words_rejoined(blocks)
 
 
 def pages_as_markdown(pages: Sequence[Sequence[Block]]) -> Iterator[str]:
@@ -127,7 +127,7 @@ def _wraps(above: Line, below: Line, margin: float) -> bool:
     return above.right + room_needed > margin and above.right - above.left > 10 * above.height
 
 
-def _with_words_rejoined(blocks: list[Block]) -> list[Block]:
+def with_words_rejoined(blocks: list[Block]) -> list[Block]:
     if not any("\x02" in block.text or "\ufffe" in block.text for block in blocks):
         return blocks
     unbroken = set(re.findall(r"(?<!\w)(?=(\w++-\w+))", " ".join(block.text for block in blocks)))
