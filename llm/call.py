@@ -29,6 +29,7 @@ from .providers import provider_of
 from .replies import BadReply, tool_calls, without_reasoning
 from .spending import Quote, Spending
 from .throttle import throttle
+from .truncation import Recount
 
 # Given the tokens it may take, a prompt leaves out what matters least. That is how an overflow is cured.
 Prompt = Callable[[int], str | list[BaseMessage]]
@@ -77,6 +78,7 @@ class Call:
         self._settings, self._meter = terms.settings, terms.meter
         self._spending = Spending(charged_to, offer_of(model), terms.operator, terms.meter)
         self._throttle = throttle(address(model))
+        self._recount = Recount(model)
         self._stream = terms.on_text is not None
         self._sent_size, self._sent_limit = 0, 0
         self._refused_size = self._refused_limit = self._longest_reply = math.inf
@@ -87,6 +89,8 @@ class Call:
 
     async def fitted(self, prompt: Prompt, room: int) -> Reply:
         for _ in range(_MOST_SHRINKS):
+            if longest := dialect_of(self._model).longest_prompt:
+                room = min(room, longest * 7 // 10)
             try:
                 return await self._patiently(prompt, room)
             except Overflow as error:
@@ -128,13 +132,13 @@ class Call:
             longest = longest or own_limit(model) or min(possible, _LONGEST_BUDGETED_REPLY)
             longest = int(min(longest, self._longest_reply, dialect_of(model).longest_reply or math.inf))
         return self._spending.quote(
-            lambda size: self._billed_text(_as_messages(prompt(size))), room, longest, modest=self._is_modest
+            lambda size: self._billed_text(self._messages(prompt, size)), room, longest, modest=self._is_modest
         )
 
     async def _send(self, prompt: Prompt, quote: Quote) -> Reply | None:
-        """None if it is to be sent again: with a refused option spelt differently, or with room for a longer reply."""
+        """None if it is to be sent again: with an option respelt, with room for a longer reply, or for a recount."""
         worst_case, quote.charge = quote.charge, None
-        terms, text = self._terms, self._billed_text(messages := _as_messages(prompt(quote.room)))
+        terms, text = self._terms, self._billed_text(messages := self._messages(prompt, quote.room))
         self._sent_size, self._sent_limit = estimate_tokens(text), quote.limit or 0
         if self._was_refused:
             raise Overflow("It would be sent unchanged")
@@ -170,6 +174,11 @@ class Call:
             if lost:
                 quote.charge = worst_case if self._meter.is_capped else self._spending.estimated(text, exchange.text)
         quote.charge = self._spending_on(message).of_reply(text, message, worst_case)
+        read = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
+        if (received := await self._recount.of(text, read)) == "cut":
+            raise Overflow(f"{self._caller} read only {read} tokens of its prompt")
+        if received == "in doubt":
+            return None
         if quote.is_modest and ending_of(message, needs_reason=False) == "cut off":
             self._is_modest = False
             return None
@@ -203,9 +212,6 @@ class Call:
         ending = ending_of(message, needs_reason=provider_of(self._model).name == "ollama")
         text = answer_text(message)
         text = storable(text) if self._terms.verbatim else without_reasoning(clean(text))
-        read = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
-        if self._sent_size > 2000 and 0 < read < self._sent_size / 3:
-            notice(f"{self._caller} read {read} of about {self._sent_size} tokens. Set context_tokens to its limit.")
         if ending == "out of context":
             raise Overflow(f"{self._caller} ran out of context")
         if ending == "broken":
@@ -226,6 +232,6 @@ class Call:
         calls = [call for message in messages if isinstance(message, AIMessage) for call in message.tool_calls]
         return "\n".join([*(message.text for message in messages), *map(str, [*calls, *self._terms.tools])])
 
-
-def _as_messages(built: str | list[BaseMessage]) -> list[BaseMessage]:
-    return [HumanMessage(built)] if isinstance(built, str) else built
+    def _messages(self, prompt: Prompt, room: int) -> list[BaseMessage]:
+        built = prompt(room)
+        return self._recount.as_sent([HumanMessage(built)] if isinstance(built, str) else built)

@@ -30,6 +30,9 @@ class Dialect:
     longest_reply: int | None = None
     streams: Literal["if asked", "only", "never"] = "if asked"
     stream_usage: bool = True
+    # Its own count of a prompt that it cut short, and whether its counts are low even for whole ones.
+    longest_prompt: int | None = None
+    counts_low: bool = False
 
     def learn(self, error: Exception, limit: int | None) -> bool:
         """Whether the error refused something that fanfold chose to send, and will now send differently."""

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from fanfold.llm import Gateway, Models
+from fanfold.llm.faults import Overflow
+from fanfold.runtime.settings import Operator, Settings
 from fanfold.runtime.text import estimate_tokens
 from fanfold.tools import Page
 from tests.faults.scenes import assert_answered, long_page, play, research, sent
@@ -66,12 +69,42 @@ def test_throttling_that_speaks_of_too_many_tokens_is_no_overflow(provider):
     assert first.prompt == second.prompt
 
 
-def test_a_prompt_that_was_silently_shortened_is_pointed_out(provider):
-    provider.pages = [long_page("ferry")]
-    choice = {"message": {"role": "assistant", "content": '{"findings": []}'}, "finish_reason": "stop"}
-    usage = {"prompt_tokens": 512, "completion_tokens": 5, "total_tokens": 517}
-    play(provider, subagent=Raw(200, {"choices": [choice], "usage": usage}))
-    assert "read 512 of about" in research(depth="deep")["notices"]
+def answering(provider, count):
+    """Each reply is the size of the prompt that it was written for. `count` gives the tokens that it reports."""
+
+    def chat(request):
+        size, read = len(request.prompt) // 4, count(len(request.prompt) // 4)
+        choice = {"message": {"role": "assistant", "content": str(size)}, "finish_reason": "stop"}
+        usage = {"prompt_tokens": read, "completion_tokens": 1, "total_tokens": read + 1}
+        return Raw(200, {"choices": [choice], "usage": usage})
+
+    provider.chat = chat
+    return Gateway("lead", Models(None, {}), Settings(model="local"), Operator.load())
+
+
+def prompt_of(tokens):
+    return lambda room: "It is a day to sail. " * (min(room, tokens) * 4 // 21)
+
+
+@pytest.mark.parametrize(("context", "wanted"), [(4096, 4200), (4096, 11_000), (8000, 8100), (3333, 6000), (512, 9000)])
+async def test_no_reply_to_a_silently_shortened_prompt_is_used(provider, context, wanted):
+    gateway = answering(provider, lambda size: min(size, context))
+    assert context / 2 < int((await gateway.ask(prompt_of(wanted))).text) < context
+    paid = len(provider.requests)
+    assert int((await gateway.ask(prompt_of(wanted))).text) < context
+    assert len(provider.requests) == paid + 1
+
+
+async def test_a_prompt_that_cannot_shrink_is_not_answered_from_a_part(provider):
+    with pytest.raises(Overflow, match="too small a context"):
+        await answering(provider, lambda size: min(size, 4096)).ask(lambda _: prompt_of(5000)(5000))
+
+
+@pytest.mark.parametrize(("count", "calls"), [(lambda size: size - 2500, 3), (lambda _: 10, 2)])
+async def test_a_server_that_only_counts_low_gets_whole_prompts(provider, count, calls):
+    gateway = answering(provider, count)
+    sizes = [int((await gateway.ask(prompt_of(5200))).text) for _ in range(2)]
+    assert (min(sizes) > 5190, len(provider.requests)) == (True, calls)
 
 
 def test_the_room_kept_for_the_reply_counts(provider):
