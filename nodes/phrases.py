@@ -59,6 +59,7 @@ ENGLISH = {
     "proposed": "{subject}: proposed",
     "applied": "{subject}: written",
     "unchanged": "{subject}: not changed",
+    "lines_gone": "{subject}: lines removed: {detail}",
     "refused": "{subject}: not written ({detail})",
     "reduced": "Results shortened to fit the synthesis: {detail}. The output holds them in full.",
     "synthesis_failed": "The results could not be combined: {detail}.",

@@ -13,6 +13,7 @@ from ..steps import Note
 from .coverage import unmentioned
 from .ledger import left_unchanged, reports_of, settings_of
 from .state import Conflict, Failure, Report, Status, TaskState, Written
+from .vetting import unplanned_loss
 
 _MOST_LEFT_OUT_NAMED = 1000
 _ENDS_THE_PLAN = ("budget", "rejected", "one_file")
@@ -53,7 +54,7 @@ def write_answer(
             "left_out", left_out if len(left_out) <= _MOST_LEFT_OUT_NAMED else [*left_out[:_MOST_LEFT_OUT_NAMED], "…"]
         ),
         section("changes", _change_lines(state, changes, language)),
-        section("notes", [*_workers_notes(state), *(say(remark, language) for remark in remarks)]),
+        section("notes", [*_workers_notes(state, language), *(say(remark, language) for remark in remarks)]),
     ]
     return "\n\n".join(part.rstrip() for part in parts if part) + "\n", status
 
@@ -135,7 +136,11 @@ def _change_lines(state: TaskState, changes: Sequence[Change], language: str) ->
     yield from (say(Note(kind="unchanged", subject=path), language) for path in unchanged if path not in edited)
 
 
-def _workers_notes(state: TaskState) -> Iterable[str]:
+def _workers_notes(state: TaskState, language: str) -> Iterable[str]:
+    any_removal = settings_of(state["run"]).allow_removal
     for report in reports_of(state):
         if note := report["work"] and report["work"]["note"]:
             yield f"{report['subtask']['target']}: {note}"
+        edit = report["work"] and report["work"]["edit"]
+        if edit and (gone := unplanned_loss(edit, report["subtask"], any_removal=any_removal)):
+            yield say(Note(kind="lines_gone", subject=edit["path"], detail=gone), language)

@@ -122,7 +122,7 @@ class ModelWorker:
             new = new_content(old, blocks, read_whole=self._percent_read == 100)
             if edit := material.edit(new):
                 retyped = blocks[0].tag == "file" and not material.subtask["save_as"]
-                vet(edit, material.subtask, any_removal=self._any_removal, retyped=retyped)
+                vet(edit, material.subtask, any_removal=self._any_removal, retyped=retyped, may_ask=self._is_first)
         elif material.subtask["save_as"] or (material.path and material.subtask["edit"] and not note):
             raise BadReply(f"it gives no block that changes {material.path}{note and f' ({note})'}")
         elif material.path and self._is_first and _looks_like_a_change(prose, material):

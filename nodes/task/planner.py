@@ -39,8 +39,8 @@ subtask however many files match, and * also matches across folders. A subtask m
 - "edit": true if it changes or creates its file, false if it only reads.
 - "containing": ["a phrase"], to keep only the pattern's files that hold one of the phrases, as for a rename.
 - "save_as": "a path", to write the result to another file. {path} in it stands for each file's path.
-- "removes": "some" if the task calls for deleting or condensing more than a few lines of the file, or "most" if \
-over half of it may go. Without this, an edit that loses much of its file is refused.
+- "removes": "some" if the task calls for deleting or condensing any lines of the file, or "most" if \
+over half of it may go. Without this, an edit that loses lines is sent back.
 If you need to know which files hold some phrases before you plan, reply with only {"search": ["a phrase"]}."""
 _FOUND = "You searched, and may not again. These files hold each phrase:\n{listed}\nNow give the plan."
 _OVER_THE_CAP = """\

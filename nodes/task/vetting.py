@@ -1,8 +1,9 @@
 """Refusing an edit that would damage its file, in words that tell the worker what to do instead."""
 
 from ...llm import BadReply
+from ...runtime.text import one_line
 from ...tools.files import Edit, TextFile
-from ...tools.files.damage import broken_syntax, lines_lost, size_in_lines
+from ...tools.files.damage import broken_syntax, lines_gone, lines_lost, size_in_lines
 from .state import Subtask
 
 # A model that types a file out again can drop lines unawares. One that quotes what it replaces has seen them go.
@@ -10,20 +11,44 @@ _FEWEST_REFUSED_IF_RETYPED = 3
 _FEWEST_REFUSED = 8
 
 
-def vet(edit: Edit, subtask: Subtask, *, any_removal: bool, retyped: bool) -> None:
-    """`retyped`: the worker wrote the whole file out, where it could have given the places to change."""
+def vet(edit: Edit, subtask: Subtask, *, any_removal: bool, retyped: bool, may_ask: bool = False) -> None:
+    """`retyped`: the worker wrote the whole file out, where it could have given the places to change.
+
+    With `may_ask`, a loss that is too small to refuse is put to the worker, whose next reply settles it.
+    """
     if edit["before"] is None:
         return
-    before, after = map(TextFile(edit["before"], edit["encoding"]).plain, (edit["before"], edit["after"]))
+    before, after = _texts(edit)
     removes = "most" if any_removal else subtask.get("removes")
-    if removes != "most":
-        lost, size = lines_lost(before, after), size_in_lines(before)
-        fewest_refused = max(_FEWEST_REFUSED, size // 2) if removes == "some" else _FEWEST_REFUSED
-        if lost >= (_FEWEST_REFUSED_IF_RETYPED if retyped else fewest_refused):
-            remedy = "give only the places to change, as find and replace blocks" if retyped else "keep them"
-            raise BadReply(
-                f"it drops about {lost} of the file's {size} lines, which the plan does not call for, so {remedy} "
-                "(the user can permit it with --allow-removal)"
-            )
+    lost, size = 0 if removes == "most" else lines_lost(before, after), size_in_lines(before)
+    fewest_refused = max(_FEWEST_REFUSED, size // 2) if removes == "some" else _FEWEST_REFUSED
+    if lost >= (_FEWEST_REFUSED_IF_RETYPED if retyped else fewest_refused):
+        remedy = "give only the places to change, as find and replace blocks" if retyped else "keep them"
+        raise BadReply(
+            f"it drops about {lost} of the file's {size} lines, which the plan does not call for, so {remedy} "
+            "(the user can permit it with --allow-removal)"
+        )
     if problem := broken_syntax(edit["path"], before, after):
         raise BadReply(f"it leaves {edit['path']} unparsable: {problem}")
+    if lost and may_ask and not removes:
+        raise BadReply(
+            "it drops lines, which the plan does not call for. Drop them again only if the instruction needs it, "
+            f"and otherwise keep them: {_quoted(before, after)}"
+        )
+
+
+def unplanned_loss(edit: Edit, subtask: Subtask, *, any_removal: bool) -> str:
+    """The lines that an accepted edit takes out although the plan did not say that any would go. Empty if none."""
+    if edit["before"] is None or any_removal or subtask.get("removes"):
+        return ""
+    before, after = _texts(edit)
+    return _quoted(before, after) if lines_lost(before, after) else ""
+
+
+def _texts(edit: Edit) -> tuple[str, str]:
+    file = TextFile(before := edit["before"] or "", edit["encoding"])
+    return file.plain(before), file.plain(edit["after"])
+
+
+def _quoted(before: str, after: str) -> str:
+    return one_line(", ".join(f"“{one_line(line, 60)}”" for line in lines_gone(before, after)), 600)

@@ -44,9 +44,14 @@ def test_a_second_reply_that_keeps_the_file_is_taken(folder):
 
 @pytest.mark.parametrize(
     ("gone", "options"),
-    [(1, {}), (10, {"removes": True}), (59, {"removes": "most"}), (59, {"context": {"allow_removal": True}})],
+    [
+        (1, {"removes": True}),
+        (10, {"removes": True}),
+        (59, {"removes": "most"}),
+        (59, {"context": {"allow_removal": True}}),
+    ],
 )
-def test_a_deletion_that_is_small_planned_or_permitted_is_made(folder, gone, options):
+def test_a_deletion_that_is_planned_or_permitted_is_made(folder, gone, options):
     _, text, calls = edited(folder, replace("".join(FUNCTIONS[:gone])[:-1], ""), **options)
     assert (text, calls) == ("".join(FUNCTIONS[gone:]), 1)
 
@@ -71,6 +76,26 @@ def test_a_deletion_that_is_small_planned_or_permitted_is_made(folder, gone, opt
 )
 def test_text_that_only_changed_its_form_is_not_lost(before, after):
     assert lines_lost(before, after) == 0
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        replace(FUNCTIONS[7].strip(), "# rest unchanged"),
+        replace('    """Adds 7."""\n    total = value + 7', '    """Adds seven."""'),
+        rewrite(lambda text: text.replace("    total = value + 7\n", "")),
+    ],
+    ids=["a remark", "a line beside the change", "a line lost in retyping"],
+)
+@pytest.mark.parametrize("is_meant", [False, True])
+def test_a_small_loss_is_put_to_the_worker_and_named_if_it_stays(folder, slip, is_meant):
+    def second(prompt):
+        assert "“total = value + 7”" in prompt
+        return (slip if is_meant else replace("Adds 7.", "Adds seven."))(prompt)
+
+    result, text, calls = edited(folder, [slip, second])
+    assert (calls, result["written"], "value + 7\n" not in text) == (2, "all", is_meant)
+    assert ("“total = value + 7”" in result["answer"]) == is_meant
 
 
 def test_scattered_deletions_add_up():

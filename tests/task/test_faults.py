@@ -84,7 +84,7 @@ async def soak(provider, folder, seeds):
             except CallFailed:
                 assert (await graph.aget_state(thread)).next == ("plan",)
                 return "no plan"
-        apply_changes(files, result["changes"])
+        apply_changes(files, result["changes"], partial=True)
         failed = {failure["target"] for failure in result["failed"]}
         assert contents(files) == {name: b"the cat\n" if name in failed else b"the dog\n" for name in result["results"]}
         assert all(f"- {target} (Swap.)" in result["answer"] for target in failed)

@@ -65,9 +65,16 @@ def lines_lost(before: str, after: str) -> int:
     for hunk in hunks("".join(old), "".join(new)):
         removed = "".join(filter(is_gone, old[hunk.start : hunk.end]))
         shrunk = _shrunk_by(removed, replacement := "".join(hunk.lines))
-        # A line or two made shorter is a rewording. With nothing in their place they are lost, however few.
-        lost += shrunk if shrunk >= _SHORTEST_STRETCH or not replacement.strip() else 0
-    return max(lost, _shrunk_by(before, after))
+        # A line or two made shorter is a rewording, unless fewer lines take their place.
+        is_fewer = len(removed.strip().splitlines()) > len(replacement.strip().splitlines())
+        lost += shrunk if shrunk >= _SHORTEST_STRETCH or is_fewer else 0
+    return max(lost, whole if (whole := _shrunk_by(before, after)) >= _SHORTEST_STRETCH else 0)
+
+
+def lines_gone(before: str, after: str) -> list[str]:
+    """The lines that stand less often in `after`, whatever their indentation."""
+    old, new = (Counter(line.strip() for line in lines(text) if line.strip()) for text in (before, after))
+    return list(old - new)
 
 
 def _shrunk_by(before: str, after: str) -> int:
@@ -76,7 +83,7 @@ def _shrunk_by(before: str, after: str) -> int:
         return 0
     # Chinese takes fewer characters than English, and English fewer bytes than Russian.
     kept = max(len(new) / len(old), len(new.encode()) / len(old.encode()))
-    return 0 if kept >= _LEAST_SHARE_KEPT else int(size_in_lines(before) * (1 - kept))
+    return 0 if kept >= _LEAST_SHARE_KEPT else round(size_in_lines(before) * (1 - kept))
 
 
 def _problem(parse: Callable[[str], object], text: str) -> str | None:
