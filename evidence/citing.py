@@ -104,7 +104,9 @@ def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "") -> Ci
 
 def _share_marks(first: _Cited, second: _Cited, text: str) -> bool:
     """Sentences in a row that hold, and cite the same sources, are marked once, after the last."""
-    both_hold = all(one.span.kind == "sentence" and one.ruling.verdict in HOLDS for one in (first, second))
+    both_hold = all(
+        one.span.kind == "sentence" and one.ruling.verdict in (*HOLDS, "unjudged") for one in (first, second)
+    )
     return both_hold and first.marks == second.marks and not text[first.span.end : second.span.start].strip(" ")
 
 

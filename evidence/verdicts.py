@@ -11,11 +11,13 @@ from .doubts import doubts_on, is_invented, shared_wording
 from .findings import Finding, cached_check, evidence_text, passages_of
 from .lookup import Lookup
 from .passages import Passage
-from .quotes import holds, quotes_for
+from .quotes import holds, is_copied, quotes_for
 from .statements import Statement
 from .support.mismatches import Mismatch
 
-Verdict = Literal["supported", "derived", "matched", "advice", "weak", "contradicted", "unsourced", "unreachable"]
+Verdict = Literal[
+    "supported", "derived", "matched", "unjudged", "advice", "weak", "contradicted", "unsourced", "unreachable"
+]
 HOLDS: tuple[Verdict, ...] = ("supported", "derived", "matched")
 FLAGGED: tuple[Verdict, ...] = ("weak", "contradicted", "unsourced", "unreachable")
 
@@ -73,7 +75,7 @@ def weigh(claim: Statement, judgement: Judgement | None, passages: Sequence[Pass
         return _by_code(claim, passages, given)
     if verdict in ("advice", "no_claim"):
         return _as_advice(claim, judgement, passages, given)
-    if verdict == "unsourced" or not passages or (verdict is None and not claim.is_cited):
+    if verdict in ("unsourced", "unreachable") or not passages or (verdict is None and not claim.is_cited):
         return Ruling("unsourced")
     if verdict is None:
         return Ruling("weak", passages, [*map(str, doubts_on(claim, passages, given)), "the check passed over it"])
@@ -131,7 +133,8 @@ def _by_code(claim: Statement, passages: Sequence[Passage], given: str) -> Rulin
     text = claim.as_checked(evidence)
     support = cached_check(text, evidence)
     if support.supported and not support.abstained:
-        return Ruling("matched", passages)
+        # One word can turn a sentence round, so code vouches only for the source's own.
+        return Ruling("matched" if is_copied(claim.text, passages) else "unjudged", passages)
     if claim.suggested and shared_wording(text, evidence) < _CLOSE_WORDING:
         return Ruling("unsourced")
     unjudged = ["the source is in another language, and no model judged it"] if support.abstained else support.reasons
@@ -212,7 +215,7 @@ class Record:
     def _backing(self, claim: Statement) -> list[Passage]:
         """The suggested passages, or else the closest finding, if they have the claim's wording and facts."""
         for passages in (self._passages(claim.ids), *(self._passages([number]) for number in self.closest(claim))):
-            if _by_code(replace(claim, suggested=True), passages, self._given).verdict == "matched":
+            if _by_code(replace(claim, suggested=True), passages, self._given).verdict not in FLAGGED:
                 return passages
         return []
 

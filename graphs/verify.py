@@ -8,17 +8,17 @@ from typing import Any
 from langgraph.graph import END, START, StateGraph
 
 from ..llm import ModelChoice, Models
-from ..nodes.citation import prompt as citation_prompt
 from ..nodes.resources import Resources, choose_prompts
 from ..nodes.verify.check import check
 from ..nodes.verify.read import read
 from ..nodes.verify.start import start, to_readers
 from ..nodes.verify.state import VerifyInput, VerifyOutput, VerifyState
+from ..nodes.verify.walls import PROMPT
 from ..runtime.graph import Graph, Node, Saver, compile_graph
 from ..runtime.settings import Operator
 from ..runtime.settings.verify import VerifySettings
 
-PROMPTS = {"citation": citation_prompt.PROMPT}
+PROMPTS = {"citation": PROMPT}
 
 
 def create_verify_graph(

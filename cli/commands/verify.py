@@ -95,7 +95,8 @@ def _shortfall(output: dict[str, Any], least: float) -> str | None:
     if 100 * held >= least * len(verdicts):
         return None
     unread = f" (with a source that was not read: {count})" if (count := verdicts.count("unreachable")) else ""
-    return f"fewer than {least:g}% of the claims are shown to hold{unread}"
+    unjudged = ". Those that are unjudged need a model" if "unjudged" in verdicts else ""
+    return f"fewer than {least:g}% of the claims are shown to hold{unread}{unjudged}"
 
 
 def describe(state: dict[str, Any]) -> Iterator[str]:
@@ -118,7 +119,7 @@ def _summary(output: dict[str, Any]) -> str:
     score = "No claim could be checked"
     if output["score"] is not None:
         which = "the claims that could be checked" if counts["unreachable"] else "the claims"
-        score = f"{math.floor(output['score'])}% of {which} hold"
+        score = f"{math.floor(output['score'])}% of {which} {'are shown to hold' if counts['unjudged'] else 'hold'}"
     lines = [
         f"{score}: {verdicts}.",
         f"Sources read: {problems.count(None)} of {len(problems)}.",

@@ -49,5 +49,5 @@ async def judgements_of(
 
 def notices(rulings: Sequence[Ruling | None], failure: str | None) -> list[Note]:
     failed = [Note(kind="citation_failed", detail=failure)] if failure else []
-    matched = any(ruling and ruling.verdict == "matched" for ruling in rulings)
+    matched = any(ruling and ruling.verdict in ("matched", "unjudged") for ruling in rulings)
     return [*failed, Note(kind="only_matched")] if matched else failed

@@ -12,7 +12,16 @@ from ...llm.replies import split_json, validate
 from ...runtime.text import one_line
 from .prompt import Question, doubts_by_number, numbers_of
 
-_LEAST_FAVOURABLE_LAST = ("no_claim", "advice", "supported", "derived", "weak", "unsourced", "contradicted")
+_LEAST_FAVOURABLE_LAST = (
+    "no_claim",
+    "advice",
+    "supported",
+    "derived",
+    "weak",
+    "unsourced",
+    "unreachable",
+    "contradicted",
+)
 _LONGEST_REASON = 200
 # The reader never sees our ids.
 _IDS = re.compile(r"\[?\bF\d+(?:\]?(?:,? |, and | and |/)?\[?F\d+)*\b\]?")
@@ -59,6 +68,7 @@ class Verdicts(BaseModel):
     weak: TextByNumber = {}
     contradicted: TextByNumber = {}
     unsourced: Numbers = []
+    unreachable: Numbers = []
     no_claim: Numbers = []
     cite: FindingsByClaim = {}
     doubts: TextByNumber = {}

@@ -22,6 +22,7 @@ from ..steps import TimedStep
 from .addresses import path_of
 from .start import claims_in
 from .state import Audit, AuditedSource, SourceRead, VerifyState
+from .walls import is_blank, wall_for
 
 
 async def check(state: VerifyState, resources: Resources) -> dict[str, Any]:
@@ -66,11 +67,12 @@ class _Case:
         self.sources: list[AuditedSource] = []
         self._ids: dict[tuple[int, str], list[int]] = {}
         self._numbers = {url: n for n, target in enumerate(run["targets"], 1) for url in target["spellings"]}
-        by_number = {reading["number"]: reading for reading in readings}
+        self._readings = {reading["number"]: reading for reading in readings}
+        self._blank: set[int] = set()
         for number, target in enumerate(run["targets"], 1):
             source = AuditedSource(url=target["url"], title=target["url"], retrieved="", problem=target["problem"])
             self.sources.append(source)
-            if reading := by_number.get(number):
+            if reading := self._readings.get(number):
                 self._add(reading, source, target["claims"])
         self.cited = [self._cited(claim) for claim in self.claims]
 
@@ -81,6 +83,8 @@ class _Case:
             self.findings[len(self.findings) + 1] = verbatim({**passage, "url": source["url"]})
         for claim, places in zip(claims, reading["chosen"], strict=False):
             self._ids[reading["number"], claim] = [first + place for place in places]
+        if is_blank(reading, claims):
+            self._blank.add(reading["number"])
 
     def _cited(self, claim: CitedClaim) -> list[Cited]:
         labels = {
@@ -96,16 +100,33 @@ class _Case:
     def decide(self, judgements: dict[int, Judgement | None]) -> tuple[str, list[AuditedClaim]]:
         numbers = {source["url"]: number for number, source in enumerate(self.sources, 1)}
         rulings: list[tuple[CitedClaim, Ruling, list[Citation]]] = []
-        for place, (claim, cited) in enumerate(zip(self.claims, self.cited, strict=True)):
+        walls: dict[int, str] = {}
+        for place, (claim, as_read) in enumerate(zip(self.claims, self.cited, strict=True)):
+            cited = [self._with_wall(source, judgements.get(place)) for source in as_read]
             if not (ruling := audit(claim, cited, judgements.get(place), self.findings)):
                 continue
+            if ruling.verdict == "unreachable":
+                walls |= {source["number"]: source["problem"] for source in cited if source["problem"]}
             disputing = {numbers[passage["url"]] for passage in (*ruling.passages, *ruling.against)} - {
                 one["number"] for one in cited
             }
             shown = [*cited, *(self._as_cited(number, claim.text, None) for number in sorted(disputing))]
             borrowed_in_vain = claim.inherited and ruling.verdict == "unsourced"
             rulings.append((claim, ruling, [] if borrowed_in_vain else list(citations_of(claim.text, ruling, shown))))
+        read = {numbers[one["url"]] for _, ruling, _ in rulings if _was_shown(ruling) for one in ruling.passages}
+        for number in walls.keys() - read:
+            self.sources[number - 1]["problem"] = walls[number]
         return annotate(self._report, rulings)
+
+    def _with_wall(self, source: Cited, judgement: Judgement | None) -> Cited:
+        if source["problem"]:
+            return source
+        wall = wall_for(self._readings[number := source["number"]], judgement, blank=number in self._blank)
+        return {**source, "problem": wall and f"{source['url']} {wall}"}
+
+
+def _was_shown(ruling: Ruling) -> bool:
+    return ruling.verdict not in ("unreachable", "unsourced")
 
 
 def _short_name(url: str) -> str:

@@ -16,7 +16,8 @@ from ...tools import Scope
 from ...tools.documents import parse_file
 from ...tools.documents.pages import as_page
 from ...tools.sources.calls import call_tool
-from ...tools.web.pages import read_page
+from ...tools.web.pages import fetch_page
+from ...tools.web.walls import THIN_CHARACTERS, wall_of
 from ..resources import Resources
 from .addresses import is_local, path_of
 from .state import Assignment, SourceRead
@@ -30,10 +31,12 @@ async def read(assignment: Assignment, resources: Resources) -> dict[str, Any]:
     url, worker = assignment["target"]["url"], str(assignment["number"])
     async with gate(("verify", assignment["run_id"]), settings.max_workers):
         started, problem, passages, chosen = time.time(), None, list[Passage](), list[list[int]]()
+        wall, is_thin = None, False
         emit(WorkerStarted(type="worker_started", worker=worker, round=1, label=url))
         try:
             async with Meter(budget_left(settings, assignment["started"], [])).until_deadline():
-                page = await _fetch(url, settings, resources)
+                page, wall = await _fetch(url, settings, resources)
+            is_thin = not is_local(url) and len(page.text) < THIN_CHARACTERS
             passages, chosen = await asyncio.to_thread(_evidence, page, assignment["target"]["claims"])
         except BudgetSpent:
             problem = f"{url} was not read within budget_seconds"
@@ -45,15 +48,17 @@ async def read(assignment: Assignment, resources: Resources) -> dict[str, Any]:
     reading = SourceRead(
         number=assignment["number"], problem=problem, passages=passages, chosen=chosen, started=started, seconds=seconds
     )
-    return {"readings": [reading]}
+    return {"readings": [{**reading, "wall": wall, "is_thin": is_thin}]}
 
 
-async def _fetch(url: str, settings: VerifySettings, resources: Resources) -> Page:
+async def _fetch(url: str, settings: VerifySettings, resources: Resources) -> tuple[Page, str | None]:
+    """The page, and any sign of a wall in front of it."""
     if is_local(url):
-        return await call_tool(url, lambda: asyncio.to_thread(_read_file, url), settings)
+        return await call_tool(url, lambda: asyncio.to_thread(_read_file, url), settings), None
     scope = Scope(settings.allowed_domains, settings.blocked_domains)
     brief = settings.model_copy(update={"max_retries": min(settings.max_retries, _MOST_RETRIES)})
-    return await call_tool(url, lambda: read_page(url, resources.operator, scope), brief)
+    got, page = await call_tool(url, lambda: fetch_page(url, resources.operator, scope), brief)
+    return page, await asyncio.to_thread(wall_of, url, got, page.text)
 
 
 def _read_file(url: str) -> Page:

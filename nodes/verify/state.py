@@ -1,6 +1,6 @@
 """The verify graph's state."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -38,7 +38,10 @@ class Assignment(TypedDict):
 
 
 class SourceRead(TypedDict):
-    """`chosen` has, for each claim of the target, places in `passages`. The rest of the page is not kept."""
+    """`chosen` has, for each claim of the target, places in `passages`. The rest of the page is not kept.
+
+    `wall` is a sign that the site showed something else in place of the page, and `is_thin` that it showed little text.
+    """
 
     number: int
     problem: str | None
@@ -46,6 +49,8 @@ class SourceRead(TypedDict):
     chosen: list[list[int]]
     started: float
     seconds: float
+    wall: NotRequired[str | None]
+    is_thin: NotRequired[bool]
 
 
 class AuditedSource(CitedSource):

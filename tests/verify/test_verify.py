@@ -101,8 +101,57 @@ def test_an_unreachable_source_is_told_from_an_unsupporting_one(site):
 
 def test_one_citation_covers_the_sentences_before_it_that_its_source_speaks_of(site):
     result = verify(f"Dragons nest on cliffs. The ferry carries passengers. {FERRY} [1]\n\n[1]: {site.url}/ferry")
-    assert verdicts(result) == ["unsourced", "matched", "matched"]
+    assert verdicts(result) == ["unsourced", "unjudged", "matched"]
     assert result["claims"][0]["urls"] == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("The council **approved** the plan for the new harbour in May.", "matched"),
+        ("The council rejected the plan for the new harbour in May.", "unjudged"),
+        ("The plan for the new harbour approved the council in May.", "unjudged"),
+        ("The mayor resigned over the harbour.", "unjudged"),
+        ("The harbour is safe in winter storms.", "unjudged"),
+    ],
+)
+def test_with_no_model_only_the_sources_own_sentence_is_shown_to_hold(command, docs, claim, verdict):
+    (docs / "news.md").write_text(
+        "The council approved the plan for the new harbour in May. It is a myth that the mayor resigned over the "
+        "harbour. The harbour is safe in winter storms?"
+    )
+    code, out, _ = command(f"{claim} [a](news.md)", "--docs", docs, "--offline", "--fail-under", 1, "--json")
+    result, holds = json.loads(out), verdict == "matched"
+    assert (verdicts(result), result["score"], code) == ([verdict], *((100, 0) if holds else (0, 1)))
+
+
+TEASER = "<p>The ferry is the pride of the island, and passengers love each crossing.</p>"
+PAYWALL = '<script type="application/ld+json">{"isAccessibleForFree": "False"}</script>'
+NOTICE = "<p>Wir und unsere Partner speichern Cookies auf Ihrem Gerät.</p>"
+
+
+@pytest.mark.parametrize(
+    ("page", "reply", "verdict"),
+    [
+        (PAYWALL + TEASER * 60, {"unsourced": [1]}, "unreachable"),
+        (PAYWALL + f"<p>{FERRY}</p>", {"supported": [1]}, "supported"),
+        (TEASER + "<form><input type=PASSWORD></form>", {"weak": {"1": "No figure"}}, "unreachable"),
+        (Raw(302, "", {"location": "/consent?continue=%2Fnews%2Fferry"}), {"unsourced": [1]}, "unreachable"),
+        (Raw(302, "", {"location": "/consent"}), {"unreachable": [1]}, "unreachable"),
+        ("<p>Subscribe to read on.</p>", None, "unreachable"),
+        ("<p>Dragons nest here.</p>", {"unsourced": [1]}, "unsourced"),
+        (TEASER, None, "weak"),
+    ],
+    ids=["declared", "declared but shown", "login", "sent to a gate", "seen by the model", "blank", "open", "silent"],
+)
+def test_a_wall_is_not_taken_for_the_cited_page(site, page, reply, verdict):
+    html = {"content-type": "text/html"}
+    site.routes["/news/ferry"] = lambda _: page if isinstance(page, Raw) else Raw(200, page, html)
+    site.routes["/consent"] = lambda _: Raw(200, NOTICE * 60, html)
+    result = verify(f"{FERRY} [a]({site.url}/news/ferry)", reply)
+    assert verdicts(result) == [verdict]
+    is_unread = verdict == "unreachable"
+    assert (bool(result["sources"][0]["problem"]), result["score"] is None) == (is_unread, is_unread)
 
 
 def test_spellings_of_one_address_are_fetched_once(site):

@@ -16,23 +16,25 @@ from .download import Download, Permit, download
 from .recent import RecentPages
 from .refresh import refreshes_to
 from .robots import check_robots
+from .walls import THIN_CHARACTERS
 
-# A page with scripts and less text than this is taken to need them.
-_THIN_CHARACTERS = 2000
 _MOST_REFRESHES = 5
 
 
 async def read_page(url: str, operator: Operator, scope: Scope | None = None, permit: Permit | None = None) -> Page:
-    scope = scope or Scope()
+    return (await fetch_page(url, operator, scope or Scope(), permit))[1]
+
+
+async def fetch_page(url: str, operator: Operator, scope: Scope, permit: Permit | None = None) -> tuple[Download, Page]:
     got, page = await _after_refreshes(url, operator, scope, permit)
-    scripted = len(page.text) < _THIN_CHARACTERS and got.media_type == "text/html" and b"<script" in got.body.lower()
+    scripted = len(page.text) < THIN_CHARACTERS and got.media_type == "text/html" and b"<script" in got.body.lower()
     if scripted and operator.browser:
         page = await asyncio.to_thread(_parse, url, await render(got, operator, scope))
     if not page.text.strip():
         remedy = ". It may need JavaScript: use --browser" if scripted and not operator.browser else ""
         raise CallFailed(f"{url} has no text{remedy}")
     check_length(url, page.text)
-    return page
+    return got, page
 
 
 async def _after_refreshes(url: str, operator: Operator, scope: Scope, permit: Permit | None) -> tuple[Download, Page]:
