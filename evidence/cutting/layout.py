@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from ..text.words import STOP_TERMS, terms
@@ -18,7 +18,7 @@ _PART_OF_A_BLOCK = 1600
 _LONGEST_NOTE = 120
 _EMPTY_LINES = re.compile(r"(?:[^\S\n]*+\n)*+")
 _LONGEST_CACHED = 30
-_terms_of_word = lru_cache(maxsize=65_536)(terms)
+_MOST_CACHED = 100_000
 
 
 class Piece(NamedTuple):
@@ -59,49 +59,69 @@ class Pieces:
 
 @dataclass
 class Layout:
-    """Each of `sections` is a path of headings, outermost first."""
+    """Each of `sections` is a path of headings, outermost first.
+
+    A stored layout has `places`: for each term, the numbers of its pieces, once for each occurrence. They are kept as
+    text, so that only those that a query asks for are parsed.
+    """
 
     text: str
     pieces: Pieces
     sections: list[list[str]]
+    places: dict[str, str] | None = None
 
     def text_of(self, piece: Piece) -> str:
         own = self.text[piece.start : piece.end]
         return f"{self.text[piece.header[0] : piece.header[1]].strip()}\n{own}" if piece.header else own
 
-    @cached_property
-    def places(self) -> dict[str, str]:
-        """For each term, the numbers of the pieces that hold it or stand under it, once for each occurrence.
-
-        The numbers are kept as text, so that loading a stored layout parses only those that a query asks for.
-        """
-        above = [" ".join(headings) for headings in self.sections]
-        by_word: defaultdict[str, list[str]] = defaultdict(list)
-        for number, piece in enumerate(self.pieces):
-            name = str(number)
-            for word in f"{above[piece.section]} {self.text_of(piece)}".split():
-                by_word[word].append(name)
-        by_term: defaultdict[str, list[str]] = defaultdict(list)
-        for word, names in by_word.items():
-            for term in (_terms_of_word if len(word) <= _LONGEST_CACHED else terms)(word):
-                by_term[term] += names
-        # "not" or "before" may be the point of a query, but "the" tells no piece from another.
-        everywhere = {term for term in STOP_TERMS if len(by_term.get(term, ())) > len(self.pieces) / 3}
-        return {term: " ".join(names) for term, names in by_term.items() if term not in everywhere}
-
     def counts(self, term: str) -> Counter[int]:
-        return Counter(map(int, self.places.get(term, "").split()))
+        """How often the term occurs in each piece that holds it or stands under it."""
+        if self.places is not None:
+            return Counter(map(int, self.places.get(term, "").split()))
+        spaced = f" {term} "
+        counts = Counter({number: held.count(spaced) for number, held in enumerate(self._terms) if spaced in held})
+        return Counter() if self._is_everywhere(term, counts.total()) else counts
 
     def stored(self) -> str:
         """All but the text."""
-        return json.dumps([self.pieces.columns, self.sections, self.places], separators=(",", ":"))
+        by_term: defaultdict[str, list[str]] = defaultdict(list)
+        for number, held in enumerate(self._terms):
+            name = str(number)
+            for term in held.split():
+                by_term[term].append(name)
+        places = {term: " ".join(names) for term, names in by_term.items() if not self._is_everywhere(term, len(names))}
+        return json.dumps([self.pieces.columns, self.sections, places], separators=(",", ":"))
 
     @classmethod
     def restored(cls, text: str, stored: str) -> Self:
         pieces, sections, places = json.loads(stored)
-        layout = cls(text, Pieces(*pieces), sections)
-        layout.places = places
-        return layout
+        return cls(text, Pieces(*pieces), sections, places)
+
+    @cached_property
+    def _terms(self) -> list[str]:
+        """Those of each piece and its headings, as one text: most pages are searched too seldom to repay an index."""
+        above = [" ".join(headings) for headings in self.sections]
+        texts = (f"{above[piece.section]} {self.text_of(piece)}" for piece in self.pieces)
+        return ["".join(map(_SPACED_TERMS.__getitem__, text.split())) for text in texts]
+
+    def _is_everywhere(self, term: str, count: int) -> bool:
+        """A query may turn on "not" or "before", but "the" tells no piece from another."""
+        return term in STOP_TERMS and count > len(self.pieces) / 3
+
+
+class _SpacedTerms(dict[str, str]):
+    """For a word, its terms with a space on either side of each."""
+
+    def __missing__(self, word: str) -> str:
+        spaced = "".join(f" {term} " for term in terms(word))
+        if len(self) >= _MOST_CACHED:
+            self.clear()
+        if len(word) <= _LONGEST_CACHED:
+            self[word] = spaced
+        return spaced
+
+
+_SPACED_TERMS = _SpacedTerms()
 
 
 def lay_out(text: str, title: str = "", *, code: bool = False) -> Layout:

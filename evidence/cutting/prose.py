@@ -15,6 +15,7 @@ _LONGEST_LEAD_IN = 400
 
 # Not after a colon, which announces what follows, nor in the middle of a sentence.
 _PARAGRAPH_END = re.compile(r"(?<=[^\s:,])[ \t]*+\n[ \t]*+\n(?:(?<=[.!?]\n\n)|(?!\s*+[a-z]))")
+_TWO_LINE_ENDS = re.compile(r"\n[ \t]*+\n")
 _EMPTY_LINE = re.compile(r"\n[ \t]*+\n(?!\s*+[a-z])")
 _UNWRAPPED_LINE_END = re.compile(r"(?<![,:])\n(?!\s*+[a-z])")
 _LINE_END = re.compile(r"[ \t]*\n")
@@ -31,7 +32,7 @@ def lead_in_start(text: str, start: int, end: int) -> int:
     if earliest <= start:
         return start
     end = earliest + len(text[earliest:end].rstrip())
-    if paragraph := _PARAGRAPH_END.search(text, earliest, end):
+    if paragraph := _paragraph_end(text, earliest, end):
         return paragraph.end()
     if ends := [found for found in _sentence_ends(text, max(start, earliest - _SHORTEST), end) if found >= earliest]:
         return ends[-1]
@@ -45,7 +46,7 @@ def _passage_end(text: str, start: int, end: int) -> int:
     last = end - int(_SHORT_TAIL * scale)
     if last <= least:
         return end
-    if paragraph := _PARAGRAPH_END.search(text, least, min(most + _SHORT_TAIL, end)):
+    if paragraph := _paragraph_end(text, least, min(most + _SHORT_TAIL, end)):
         return paragraph.end() if paragraph.end() < last else end
     sentences = [found for found in _sentence_ends(text, start, min(limit, end)) if least <= found < last]
     if at_line_end := [found for found in sentences if found <= most and _ends_line(text, found)]:
@@ -61,6 +62,13 @@ def _passage_end(text: str, start: int, end: int) -> int:
     if line := _UNWRAPPED_LINE_END.search(text, least, limit):
         return line.end()
     return text.rfind("\n", least, limit) + 1 or text.rfind(" ", least, limit) + 1 or limit
+
+
+def _paragraph_end(text: str, start: int, end: int) -> re.Match[str] | None:
+    """A pattern that opens with fixed text is found many times faster, so one says where the other may begin."""
+    if not (gap := _TWO_LINE_ENDS.search(text, start, end)):
+        return None
+    return _PARAGRAPH_END.search(text, start + len(text[start : gap.start()].rstrip(" \t")), end)
 
 
 def _sentence_ends(text: str, start: int, end: int) -> list[int]:

@@ -22,6 +22,7 @@ _ORDINAL = re.compile(
     r"\b\d\d?\. (?=[a-zà-ÿčřśšž][^\WA-Z]*\b)"
     r"|\b(?i:[ai]m|de[mnrs]|die|das|zu[mr]|vom|(?:sein|ihr)e[mnrs]) \d{1,3}\. (?=\w)"
 )
+_ORDINAL_REACH = 40
 # A line was only wrapped if the next goes on in lower case. So was one that is long and has no full stop, or that ends
 # on a comma or a word which cannot end anything, unless the next opens a list item, table row, heading or field.
 _OWN_LINE = r"[ \t]*(?:[-*+•#|>]\s|\d{1,3}[.)] |[\w-]{1,30}: |\n|$)"
@@ -35,9 +36,15 @@ _LONGEST_SENTENCE = 1000
 def sentence_ends(text: str, language: str = "en") -> list[int]:
     """Where each sentence but the last ends, with the space after it. `text` must be valid Unicode."""
     boundaries = _find_boundaries(language if language in _OWN_RULES else "en", text)
-    ends = [boundary["end_index"] for boundary in boundaries[:-1]]
-    ordinals = {match.end() for match in _ORDINAL.finditer(text)} if ends else ()
-    return [end for end in ends if end not in ordinals]
+    ends = (boundary["end_index"] for boundary in boundaries[:-1])
+    return [end for end in ends if not _follows_an_ordinal(text, end)]
+
+
+def _follows_an_ordinal(text: str, end: int) -> bool:
+    if not text[end - 3 : end - 2].isdigit():
+        return False
+    nearby = _ORDINAL.finditer(text, max(end - _ORDINAL_REACH, 0), end + _ORDINAL_REACH)
+    return any(match.end() == end for match in nearby)
 
 
 def split_sentences(text: str, language: str = "en") -> list[Span]:
