@@ -27,6 +27,7 @@ def assemble(journal: Journal, last: DraftEntry, checked: Checked, typed: Typed 
     language = language_of(journal.settings.language, journal.run["question"], checked.draft.text)
     warnings, gaps = [*stops, *checked.notices], [*_gaps(journal), *checked.remarks, *(typed.remarks if typed else ())]
     printed = dict.fromkeys(say(gap, language) for gap in gaps if not (last["text"] and gap["kind"] in _FOR_THE_LEAD))
+    gaps += _unread(journal.run.get("illustrations", []))
 
     cited = cite(checked.draft, checked.rulings, as_notice(warnings, language, _headline(status, stops)))
     sections = [
@@ -81,11 +82,15 @@ def _gaps(journal: Journal) -> list[Note]:
         for note in notes_of(entry)
     ]
     gaps += [Note(kind="over_cap", subject=objective) for objective in journal.never_run]
-    unreadable = journal.run["unreadable"]
-    gaps += [Note(kind="unreadable", subject=problem) for problem in unreadable[:_MOST_UNREADABLE_NAMED]]
-    if rest := unreadable[_MOST_UNREADABLE_NAMED:]:
-        gaps.append(Note(kind="more_unreadable", detail=str(len(rest))))
-    return gaps
+    illustrations = set(journal.run.get("illustrations", []))
+    return gaps + _unread([problem for problem in journal.run["unreadable"] if problem not in illustrations])
+
+
+def _unread(problems: Sequence[str]) -> list[Note]:
+    notes = [Note(kind="unreadable", subject=problem) for problem in problems[:_MOST_UNREADABLE_NAMED]]
+    if rest := problems[_MOST_UNREADABLE_NAMED:]:
+        notes.append(Note(kind="more_unreadable", detail=str(len(rest))))
+    return notes
 
 
 def _findings(journal: Journal) -> list[ReportedFinding]:

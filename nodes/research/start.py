@@ -40,6 +40,7 @@ async def start(state: ResearchState, resources: Resources, schema: dict[str, An
         settings=settings.stored(),
         searchable=[part.summary for part in coverage],
         unreadable=[problem for part in coverage for problem in part.unreadable],
+        illustrations=[problem for part in coverage for problem in part.illustrations],
         schema=schema,
         earlier_turns=turns,
         attachments=attached.documents,

@@ -30,6 +30,7 @@ class RunEntry(Step):
     settings: dict[str, Any]
     searchable: list[str]
     unreadable: list[str]
+    illustrations: NotRequired[list[str]]
     schema: NotRequired[dict[str, Any] | None]
     earlier_turns: NotRequired[list[EarlierTurn]]
     attachments: NotRequired[list[Attachment]]

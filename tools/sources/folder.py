@@ -26,6 +26,8 @@ _HITS = 5
 _TITLES_FOR_THE_LEAD = 24
 _KINDS_FOR_THE_LEAD = 5
 _UNREAD_FOR_THE_LEAD = 10
+# Cameras and scanners write JPEG and TIFF, so one of those may well be a document.
+_SCREEN_PICTURES = (".png", ".gif", ".webp", ".bmp")
 _WHAT_RESEARCHERS_CAN_DO = (
     "Researchers can search these, read any section, page or lines, list files by pattern, and find every file or "
     "line that holds exact phrases, with a true count, so one researcher can answer 'which' or 'how many' over all."
@@ -73,8 +75,11 @@ class Folder(Source):
 
     def _refresh(self) -> Coverage:
         index = self._index()
-        unreadable = [f"{path}: {cause}" for path, cause in index.refresh()]
-        folder = index.snapshot()
+        problems, folder = index.refresh(), index.snapshot()
+        drawn = _illustrations(folder)
+        illustrations = [f"{path}: {cause}" for path, cause in problems if path in drawn]
+        # Only the first few are named to the lead.
+        unreadable = [*(f"{path}: {cause}" for path, cause in problems if path not in drawn), *illustrations]
         if not (paths := list(folder.files)) and not unreadable:
             problem = f"{self.path} holds no file, hidden and ignored ones aside"
             return Coverage("none of the user's documents", [problem], empty=True)
@@ -86,13 +91,19 @@ class Folder(Source):
         if unreadable:
             named = "; ".join(one_line(problem, 120) for problem in unreadable[:_UNREAD_FOR_THE_LEAD])
             summary += f" Files or parts that could not be read, {len(unreadable)} in all: {named}"
-        return Coverage(summary, unreadable)
+        return Coverage(summary, unreadable, illustrations=illustrations)
 
     def _index(self) -> "FolderIndex":
         root = self.path.expanduser().resolve()
         if not (root.is_dir() or root.is_file()):
             raise no_folder(self.path)
         return _open_index(root, (self._home or Operator.load().home) / "indexes")
+
+
+def _illustrations(folder: "Snapshot") -> set[str]:
+    """Unread screenshots, charts and icons, unless there are so many that they may be what the folder is for."""
+    pictures = {path for path in folder.unread if path.lower().endswith(_SCREEN_PICTURES)}
+    return pictures if len(pictures) < len(folder.files) else set()
 
 
 def url_prefix(root: Path) -> str:

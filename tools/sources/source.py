@@ -52,6 +52,8 @@ class Coverage:
     unreadable: Sequence[str] = ()
     # No search can find anything, and `unreadable` says why.
     empty: bool = False
+    # Those of `unreadable` that only illustrate other documents. They are named everywhere but in the answer's text.
+    illustrations: Sequence[str] = ()
 
 
 class Source(ABC):
