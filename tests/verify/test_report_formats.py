@@ -133,6 +133,27 @@ def test_a_pdf_over_several_pages(tagged):
         report_text(data, "a.pdf", 100)
 
 
+@pytest.mark.services
+@pytest.mark.parametrize("style", ["", "td { vertical-align: top; padding: 6px }", "td { text-align: center }"])
+def test_wrapped_cells_of_a_pdf_without_tags_stay_in_their_rows(style):
+    from playwright.sync_api import sync_playwright
+
+    prose = "The crew paints the rails and checks the winches whenever the weather allows it. " * 3
+    rows = "".join(
+        f"<tr><td>Boat {n} of the northern line<td>Carries {n}00 passengers on each of its crossings to the mainland"
+        f"<td>{'Diesel' if n % 3 else ''}<td>Built in 19{n}5 and refitted twice since then at Bergen [1]"
+        for n in range(1, 10)
+    )
+    html = f"""<style>@page {{ size: A5; margin: 18mm }} {style}</style><p>{prose}<p><b>Boats</b>
+        <table><thead><tr><th>Name<th>What it carries<th>Fuel<th>History</thead>{rows}</table>
+        <p>{TWO} [1]<ul><li>{prose}<li>{prose}</ul><div style="columns: 2">{prose * 3}</div>
+        <h2>Sources</h2><p>[1] Fleet. {A}"""
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=find_chromium()) as browser:
+        (tab := browser.new_page()).set_content(html)
+        data = tab.pdf(tagged=False, prefer_css_page_size=True)
+    assert cited(data, "a.pdf") == cited(html.encode(), "a.html")
+
+
 @pytest.mark.parametrize("language", ["en", "de"])
 @pytest.mark.parametrize("suffix", [".html", ".docx", pytest.param(".pdf", marks=pytest.mark.services)])
 def test_a_report_keeps_its_claims_and_sources_through_each_export(suffix, language, tmp_path, capsys):

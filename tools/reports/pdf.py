@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from statistics import median_low
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from ..documents import Unreadable
 from ..documents.document import MissingExtra
 from .blocks import Block, Run
 from .pdf_glyphs import Glyph, Line, lines_of, read_glyphs, runs_of
-from .pdf_layout import ENDS_A_SENTENCE, Piece, laid_out, line_breaks, starts_an_item, with_empty_cells
+from .pdf_layout import ENDS_A_SENTENCE, Piece, finishes_row, laid_out, line_breaks, starts_an_item, with_empty_cells
 from .pdf_tags import tagged_pieces
 
 _MARGIN = 0.1
@@ -124,14 +124,25 @@ def _joined(pages: Sequence[list[Piece]], style: _Style) -> list[Piece]:
                 cells = ["".join(line.text for line in cell) for cell in piece.cells]
                 goes_on = last and last.kind == "row" and (is_first or not piece.level)
                 piece.level, header = (0, header) if goes_on else (1, cells)
-                if goes_on and cells == header:
-                    continue
+                if goes_on and cells[:-1] == header[:-1] and cells[-1].startswith(header[-1]):
+                    # The end of a row that the page cut may stand right under the repeated header's last cell.
+                    if not (rest := _after(piece.cells[-1], header[-1])):
+                        continue
+                    piece.cells = [*([] for _ in cells[:-1]), rest]
+            if last and last.kind == "row" and is_first and finishes_row(last, piece):
+                is_first = False
+                continue
             if last and piece.kind == last.kind == "paragraph" and _goes_on(last.cells[0], piece.lines[0], is_first):
                 last.cells[0] += piece.lines
             else:
                 pieces.append(last := piece)
             is_first = False
     return pieces
+
+
+def _after(lines: Sequence[Line], opening: str) -> list[Line]:
+    ends = accumulate(len(line.text) for line in lines)
+    return [line for line, end in zip(lines, ends, strict=True) if end > len(opening)]
 
 
 def _goes_on(paragraph: Sequence[Line], line: Line, on_a_new_page: bool) -> bool:

@@ -44,6 +44,8 @@ class Line:
     text: str
     baseline: float
     size: float
+    drawn: list[Glyph]
+    """Its glyphs in the order that they were drawn, with the page's own spaces."""
 
     @property
     def left(self) -> float:
@@ -110,6 +112,7 @@ def lines_of(glyphs: Sequence[Glyph]) -> list[Line]:
 
 
 def _line(row: list[Glyph]) -> Line:
+    drawn = list(row)
     # Characters from a second font may be drawn after the rest of their line.
     if not any(_RIGHT_TO_LEFT.match(glyph.text) for glyph in row):
         row.sort(key=lambda glyph: glyph.left + glyph.right)
@@ -123,7 +126,7 @@ def _line(row: list[Glyph]) -> Line:
         after_a_space = glyph.text == " "
     size = max(glyph.size for glyph in glyphs)
     baseline = median_high(glyph.baseline for glyph in glyphs if glyph.size >= 0.95 * size)
-    return Line(glyphs, "".join(glyph.text for glyph in glyphs), baseline, size)
+    return Line(glyphs, "".join(glyph.text for glyph in glyphs), baseline, size, drawn)
 
 
 def _is_a_gap(before: Glyph, after: Glyph) -> bool:

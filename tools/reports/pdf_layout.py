@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median_low
 from typing import Literal
 
 from ...evidence.text.words import UNSPACED
 from .pdf_glyphs import Line, lines_of
+from .pdf_tables import with_tables
 
 _BULLET = re.compile(r"[•◦▪■●○‣\uf0a7\uf0b7]|[–*-]\s")
 _NUMBER = re.compile(r"\d{1,3}[.)]\s")
@@ -33,7 +34,16 @@ class Piece:
 
 
 def laid_out(lines: Sequence[Line], body_size: float) -> Iterator[Piece]:
-    for group in _set_apart(lines):
+    step = _farthest_step(lines)
+    for is_text, parts in groupby(with_tables(lines, step), key=lambda part: isinstance(part, Line)):
+        if is_text:
+            yield from _as_text([part for part in parts if isinstance(part, Line)], body_size, step)
+        else:
+            yield from (Piece("row", part) for part in parts if not isinstance(part, Line))
+
+
+def _as_text(lines: Sequence[Line], body_size: float, farthest_step: float) -> Iterator[Piece]:
+    for group in _set_apart(lines, farthest_step):
         margin, pieces = max(line.right for line in group), list[Piece]()
         for line in group:
             cells = _cells(line)
@@ -48,13 +58,20 @@ def laid_out(lines: Sequence[Line], body_size: float) -> Iterator[Piece]:
         yield from pieces
 
 
-def _set_apart(lines: Sequence[Line]) -> Iterator[list[Line]]:
-    """Lines of one size, at the page's usual distance from each other."""
-    steps = [(above.baseline - line.baseline) / (line.size or 1) for above, line in pairwise(lines)]
-    mid_sentence = [step for step, line in zip(steps, lines[1:], strict=True) if step > 0 and line.text[0].islower()]
-    usual, group = median_low(mid_sentence or [1.3]), list(lines[:1])
-    for step, line in zip(steps, lines[1:], strict=True):
-        if not 0 < step < usual + 0.25 or abs(line.size - group[-1].size) > 0.08 * line.size:
+def _steps(lines: Sequence[Line]) -> Iterator[tuple[float, Line]]:
+    return (((above.baseline - line.baseline) / (line.size or 1), line) for above, line in pairwise(lines))
+
+
+def _farthest_step(lines: Sequence[Line]) -> float:
+    """A little more than the page's usual distance between the lines of a sentence."""
+    return median_low([step for step, line in _steps(lines) if step > 0.9 and line.text[0].islower()] or [1.3]) + 0.25
+
+
+def _set_apart(lines: Sequence[Line], farthest_step: float) -> Iterator[list[Line]]:
+    """Lines of one size that follow each other closely."""
+    group = list(lines[:1])
+    for step, line in _steps(lines):
+        if not 0 < step < farthest_step or abs(line.size - group[-1].size) > 0.08 * line.size:
             yield group
             group = []
         group.append(line)
@@ -108,11 +125,37 @@ def with_empty_cells(pieces: Sequence[Piece]) -> Sequence[Piece]:
         for row in (row for row in rows if columns and len(row.cells) < width):
             cells: list[list[Line]] = [[] for _ in columns]
             for cell in filter(None, row.cells):
-                left, right = _extent(cell)
-                overlaps = [min(right, column[1]) - max(left, column[0]) for column in columns]
-                cells[overlaps.index(max(overlaps))] += cell
+                cells[_nearest(cell, columns)] += cell
             row.cells = cells
     return pieces
+
+
+def finishes_row(row: Piece, rest: Piece) -> bool:
+    """Adds to a row what the end of its page cut off it, if that is what `rest` is."""
+    cells, own = list(filter(None, rest.cells)), list(filter(None, row.cells))
+    if not (cells and own):
+        return False
+    columns = list(map(_extent, own))
+    pairs = [(cell, _nearest(cell, columns)) for cell in cells]
+    fits = all(place + 1 == len(own) or _extent(cell)[1] < columns[place + 1][0] for cell, place in pairs)
+    # A new row's cell may open in lower case too, but then so did the one above it.
+    going_on = sum(_is_mid_sentence(cell) and not _is_mid_sentence(own[place]) for cell, place in pairs)
+    is_a_scrap = rest.kind == "row" and len(cells) <= len(own) / 2
+    if not (fits and (going_on > len(cells) / 2 or (pairs[0][1] and (going_on or is_a_scrap)))):
+        return False
+    for cell, place in pairs:
+        own[place] += cell
+    return True
+
+
+def _is_mid_sentence(cell: Sequence[Line]) -> bool:
+    return cell[0].text[0].islower() or cell[0].text[0] in "(["
+
+
+def _nearest(cell: Sequence[Line], columns: Sequence[tuple[float, float]]) -> int:
+    left, right = _extent(cell)
+    overlaps = [min(right, column[1]) - max(left, column[0]) for column in columns]
+    return overlaps.index(max(overlaps))
 
 
 def _extent(lines: Sequence[Line]) -> tuple[float, float]:
