@@ -13,6 +13,8 @@ from .office.package import unless_damaged
 
 _FIELDS = ("From", "To", "Cc", "Date", "Subject")
 _NEXT_MESSAGE = re.compile(rb"^From \S+ .*\d\r?\n(?=[\w-]+:)", re.MULTILINE)
+# Properties of an Outlook message. A recipient's kind is 1 for To, 2 for Cc and 3 for Bcc.
+_RECIPIENT_KIND, _RICH_TEXT_BODY = 0x0C15, 0x1009
 
 Parse = Callable[[bytes, str, str, str | None], ParsedFile]
 
@@ -45,12 +47,25 @@ def read_outlook(data: bytes, parse: Parse) -> ParsedFile:
 
     with unless_damaged("Outlook"):
         message: Any = Message.load(data)
-        to = ", ".join(f"{person.name} <{person.email_address}>" for person in message.recipients)
-        fields = {"From": message.sender, "To": to, "Date": message.sent_date, "Subject": message.subject}
+        fields = {"From": message.sender, "To": _recipients(message, 1), "Cc": _recipients(message, 2)}
+        fields |= {"Date": message.sent_date, "Subject": message.subject}
         body, kind = (message.html_body, "html") if message.html_body else (message.body or "", "plain")
         parts = [_Part(body.encode(), "", f"text/{kind}", "utf-8")]
-        parts += [_Part(file.file_bytes or b"", file.file_name or "item", "", None) for file in message.attachments]
-        return _message({name: str(value or "") for name, value in fields.items()}, parts, parse)
+        unread: list[str] = []
+        if not body and message.properties.binary_prop_value(_RICH_TEXT_BODY):
+            unread.append("its body is in Outlook's rich text: save it as EML")
+        for file in message.attachments:
+            if file.file_bytes is None:
+                unread.append("an attached Outlook item or link: save it as a file of its own")
+            else:
+                parts.append(_Part(file.file_bytes, file.file_name or "item", "", None))
+        document = _message({name: str(value or "") for name, value in fields.items()}, parts, parse)
+    return replace(document, unread=(*unread, *document.unread))
+
+
+def _recipients(message: Any, kind: int) -> str:
+    people = (each for each in message.recipients if (each.properties.int_prop_value(_RECIPIENT_KIND) or 1) & 3 == kind)
+    return ", ".join(f"{person.name} <{person.email_address}>" for person in people)
 
 
 def _parts(message: EmailMessage) -> Iterator[_Part]:

@@ -16,7 +16,7 @@ from .document import ParsedFile, Unreadable
 from .encoding import decode
 from .limits import MAX_FETCHED_OCR_PAGES, MAX_FILE_BYTES, MAX_OCR_PAGES, MAX_TEXT_BYTES, check_bytes
 from .mail import read_mail, read_outlook
-from .office import read_epub, read_office, read_xlsx
+from .office import read_epub, read_office, read_xls, read_xlsx
 from .pdf import has_ocr, read_image, read_pdf
 from .plain import read_asciidoc, read_code, read_json, read_markup, read_notebook, read_org, read_text
 from .titles import believable_title, name_of, with_file_name
@@ -25,7 +25,7 @@ from .webpage import declared_charset, read_html
 _OFFICE_KINDS: dict[anydoc.Format, str] = {
     "docx": ".docx .docm .dotx",
     "pptx": ".pptx .pptm .ppsx .potx",
-    "xlsx": ".xls .xlsb",
+    "xlsx": ".xlsb",
     "doc": ".doc",
     "ppt": ".ppt .pps",
     "odt": ".odt .ott",
@@ -41,6 +41,7 @@ _BINARY_READERS: dict[str, Callable[[bytes], ParsedFile]] = {
     **dict.fromkeys(_PICTURES, read_image),
     **dict.fromkeys(_MAIL, lambda data: read_mail(data, parse_document)),
     ".msg": lambda data: read_outlook(data, parse_document),
+    ".xls": read_xls,
     ".epub": read_epub,
     ".pdf": read_pdf,
 }
@@ -148,7 +149,9 @@ def _format(data: bytes, suffix: str, media_type: str) -> str:
         return ".pdf"
     # Office files are often renamed, and many programs export RTF or HTML under an Office name.
     if data.startswith(_CONTAINERS) and (kind := anydoc.format_from_bytes(data)):
-        return f".{kind}" if kind != "xlsx" else ".xlsx" if b"xl/workbook.xml" in data else ".xls"
+        if kind == "xlsx" and b"xl/workbook.xml" not in data:
+            return ".xlsb" if data.startswith(b"PK") else ".xls"
+        return f".{kind}"
     if suffix in (".doc", ".xls") and _HTML_START.match(data):
         return ".html"
     if media_type in _SUFFIX_OF_MEDIA_TYPE:

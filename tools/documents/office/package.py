@@ -13,6 +13,11 @@ from ..limits import MAX_UNPACKED_BYTES, check_bytes
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 _TEXT_PARTS = (".xml", ".rels", "html", ".htm", "mimetype")
+_XLSB_PART = re.compile(r"xl/(?:worksheets/)?\w+\.bin")
+
+
+def _holds_text(name: str) -> bool:
+    return name.endswith(_TEXT_PARTS) or bool(_XLSB_PART.fullmatch(name))
 
 
 class Package:
@@ -49,18 +54,27 @@ class Package:
             for name in self.names:
                 if which.fullmatch(name):
                     archive.writestr(name, edit(name, self.text(name)).encode(errors="surrogateescape"))
-                elif name.endswith(_TEXT_PARTS):
+                elif _holds_text(name):
                     archive.writestr(name, self.read(name))
         return copy.getvalue()
 
 
-@contextmanager
-def open_package(data: bytes, kind: str) -> Generator[Package]:
+def attribute(xml: str, name: str) -> str:
+    """The first value of that name, or else nothing."""
+    return xml.partition(f'{name}="')[2].partition('"')[0]
+
+
+def refuse_encrypted(data: bytes) -> None:
     if data.startswith(COMPOUND_FILE) and _ENCRYPTED_STREAM in data:
         raise Unreadable("encrypted: save a copy without the password")
+
+
+@contextmanager
+def open_package(data: bytes, kind: str) -> Generator[Package]:
+    refuse_encrypted(data)
     with unless_damaged(kind), zipfile.ZipFile(io.BytesIO(data)) as archive:
         # Pictures and films are never unpacked, so they do not count.
-        unpacked = sum(part.file_size for part in archive.infolist() if part.filename.endswith(_TEXT_PARTS))
+        unpacked = sum(part.file_size for part in archive.infolist() if _holds_text(part.filename))
         check_bytes(unpacked, MAX_UNPACKED_BYTES, " unpacked")
         yield Package(archive)
 

@@ -1,4 +1,4 @@
-"""Word processors' files, slides and older spreadsheets, read by anydoc."""
+"""Word processors' files, slides and ODS and XLSB spreadsheets, read by anydoc."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,13 @@ import anydoc
 
 from ..document import ParsedFile, Unreadable, from_pages, one_line
 from .markdown import MarkdownWriter
+from .old_slides import OldSlides
 from .old_word import repaired_doc, repaired_rtf
 from .package import Package, open_package, unless_damaged
 from .repairs import HAS_PICTURE, NEW_SLIDE, repaired_docx, repaired_open_document, repaired_pptx
+from .unrounding import hidden_sheets, repaired_xlsb
 
-_PACKAGE_REPAIRS = {"docx": repaired_docx, "pptx": repaired_pptx} | dict.fromkeys(
+_PACKAGE_REPAIRS = {"docx": repaired_docx, "pptx": repaired_pptx, "xlsx": repaired_xlsb} | dict.fromkeys(
     ("odt", "odp", "ods"), repaired_open_document
 )
 _OLD_WORD_REPAIRS = {"doc": repaired_doc, "rtf": repaired_rtf}
@@ -23,18 +25,24 @@ _MARGINS = {"word/header": "Page header", "word/footer": "Page footer"}
 
 
 def read_office(data: bytes, kind: anydoc.Format) -> ParsedFile:
+    """To anydoc, XLSB is of the kind "xlsx"."""
+    name = "XLSB" if kind == "xlsx" else kind.upper()
     title, margins, unread = "", list[str](), list[str]()
     if kind in _PACKAGE_REPAIRS:
-        with open_package(data, kind.upper()) as package:
+        with open_package(data, name) as package:
             title, margins = package.title(), list(dict.fromkeys(_margins(package)))
             if scans := sum(
                 min(map(int, size)) > _PAGE_SIZED for size in _PICTURE_SIZE.findall(package.text("word/document.xml"))
             ):
                 unread.append(f"pictures that fill a page, which may be scans: {scans}")
+            unread += (f"sheet {sheet} is hidden" for sheet in hidden_sheets(package) if kind in ("xlsx", "ods"))
             data = _PACKAGE_REPAIRS[kind](package)
-    with unless_damaged(kind.upper()):
+    with unless_damaged(name):
         if kind in _OLD_WORD_REPAIRS:
             data = _OLD_WORD_REPAIRS[kind](data)
+        if slides := OldSlides(data) if kind == "ppt" else None:
+            data = slides.data
+            unread += [] if slides.is_whole else ["some raised or lowered text is set on the line: save it as PPTX"]
         try:
             # Unlike its functions that give Markdown, this one has no way to send a file to a hosted service.
             document = anydoc.to_document(data, kind)
@@ -45,7 +53,7 @@ def read_office(data: bytes, kind: anydoc.Format) -> ParsedFile:
         writer = MarkdownWriter(
             document, is_spreadsheet=kind in ("xlsx", "ods"), struck_means_raised=kind in _OLD_WORD_REPAIRS
         )
-        text = "\n\n".join([writer.text(), *margins])
+        text = "\n\n".join([slides.restored(writer.text()) if slides else writer.text(), *margins])
     pages = _SLIDE_START.split(text)[1:] or [text]
     unread += [f"slide {number} is a picture" for number, page in enumerate(pages, 1) if page.strip() == HAS_PICTURE]
     return replace(from_pages(title, (page.removeprefix(HAS_PICTURE) for page in pages)), unread=tuple(unread))

@@ -9,7 +9,8 @@ from collections.abc import Callable
 
 from ..symbols import in_font, is_symbol_font, lowered, tick_box
 from .markdown import END_RAISE, RAISE
-from .package import Package
+from .package import Package, attribute
+from .unrounding import with_true_cells
 
 NEW_SLIDE, HAS_PICTURE = "\ue002", "\ue003"
 
@@ -42,20 +43,20 @@ _OPEN_SLIDE_MARK = (
 
 
 def repaired_docx(package: Package) -> bytes:
-    styles = {_value(style, "w:styleId"): style for style in _WORD_STYLE.findall(package.text("word/styles.xml"))}
+    styles = {attribute(style, "w:styleId"): style for style in _WORD_STYLE.findall(package.text("word/styles.xml"))}
 
     def symbol(found: re.Match[str]) -> str:
-        shown = in_font(chr(int(_value(found[0], "w:char"), 16)), _value(found[0], "w:font"))
+        shown = in_font(chr(int(attribute(found[0], "w:char"), 16)), attribute(found[0], "w:font"))
         return f'<w:t xml:space="preserve">{html.escape(shown)}</w:t>'
 
     def run(found: re.Match[str]) -> str:
-        style = found[1] + styles.get(_value(found[1], "w:rStyle w:val"), "")
+        style = found[1] + styles.get(attribute(found[1], "w:rStyle w:val"), "")
         if _WORD_HIDDEN.search(found[1]):
             return _with_text(found, lambda _text, _before: "")
-        position = _value(style, "w:vertAlign w:val")
+        position = attribute(style, "w:vertAlign w:val")
         # Lifted by hand, by 3 points or more.
-        is_lifted = _value(style, "w:position w:val").isdigit() and int(_value(style, "w:position w:val")) >= 6
-        font = _value(style, "w:ascii") or _value(style, "w:hAnsi")
+        is_lifted = attribute(style, "w:position w:val").isdigit() and int(attribute(style, "w:position w:val")) >= 6
+        font = attribute(style, "w:ascii") or attribute(style, "w:hAnsi")
         return _with_text(found, _as_shown(font, position == "superscript" or is_lifted, position == "subscript"))
 
     def part(_name: str, xml: str) -> str:
@@ -72,22 +73,22 @@ def _with_answer(field: re.Match[str]) -> str:
     settings, answer = field[0], ""
     if "<w:checkBox" in settings:
         state = re.search(r"<w:checked\b[^<>]*", settings) or re.search(r"<w:default\b[^<>]*", settings)
-        answer = tick_box(state is not None and _value(state[0], "w:val") not in ("0", "false", "off")) + " "
+        answer = tick_box(state is not None and attribute(state[0], "w:val") not in ("0", "false", "off")) + " "
     elif choices := re.findall(r'<w:listEntry w:val="([^"]*)"', settings):
         answer = choices[
-            int(_value(settings, "w:result w:val") or _value(settings, "w:default w:val") or 0) % len(choices)
+            int(attribute(settings, "w:result w:val") or attribute(settings, "w:default w:val") or 0) % len(choices)
         ]
     return f'<w:t xml:space="preserve">{answer}</w:t></w:r><w:r>{settings}'
 
 
 def repaired_pptx(package: Package) -> bytes:
     def run(found: re.Match[str]) -> str:
-        height = float(_value(found[1], "baseline").rstrip("%") or 0)
+        height = float(attribute(found[1], "baseline").rstrip("%") or 0)
         # The `sym` font applies only to codes that were moved up to U+F000.
         has_symbols = re.search("[\uf020-\uf0ff]", found[2])
-        font = _value(found[1], "a:latin typeface")
+        font = attribute(found[1], "a:latin typeface")
         if has_symbols and not is_symbol_font(font):
-            font = _value(found[1], "a:sym typeface")
+            font = attribute(found[1], "a:sym typeface")
             return _with_text(found, lambda text, _: re.sub("[\uf020-\uf0ff]", lambda s: in_font(s[0], font), text))
         return _with_text(found, _as_shown(font, height > 0, height < 0))
 
@@ -100,21 +101,25 @@ def repaired_pptx(package: Package) -> bytes:
 
 
 def repaired_open_document(package: Package) -> bytes:
-    declared = _OPEN_STYLE.findall(package.text("styles.xml") + package.text("content.xml"))
-    styles = {_value(style, "style:name"): style for style in declared}
+    declared = _OPEN_STYLE.findall(all_xml := package.text("styles.xml") + package.text("content.xml"))
+    styles = {attribute(style, "style:name"): style for style in declared}
 
     def span(found: re.Match[str]) -> str:
         style = styles.get(found[2], "")
-        style += styles.get(_value(style, "style:parent-style-name"), "")
-        position = _value(style, "style:text-position")
+        style += styles.get(attribute(style, "style:parent-style-name"), "")
+        position = attribute(style, "style:text-position")
         is_raised, is_lowered = bool(re.match("super|[1-9]", position)), position.startswith(("sub", "-"))
-        shown = _as_shown(_value(style, "style:font-name"), is_raised, is_lowered)
+        shown = _as_shown(attribute(style, "style:font-name"), is_raised, is_lowered)
         return found[1] + html.escape(shown(html.unescape(found[3]), _text_before(found)))
 
     def page(found: re.Match[str]) -> str:
         return found[0][:-2] + f">{_OPEN_SLIDE_MARK}</draw:page>" if found[1] else found[0] + _OPEN_SLIDE_MARK
 
-    return package.edited(re.compile(r"content\.xml"), lambda _, xml: _OPEN_PAGE.sub(page, _OPEN_SPAN.sub(span, xml)))
+    def part(_name: str, xml: str) -> str:
+        xml = _OPEN_PAGE.sub(page, _OPEN_SPAN.sub(span, xml))
+        return with_true_cells(xml, styles, all_xml) if "<office:spreadsheet" in xml else xml
+
+    return package.edited(re.compile(r"content\.xml"), part)
 
 
 Shown = Callable[[str, str], str]
@@ -142,7 +147,3 @@ def _with_text(run: re.Match[str], shown: Shown) -> str:
 
 def _text_before(found: re.Match[str]) -> str:
     return re.sub(r"<[^<>]*>", "", found.string[max(0, found.start() - 200) : found.start()])
-
-
-def _value(xml: str, attribute: str) -> str:
-    return xml.partition(f'{attribute}="')[2].partition('"')[0]

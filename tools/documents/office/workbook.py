@@ -39,13 +39,14 @@ class Workbook(NamedTuple):
     sheets: dict[str, list[list[str]]]
     unread: list[str]
 
+    def as_document(self) -> ParsedFile:
+        texts = {name: table_text(rows) for name, rows in self.sheets.items()}
+        tables = (f"{heading(f'Sheet: {name}', 1)}\n\n{text}" for name, text in texts.items() if text)
+        return replace(from_pages(self.title, ["\n\n".join(tables)]), unread=tuple(self.unread))
+
 
 def read_xlsx(data: bytes) -> ParsedFile:
-    title, sheets, unread = open_workbook(data)
-    tables = (
-        f"{heading(f'Sheet: {name}', 1)}\n\n{text}" for name, rows in sheets.items() if (text := table_text(rows))
-    )
-    return replace(from_pages(title, ["\n\n".join(tables)]), unread=tuple(unread))
+    return open_workbook(data).as_document()
 
 
 def open_workbook(data: bytes) -> Workbook:
@@ -66,7 +67,7 @@ def open_workbook(data: bytes) -> Workbook:
                 continue
             xml = package.read(parts[sheet.title])
             merged: list[Any] = [range_boundaries(area.decode()) for area in _MERGED.findall(xml)]
-            sheets[sheet.title] = list(_with_merged(_rows(sheet), merged))
+            sheets[sheet.title] = list(with_merged(_rows(sheet), merged))
             if missing := len(_NEVER_COMPUTED.findall(xml)) - len(_EMPTY_TEXT_RESULT.findall(xml)):
                 unread.append(f"sheet {sheet.title} has formulas that were never computed: {missing}")
         return Workbook(package.title(), sheets, unread)
@@ -93,10 +94,10 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
         cells += len(row)
         if cells > MAX_CELLS:
             raise Unreadable(f"too large: a sheet is over the limit of {MAX_CELLS:,} cells")
-        yield ["" if cell.value is None or cell.font.strike else _shown(cell.value, cell.number_format) for cell in row]
+        yield ["" if cell.value is None or cell.font.strike else shown(cell.value, cell.number_format) for cell in row]
 
 
-def _with_merged(rows: Iterator[list[str]], merged: list[Area]) -> Iterator[list[str]]:
+def with_merged(rows: Iterator[list[str]], merged: list[Area]) -> Iterator[list[str]]:
     starting: defaultdict[int, list[Area]] = defaultdict(list)
     for area in merged:
         starting[area[1]].append(area)
@@ -113,7 +114,7 @@ def _with_merged(rows: Iterator[list[str]], merged: list[Area]) -> Iterator[list
         yield row
 
 
-def _shown(value: object, number_format: str) -> str:
+def shown(value: object, number_format: str) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
@@ -144,13 +145,31 @@ def _holds(condition: re.Match[str] | None, value: float) -> bool:
 @lru_cache(maxsize=1000)
 def _sections(number_format: str) -> list[tuple[re.Match[str] | None, tuple[str, str, str, float]]]:
     """Of each part: its condition, then the text before the digits, their pattern, the rest, the scale."""
+    return [(_CONDITION.search("".join(tokens)), _shape(tokens)) for tokens in _tokens_by_section(number_format)]
+
+
+def unrounded_format(number_format: str) -> str:
+    """The format with room for every decimal. Those of dates, fractions and telephone numbers stay as they are."""
+    sections = _tokens_by_section(number_format)
+    for tokens in sections:
+        places = [place for place, token in enumerate(tokens) if token[0] in "0#?"]
+        if len(places) == 1 and "/" not in (digits := tokens[places[0]]) and "s" not in map(str.lower, tokens):
+            if "E" in digits.upper():
+                tokens[places[0]] = "General"
+            else:
+                whole = digits.partition(".")[0].replace(",", "").replace("?", "#")
+                tokens[places[0]] = f"{whole.removesuffix('0')}0.{'#' * 12}{digits[len(digits.rstrip(',')) :]}"
+    return ";".join(map("".join, sections))
+
+
+def _tokens_by_section(number_format: str) -> list[list[str]]:
     sections: list[list[str]] = [[]]
     for token in _FORMAT_TOKEN.findall(number_format):
         if token == ";":
             sections.append([])
         else:
             sections[-1].append(token)
-    return [(_CONDITION.search("".join(tokens)), _shape(tokens)) for tokens in sections]
+    return sections
 
 
 def _shape(tokens: list[str]) -> tuple[str, str, str, float]:

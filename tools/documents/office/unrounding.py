@@ -1,0 +1,136 @@
+"""ODS and XLSB files with all the digits of their numbers. anydoc gives a cell as it is displayed: 0.004 as 0.00."""
+
+import html
+import re
+import struct
+from collections.abc import Iterator, Mapping
+
+from .package import Package, attribute
+from .workbook import unrounded_format
+
+_OPEN_PART = re.compile(
+    r"<table:(table|table-column|table-row|covered-table-cell|table-cell)(?=[ />])([^<>]*)>"
+    r"(?:(?<!/>)((?:[^<]++|<(?!/?table:))*+))?"
+)
+_OPEN_SHEET = re.compile(r"<table:table (?:[^<]++|<(?!/?table:table[ >]))*+</table:table>")
+_HIDDEN_STYLE = re.compile(r'<style:style\b([^<>]*)>\s*<style:table-properties\b[^<>]*table:display="false"')
+_OPEN_FORMAT = re.compile(r"<number:\w+-style\b((?:[^<]++|<(?!/?number:\w+-style\b))*+)")
+_OPEN_VALUE = re.compile(r'office:[\w-]+="[^"]*"')
+_LAST_PARAGRAPH = re.compile(r"<text:p(?: [^<>]*)?>((?:[^<]++|<(?!/?text:p\b))*+)</text:p>\s*$")
+_ONE_NUMBER = re.compile(r"(\D*?)([.,]?\d(?:[\d.,'’\s]*\d)?(?:E[-+]?\d+)?)(\D*|\s*[^\W\d]\S*)")
+_MOST_COLUMNS = 16_384
+
+# Record types and built-in formats, as [MS-XLSB] numbers them.
+_FORMAT, _CELL_STYLE, _SHEET, _START_OF_STYLES = 44, 47, 156, 278
+_PLAIN_NUMBERS, _PERCENTAGES = (1, 2, 3, 4, 11, 37, 38, 39, 40, 48), (9, 10)
+
+
+def hidden_sheets(package: Package) -> Iterator[str]:
+    """Their names, in a file of either format."""
+    if "xl/workbook.bin" in package.names:
+        for kind, body in _records(package.read("xl/workbook.bin")):
+            if kind == _SHEET and body[0]:
+                yield body[16 + 2 * int.from_bytes(body[8:12], "little") :].decode("utf-16-le")
+    for sheet in _hidden_open_sheets(package.text("content.xml")):
+        yield html.unescape(attribute(sheet, "table:name"))
+
+
+def _hidden_open_sheets(xml: str) -> list[str]:
+    hidden = {attribute(style, "style:name") for style in _HIDDEN_STYLE.findall(xml)}
+    return (
+        [sheet for sheet in _OPEN_SHEET.findall(xml) if attribute(sheet, "table:style-name") in hidden]
+        if hidden
+        else []
+    )
+
+
+def with_true_cells(xml: str, styles: Mapping[str, str], all_xml: str) -> str:
+    """An ODS file's XML with its numbers unrounded, and without hidden sheets and struck-out cells."""
+    for sheet in _hidden_open_sheets(xml):
+        xml = xml.replace(sheet, "")
+    formats = {attribute(found, "style:name"): found for found in _OPEN_FORMAT.findall(all_xml)}
+    of_columns, of_row, column = list[str](), "", 0
+
+    def part(found: re.Match[str]) -> str:
+        nonlocal of_columns, of_row, column
+        kind, own, content = found[1], found[2], found[3] or ""
+        count = min(int(attribute(own, "table:number-columns-repeated") or 1), _MOST_COLUMNS)
+        if kind == "table":
+            of_columns = []
+        elif kind == "table-column":
+            of_columns += [attribute(own, "table:default-cell-style-name")] * min(
+                count, _MOST_COLUMNS - len(of_columns)
+            )
+        elif kind == "table-row":
+            of_row, column = attribute(own, "table:default-cell-style-name"), 0
+        else:
+            name = attribute(own, "table:style-name") or of_row or "".join(of_columns[column : column + 1])
+            column += count
+            style = styles.get(name, "")
+            style += styles.get(attribute(style, "style:parent-style-name"), "")
+            if content and attribute(style, "style:text-line-through-style") not in ("", "none"):
+                return f"<table:{kind}{_OPEN_VALUE.sub('', own)}>"
+            if (value := attribute(own, "office:value")) and (shown := _LAST_PARAGRAPH.search(content)):
+                factor = attribute(formats.get(attribute(style, "style:data-style-name"), ""), "number:display-factor")
+                scale = 100 if attribute(own, "office:value-type") == "percentage" else 1 / float(factor or 1)
+                text = _in_place_of(re.sub("<[^<>]*>", " ", shown[1]), float(value) * scale)
+                return f"<table:{kind}{own}>{content[: shown.start()]}<text:p>{text}</text:p>"
+        return found[0]
+
+    return _OPEN_PART.sub(part, xml)
+
+
+def _in_place_of(shown: str, value: float) -> str:
+    """The currency and the unit stay, as do the zeros that lead a code."""
+    if not (parts := _ONE_NUMBER.fullmatch(shown)):
+        return f"{value:.15g}" if "/" in shown else shown
+    before, digits, after = parts.groups()
+    if value < 0:
+        before, after = "-" + re.sub("[-−(]", "", before).lstrip(), after.rstrip(" )-")
+    return f"{before}{abs(value):0{len(digits) if digits.isdecimal() else 1}.15g}{after}"
+
+
+def repaired_xlsb(package: Package) -> bytes:
+    def styles(_name: str, text: str) -> str:
+        records = _unrounded_styles(text.encode(errors="surrogateescape"))
+        return b"".join(_small(kind) + _small(len(body)) + body for kind, body in records).decode(
+            errors="surrogateescape"
+        )
+
+    return package.edited(re.compile(r"xl/styles\.bin"), styles)
+
+
+def _unrounded_styles(data: bytes) -> Iterator[tuple[int, bytes]]:
+    def format_record(number: int, code: str) -> tuple[int, bytes]:
+        text = unrounded_format(code).encode("utf-16-le")
+        return _FORMAT, struct.pack("<HI", number, len(text) // 2) + text
+
+    for kind, body in _records(data):
+        if kind == _FORMAT:
+            yield format_record(int.from_bytes(body[:2], "little"), body[6:].decode("utf-16-le"))
+        elif kind == _CELL_STYLE and int.from_bytes(body[2:4], "little") in _PLAIN_NUMBERS:
+            yield kind, body[:2] + bytes(2) + body[4:]
+        else:
+            yield kind, body
+        if kind == _START_OF_STYLES:
+            yield from (format_record(number, "0%") for number in _PERCENTAGES)
+
+
+def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
+    at = 0
+    while at < len(data):
+        kind, at = _read_small(data, at)
+        size, at = _read_small(data, at)
+        yield kind, data[at : (at := at + size)]
+
+
+def _read_small(data: bytes, at: int) -> tuple[int, int]:
+    """A number of seven bits to a byte, and where it ends."""
+    if data[at] < 128:
+        return data[at], at + 1
+    rest, end = _read_small(data, at + 1)
+    return data[at] & 127 | rest << 7, end
+
+
+def _small(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _small(number >> 7)
