@@ -20,6 +20,9 @@ BY_CONTENT = {
     "pet.yaml": "password: " + "MyDog2024!x\n",
     "short.yaml": "password: " + "hunter2\n",
     "address.txt": "postgres://admin:" + "SuperSecretPass@db/prod",
+    "plain.ini": "[db]\npassword = " + "swordfish\n",
+    "handover.md": "The password for the router is " + "Tern4Ever.",
+    "bot.py": f'token = "{RANDOM}"',
     "aws.cfg": f"aws_secret_access_key = {RANDOM}",
 }
 HARMLESS = {
@@ -28,6 +31,9 @@ HARMLESS = {
     "model.py": "password: SecretStr\ntoken = DEFAULT_TOKEN\nurl = 'postgres://user:password@host/db'\n",
     "trade-secrets.txt": "A password: something you know.",
     "guide.md": "A key opens with -----BEGIN PRIVATE KEY-----.\n\nexport API_KEY=your-key-123\nDB_PASSWORD=${SECRET}",
+    "pages.json": f'{{"input_token": "ExclusiveStartBackupArn", "next_page_token": "{RANDOM}"}}',
+    "names.py": 'HEADER_TOKEN = "X-Access-Token"\npassword = 0x0000\n',
+    "login.md": "The password is required. Try the key AKIA" + "IOSFODNN7EXAMPLE.",
     "sk-learn.md": "See sk-learn-and-other-machine-learning-libraries-in-2024.",
 }
 

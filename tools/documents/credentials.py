@@ -36,19 +36,25 @@ _KEYS = [
         r"PASSWORD=([^\s$<{(,]{8,200}+)(?:\r|\n|$)",
     )
 ]
-# A setting such as `DB_PASSWORD=...` or `"api_key": "..."`, and the password in an address. Each is found by the fixed
-# text that it opens with, in lower case.
+# A setting such as `DB_PASSWORD=...` or `"api_key": "..."`. Each is found by the fixed text that it opens with, in
+# lower case. Group 1 is its quotation mark, if it has one, and the last group is its value.
 _ASSIGNED = (
     r"""(?:[_-]?(?:access[_-]?)?key(?:[_-]base)?)?["']?[ \t]{0,40}[:=][ \t]{0,40}"""
     r"""(["'])?(?!\$)(eyj[\w.-]{40,2000}+|[\w+/=!@#$%^&*~-]{8,200}+)(?(1)\1|[ \t]{0,40}(?:[\r\n#]|$))"""
 )
-_SETTINGS = [
-    re.compile(r"://[\w.%-]{0,64}:(?!\$)([^\s@/<{]{6,99})@"),
-    re.compile("passw(?:or)?d" + _ASSIGNED.replace("{8,", "{6,")),  # People choose shorter ones than machines do.
-    *(re.compile(name + _ASSIGNED) for name in ("secret", "token", "api[_-]?key", "accountkey", "client-key-data")),
-]
-_PLACEHOLDER = re.compile(r"(?i:xxxx|^(?:your|change|example|dummy|my(?:[_-]|pass|secret|token|key)))|\*\*\*")
+_PASSWORD = re.compile("passw(?:or)?d" + _ASSIGNED.replace("{8,", "{6,"))  # People choose shorter ones than machines.
+_SECRETS = [re.compile(name + _ASSIGNED) for name in ("secret", "api[_-]?key", "accountkey", "client-key-data")]
+_TOKEN = re.compile("token" + _ASSIGNED)
+# The tokens that page through a list, or tell requests apart, open nothing.
+_OTHER_TOKEN = re.compile(r"(?:page|next|continuation|request|client|publickey)[_-]?$")
+_IN_AN_ADDRESS = re.compile(r"://[\w.%-]{0,64}:(?!\$)([^\s@/<{]{6,99})@")
+_IN_A_SENTENCE = re.compile(r"""password (?:for [^\n.]{1,40}? )?(?:is|was):? ["'`“]?([\w+/=!@#$%^&*~-]{6,99}+)""")
+_PLACEHOLDER = re.compile(
+    r"(?i:xxxx|example$|^(?:your|change|example|dummy|my(?:[_-]|pass|secret|token|key)))|\*\*\*|^0x[\da-fA-F]{1,8}$"
+)
 _IDENTIFIER = re.compile(r"_*[A-Za-z]+(?:_[A-Za-z]+\d{0,3})+|_*[A-Za-z]+")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SETTINGS_FILE = re.compile(r".*\.(?:ya?ml|toml|ini|cfg|cnf|conf|properties)", re.IGNORECASE)
 
 
 class Withheld(Unreadable):
@@ -61,17 +67,41 @@ def withhold_credentials(name: str, text: str = "") -> None:
     if _NAME.fullmatch(name):
         raise Withheld("its name is that of a credentials file. To have it read, name the file itself")
     keys = (found[1] for pattern in _KEYS for found in pattern.finditer(text))
-    if any(not _PLACEHOLDER.search(value[:40]) for value in chain(keys, _settings_written_out(text))):
+    if any(not _PLACEHOLDER.search(value[:40]) for value in chain(keys, _written_out(name, text))):
         raise Withheld("it holds a key or a password. To have it read, name the file itself")
 
 
-def _settings_written_out(text: str) -> Iterator[str]:
-    """The values that mix letters with digits, or capitals with small letters, and are not names in code."""
+def _written_out(name: str, text: str) -> Iterator[str]:
+    """People make up passwords and secrets, so those may look like anything. A token is not words."""
     lower = text.replace("İ", "I").lower()  # The one letter that would grow, and so shift the places.
-    for found in (found for pattern in _SETTINGS for found in pattern.finditer(lower)):
-        value = text[slice(*found.span(found.re.groups))]
-        is_literal = found.re.groups == 1 or found[1]
-        is_mixed = value[1:] not in (value[1:].lower(), value[1:].upper())
-        has_digit = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
-        if (has_digit or is_mixed) and ((is_literal and "_" not in value) or not _IDENTIFIER.fullmatch(value)):
+
+    def values(*patterns: re.Pattern[str]) -> Iterator[tuple[str, re.Match[str]]]:
+        found = (match for pattern in patterns for match in pattern.finditer(lower))
+        return ((text[slice(*match.span(match.re.groups))], match) for match in found)
+
+    for value, found in values(_PASSWORD, *_SECRETS, _TOKEN, _IN_AN_ADDRESS):
+        is_literal = found.re is _IN_AN_ADDRESS or found[1]
+        is_code = _IDENTIFIER.fullmatch(value) and not (is_literal and "_" not in value)
+        if found.re is _TOKEN and (
+            _is_words(value) or _OTHER_TOKEN.search(lower, max(found.start() - 20, 0), found.start())
+        ):
+            continue
+        # Outside code, a plain word after `password:` cannot be a variable.
+        is_plain = found.re is _PASSWORD and _SETTINGS_FILE.fullmatch(name) and value.isascii() and value.islower()
+        if (_is_mixed(value) and not is_code) or (is_plain and "passw" not in value):
             yield value
+    yield from (value for value, _ in values(_IN_A_SENTENCE) if _has_digits_and_letters(value))
+
+
+def _has_digits_and_letters(value: str) -> bool:
+    return any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+
+
+def _is_mixed(value: str) -> bool:
+    return _has_digits_and_letters(value) or value[1:] not in (value[1:].lower(), value[1:].upper())
+
+
+def _is_words(value: str) -> bool:
+    """In random letters, the case changes every two or so."""
+    words = _WORD.findall(value)
+    return not any(map(str.isdigit, value)) and len("".join(words)) > 3 * len(words)
