@@ -109,7 +109,7 @@ def _rows_in(path: Path) -> list[dict[str, str]]:
     from ...tools.documents.rows_file import read_rows
 
     try:
-        return read_rows(path)
+        return read_rows(path, lambda remark: print(remark, file=sys.stderr))
     except (OSError, Unreadable) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise UsageError(f"The rows in {path} cannot be read: {cause}.") from None

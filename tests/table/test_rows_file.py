@@ -65,3 +65,34 @@ def test_a_workbook(tmp_path):
 def test_what_is_ambiguous_is_refused(tmp_path, data, message):
     with pytest.raises(Unreadable, match=message):
         read(tmp_path, data)
+
+
+@pytest.mark.parametrize(
+    ("lines", "kept"),
+    [
+        ('Birch,10\nAlder,"1,200"\nTotal,"1,210"', "Birch Alder"),
+        ('Birch,"$1.250,50"\nAlder,(50)\nSumme:,"1.200,50"', "Birch Alder"),
+        ("Birch,0.125\nAlder,1.5\nTotal,1.625", "Birch Alder"),
+        ("Birch,1\nAlder,2\nNorth total,3\nCedar,4\nSubtotal,4\nGrand Total,7", "Birch Alder Cedar"),
+        ("Birch,1\nAlder,2\n,3", "Birch Alder"),
+        ("Birch,1\nAlder,2\nCedar,3", "Birch Alder Cedar"),
+        ("Shell,10\nEni,20\nTotal,25", "Shell Eni Total"),
+        ("Shell,\nEni,\nTotal,", "Shell Eni Total"),
+    ],
+)
+def test_totals_are_left_out_and_told(tmp_path, lines, kept):
+    (path := tmp_path / "rows.csv").write_text(f"firm,sales\n{lines}")
+    told = []
+    assert [row["firm"] for row in read_rows(path, told.append)] == kept.split()
+    assert len(told) == len(lines.splitlines()) - len(kept.split())
+
+
+@pytest.mark.parametrize("units", [",EUR m,%", "Unit,(EUR m),[%]"])
+def test_a_line_of_units_joins_the_names(tmp_path, units):
+    rows = read(tmp_path, f"firm,sales,margin\n{units}\nBirch,10,\nAlder,20,\n")
+    assert (len(rows), list(rows[0])) == (2, ["firm", "sales (EUR m)", "margin (%)"])
+
+
+@pytest.mark.parametrize("first", ["Cedar,n/a", ",30"])
+def test_a_first_row_with_a_gap_is_a_row(tmp_path, first):
+    assert len(read(tmp_path, f"firm,sales\n{first}\nBirch,10\nAlder,25\n")) == 3

@@ -1,7 +1,8 @@
 """A user's list of rows, in a CSV, TSV or XLSX file whose first row names the columns."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
@@ -11,12 +12,20 @@ from .encoding import decode
 from .grid import Continued
 from .office import open_workbook
 from .parse import check_readable
+from .totals import without_totals
 
 Rows = list[list[str]]
 
+_HAS_WORDS = re.compile(r"[^\W\d_]")
+_FIGURE = re.compile(r"(?!['’]000$)\W*\d[\d\W]*(?<![$€£]000)(?<![$€£]['’]000)")
+_NO_NAME = re.compile(r"\W*|\(.*\)|\[.*\]|units?|einheit|unité|unidad|单位|単位", re.IGNORECASE)
 
-def read_rows(path: Path) -> list[dict[str, str]]:
-    """Each row by the names of its columns. Empty rows and columns, and a title above the names, are left out."""
+
+def read_rows(path: Path, tell: Callable[[str], None] = lambda _: None) -> list[dict[str, str]]:
+    """Each row by the names of its columns. Empty rows and columns, and a title above the names, are left out.
+
+    So are totals, and a line of units joins the names. `tell` is given a sentence on each of those.
+    """
     check_readable(suffix := path.suffix.lower(), path.stat().st_size)
     if suffix in (".xlsx", ".xlsm"):
         rows = _only_sheet(path.read_bytes())
@@ -34,7 +43,23 @@ def read_rows(path: Path) -> list[dict[str, str]]:
         raise Unreadable(f"the column after {names[names.index('') - 1]!r} has no name: name each in the first row")
     if doubled := [name for name, count in Counter(map(str.casefold, names)).items() if count > 1]:
         raise Unreadable(f"its first row names the columns, and has {doubled[0]!r} twice")
-    return [dict(zip(names, values, strict=True)) for values in zip(*(column[1:] for column in columns), strict=True)]
+    records = [list(values) for values in zip(*(column[1:] for column in columns), strict=True)]
+    if units := _units(records):
+        names = [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
+        records = records[1:]
+        tell(f"The line under the names gives units, so the columns are: {', '.join(names)}")
+    return [dict(zip(names, values, strict=True)) for values in without_totals(records, tell)]
+
+
+def _units(records: Rows) -> list[str]:
+    """The first line's units, if it names nothing and has only words over columns of figures or empty ones."""
+    first, *rest = records
+    has_words = [any(_HAS_WORDS.search(row[place]) for row in rest) for place in range(len(first))]
+    cells = list(zip(first, has_words, strict=True))
+    units = ["" if is_text else one_line(cell).strip("()[]") for cell, is_text in cells]
+    names_nothing = all(_NO_NAME.fullmatch(cell) for cell, is_text in cells if is_text)
+    has_figures = any(_FIGURE.fullmatch(unit) for unit in units)
+    return units if any(has_words) and any(units) and names_nothing and not has_figures else []
 
 
 def _only_sheet(data: bytes) -> Rows:
