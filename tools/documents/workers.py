@@ -24,6 +24,8 @@ from .parse import parse_file
 # Workers take a while to start. They are worth it for this many bytes, or once reading has proved slow.
 _MANY_BYTES = 20_000_000
 _SLOW_SECONDS = 1
+# A file that is read sooner than this costs as much to hand to a worker as to read.
+_SLOW_SECONDS_A_FILE = 0.003
 _MOST_WORKERS = 8
 
 
@@ -61,7 +63,8 @@ def read_all(jobs: Sequence[Job], *, known_slow: bool = False) -> Generator[Read
     started, left, done = time.monotonic(), sum(job.size for job in jobs), 0
     for number, job in enumerate(jobs):
         count = min(cores, len(jobs) - number, _MOST_WORKERS)
-        is_slow = known_slow or (time.monotonic() - started > _SLOW_SECONDS and left > 2 * done)
+        has_dragged = time.monotonic() - started > max(_SLOW_SECONDS, number * _SLOW_SECONDS_A_FILE)
+        is_slow = known_slow or (has_dragged and left > 2 * done)
         if count > 1 and (left >= _MANY_BYTES or is_slow):
             yield from _read_in_workers(jobs[number:], count)
             return
