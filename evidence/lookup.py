@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice, zip_longest
 
 from .text.rarity import rarity
@@ -22,8 +23,9 @@ class Lookup:
     def __init__(self, texts: Iterable[str], contexts: Iterable[str] = ()) -> None:
         self._terms: list[frozenset[str]] = []
         self._holders: defaultdict[str, dict[int, float]] = defaultdict(dict)
+        context_terms = cache(content_terms)  # Many texts share a context.
         for place, (text, context) in enumerate(zip_longest(texts, contexts, fillvalue="")):
-            weights = dict.fromkeys(content_terms(context), _CONTEXT_WEIGHT) | dict.fromkeys(content_terms(text), 1)
+            weights = dict.fromkeys(context_terms(context), _CONTEXT_WEIGHT) | dict.fromkeys(content_terms(text), 1)
             self._terms.append(frozenset(weights))
             for term, weight in weights.items():
                 self._holders[term][place] = weight

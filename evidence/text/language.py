@@ -85,7 +85,8 @@ def languages_in(text: str) -> list[str]:
 
 def _latin_language(words: list[str], text: str) -> str | None:
     counts, after_first = Counter(words), " ".join(words[1:200])
-    scores = Counter({code: sum(map(counts.__getitem__, common)) for code, common in FUNCTION_WORDS.items()})
+    seen = set(counts)
+    scores = Counter({code: sum(map(counts.__getitem__, common & seen)) for code, common in FUNCTION_WORDS.items()})
     scores.update(code for code, letters in _TELLING_LETTERS.items() if re.search(letters, after_first))
     if "¿" in text:
         scores["es"] += 1
