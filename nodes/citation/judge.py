@@ -14,6 +14,7 @@ from ...llm.faults import Overflow
 from ...llm.prompts import fill, within
 from ...runtime.errors import CallFailed
 from ...runtime.text import describe, estimate_tokens
+from ...runtime.workers.computing import compute
 from ..findings_listing import list_evidence
 from ..listing import list_passages
 from .prompt import HOW_TO_CORRECT, PROMPT, Question, report_lines
@@ -44,7 +45,7 @@ class Judge:
             room = await self.gateway.context_room() - estimate_tokens(self.template + HOW_TO_CORRECT + self.given)
         except CallFailed as error:
             return [None] * len(claims), describe(error)
-        questions = await asyncio.to_thread(self._questions, claims, findings)
+        questions = await compute(self._questions, claims, findings)
         judgements: list[Judgement | None] = []
         failure = None
         waiting = (await asyncio.to_thread(_batches, questions, findings, room))[::-1]

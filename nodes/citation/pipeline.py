@@ -1,6 +1,5 @@
 """From a draft to a cited report: note code's doubts, ask the judge, rule on each claim, and write the marks."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ from ...evidence.findings import Finding
 from ...evidence.statements import Statement
 from ...evidence.verdicts import Judgement, Ruling, rule_on
 from ...runtime.events import step_started
+from ...runtime.workers.computing import compute
 from ..steps import Note
 from .judge import Judge
 
@@ -35,7 +35,7 @@ class Checked:
 async def check_draft(draft: Draft, findings: Mapping[int, Finding], judge: Judge | None, given: str = "") -> Checked:
     """Pass the result's draft and rulings to `evidence.citing.cite` for the report's text."""
     judgements, failure = await judgements_of(draft.statements, findings, judge)
-    return Checked(draft, await asyncio.to_thread(rule_on, draft.statements, judgements, findings, given), failure)
+    return Checked(draft, await compute(rule_on, draft.statements, judgements, findings, given), failure)
 
 
 async def judgements_of(

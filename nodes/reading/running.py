@@ -1,12 +1,12 @@
 """Running the calls of one reply side by side."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...runtime.errors import BudgetSpent
 from ...runtime.events import ToolCalled, emit
 from ...runtime.settings.research import Allowances
+from ...runtime.workers.computing import compute
 from ...runtime.workers.loop import gather
 from ...tools.sources.toolbox import Retrieved, Toolbox
 from .choosing import choose
@@ -48,6 +48,6 @@ async def run_requests(
 
     results: list[ToolResult] = []
     for request, found in zip(requests, await gather(*map(run, requests)), strict=True):
-        result = await asyncio.to_thread(choose, request, found, objective, passages_in([*earlier, *results]), reading)
+        result = await compute(choose, request, found, objective, passages_in([*earlier, *results]), reading)
         results.append({**result, "batch": len(earlier)})
     return Batch(results, limit)
