@@ -8,8 +8,9 @@ import asyncio
 import base64
 import hashlib
 import math
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import accumulate
 from typing import Any
@@ -89,14 +90,12 @@ class Memory:
             return []
         entries.sort(key=lambda entry: entry.item["created"], reverse=True)
         scores = await self._scores(query[:_QUERY_CHARACTERS], entries)
-        places = [(entry.item, passage) for entry in entries for passage in entry.item["passages"]]
         best: dict[tuple[str, str], tuple[Item, Passage]] = {}
-        for place in sorted(range(len(scores)), key=scores.__getitem__, reverse=True):
-            if scores[place] <= 0 or len(best) == _MOST_RECALLED:
+        for item, passage in _best_first(entries, scores):
+            if len(best) == _MOST_RECALLED:
                 break
-            _, passage = places[place]
             if not (admits and passage["url"]) or admits(passage["url"]):
-                best.setdefault((passage["url"], passage["text"]), places[place])
+                best.setdefault((passage["url"], passage["text"]), (item, passage))
         held = await self._stored.confirm(list({item["id"]: item for item, _ in best.values()}.values()))
         return [passage for item, passage in best.values() if item["id"] in held]
 
@@ -139,16 +138,25 @@ def _first_batch(items: list[Item]) -> tuple[list[Item], list[Item]]:
     return items[:end], items[end:]
 
 
+def _best_first(entries: Sequence[Entry], scores: list[float]) -> Iterator[tuple[Item, Passage]]:
+    """`scores` has one for each passage of each entry. Those that score nothing are left out."""
+    starts = list(accumulate((len(entry.item["passages"]) for entry in entries), initial=0))
+    scoring = (place for place, score in enumerate(scores) if score > 0)
+    for place in sorted(scoring, key=scores.__getitem__, reverse=True):
+        item = entries[number := bisect_right(starts, place) - 1].item
+        yield item, item["passages"][place - starts[number]]
+
+
 def _word_scores(query: str, entries: Sequence[Entry]) -> list[float]:
     """The rarer a word that a text shares with the query, the more it counts."""
     wanted, own = content_terms(query), [words for entry in entries for words in entry.words]
-    shared = [wanted & words for words in own]
-    holding = Counter(term for words in shared for term in words)
+    shared = {place: wanted & words for place, words in enumerate(own) if not wanted.isdisjoint(words)}
+    holding = Counter(term for words in shared.values() for term in words)
     weights = {term: rarity(count, len(own)) for term, count in holding.items()}
-    return [
-        sum(map(weights.__getitem__, found)) / math.log(3 + len(words))
-        for found, words in zip(shared, own, strict=True)
-    ]
+    scores = [0.0] * len(own)
+    for place, found in shared.items():
+        scores[place] = sum(map(weights.__getitem__, found)) / math.log(3 + len(own[place]))
+    return scores
 
 
 def _unit(vectors: Any) -> Any:
