@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -210,3 +211,15 @@ def test_unread_parts_and_how_to_cite_outlast_the_process(index, folder, cache, 
         index.refresh()
     reopened = FolderIndex(folder, cache)
     assert (reopened.refresh(), reopened.get("a.md").ocr_pages) == ([("a.md", "page 2 is a scan")], (3,))
+
+
+@pytest.mark.parametrize(("seconds_a_file", "in_workers"), [(0.001, False), (0.01, True)])
+def test_only_files_that_are_slow_to_read_go_to_workers(monkeypatch, seconds_a_file, in_workers):
+    read_here = []
+    monkeypatch.setattr(workers, "time", SimpleNamespace(monotonic=lambda: len(read_here) * seconds_a_file))
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    monkeypatch.setattr(workers, "read", read_here.append)
+    monkeypatch.setattr(workers, "_read_in_workers", lambda jobs, count: jobs)
+    jobs = [workers.Job(Path(f"{number}.md"), 100, named=False) for number in range(5000)]
+    assert len(list(workers.read_all(jobs))) == len(jobs)
+    assert (len(read_here) < len(jobs)) is in_workers
