@@ -69,10 +69,11 @@ async def crowd(data: Path, scratch: Path) -> None:
         async with open_storage(Operator(home=scratch)) as storage:
             graph = create_research_graph(checkpointer=storage.checkpointer)
             await research(graph, question, "imports")
-            alone = await research(graph, question, "alone")
+            alone, before = await research(graph, question, "alone"), time.process_time()
             times = await asyncio.gather(*(research(graph, question, run) for run in range(CROWD)))
     slow, peak = quantiles(times, n=20)[-1], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
     print(f"{CROWD} at once: 95th percentile {slow:.1f} s, {slow / alone:.2f} times {alone:.1f} s alone; {peak:.0f} MB")
+    print(f"Their median is {median(times):.1f} s, and together they took {time.process_time() - before:.0f} s of CPU")
 
 
 class Pages(Source):
