@@ -5,15 +5,17 @@ import copy
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import DEFAULT_RECURSION_LIMIT
-from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.constants import CONFIG_KEY_CHECKPOINTER
-from langgraph.graph.message import _messages_delta_reducer  # pyright: ignore[reportPrivateUsage]
-from langgraph.graph.state import CompiledStateGraph
+
+# The commands that only open the store need no graph, which would double their start-up.
+if TYPE_CHECKING:
+    from langgraph.channels import DeltaChannel
+    from langgraph.graph.state import CompiledStateGraph
 
 G = TypeVar("G")
 
@@ -26,7 +28,7 @@ SAVER_METHODS = ("get_tuple", "put", "put_writes", "get_delta_channel_history")
 _NEVER = 100_000
 
 
-def rebuilt_as(kind: Callable[..., G], compiled: CompiledStateGraph[Any, Any, Any, Any], **more: Any) -> G:
+def rebuilt_as(kind: Callable[..., G], compiled: "CompiledStateGraph[Any, Any, Any, Any]", **more: Any) -> G:
     """`StateGraph.compile` takes no class to build, so its result is built again as our subclass."""
     return kind(**vars(compiled), **more)
 
@@ -35,13 +37,18 @@ def _extend(items: list[Any], writes: Sequence[list[Any]]) -> list[Any]:
     return [*items, *(item for write in writes for item in write)]
 
 
-def append_only() -> DeltaChannel[Any]:
+def append_only() -> "DeltaChannel[Any]":
     """A list channel that stores each item once, not in every checkpoint. Parallel writes may reload in any order."""
+    from langgraph.channels import DeltaChannel
+
     return DeltaChannel(_extend, snapshot_frequency=_NEVER)
 
 
-def messages_stored_once() -> DeltaChannel[Any]:
+def messages_stored_once() -> "DeltaChannel[Any]":
     """Like `add_messages`, with each message stored once. A snapshot every few turns keeps their loading short."""
+    from langgraph.channels import DeltaChannel
+    from langgraph.graph.message import _messages_delta_reducer  # pyright: ignore[reportPrivateUsage]
+
     return DeltaChannel[Any](_messages_delta_reducer, snapshot_frequency=16)  # pyright: ignore[reportArgumentType]
 
 

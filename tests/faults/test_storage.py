@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sqlite3
+import subprocess
 import sys
 import threading
 from contextlib import closing
@@ -208,3 +209,9 @@ async def test_a_write_that_was_cancelled_midway_leaves_the_file_whole_and_unloc
     async with open_storage(Operator.load()) as second:
         await second.checkpointer.aput(place, empty_checkpoint(), {"step": 2}, {})
         assert [stored.metadata["step"] async for stored in second.checkpointer.alist(place)] == [2, 1]
+
+
+def test_listing_the_runs_loads_no_graph():
+    program = "import sys; from fanfold.cli.main import main; print(main(['runs']), 'langgraph.graph' in sys.modules)"
+    listed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert listed.stdout.splitlines()[-1] == "0 False"
