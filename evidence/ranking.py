@@ -28,6 +28,9 @@ _OPENING_PASSAGES = 40
 _CANDIDATES = 80
 _READ_FOR_PHRASES = 20
 
+Alike = Sequence[tuple[str, int]]
+"""The URL and the place of each passage that is near to a query in meaning, nearest first."""
+
 
 class Ranked(NamedTuple):
     score: float
@@ -48,6 +51,14 @@ def rank_passages(pages: Sequence[CutPage], places: Sequence[int], query: str, o
         shared = pairs & _pairs(page.layout.text_of(page.layout.pieces[place]))
         ranked[number] = Ranked(score * (1 + _PHRASE_WEIGHT * len(shared) / len(pairs)), page, place)
     return _best_first(ranked)
+
+
+def interleaved(ranked: Sequence[Ranked], pages: Sequence[CutPage], alike: Alike) -> list[Ranked]:
+    """The scores of words and of meaning cannot be compared, so the nth by meaning follows the nth by words."""
+    by_url, merged = {page.url: page for page in pages}, list[Ranked]()
+    for by_words, (url, place) in zip(ranked, alike, strict=False):
+        merged += [by_words, Ranked(by_words.score, by_url[url], place)] if url in by_url else [by_words]
+    return [*merged, *ranked[len(alike) :]]
 
 
 class _Matches:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...evidence import navigation
 from ...evidence.matching import following
 from ...evidence.passages import CutPage, Passage, cut_page
-from ...evidence.ranking import rank_passages
+from ...evidence.ranking import Alike, interleaved, rank_passages
 from ...runtime.settings.research import Allowances
 from ...runtime.text import estimate_tokens, one_line
 from ...tools.sources.toolbox import Retrieved
@@ -38,7 +38,9 @@ def choose(
     elif found.passages:
         chosen, guidance = list(filter(chooser.is_new, found.passages)), found.guidance
     else:
-        chosen = chooser.best(pages, _places(found), request["label"], thorough=request["tool"] != "search")
+        chosen = chooser.best(
+            pages, _places(found), request["label"], found.alike, thorough=request["tool"] != "search"
+        )
         guidance = found.guidance
     urls = {url: number for number, url in enumerate(dict.fromkeys(passage["url"] for passage in chosen))}
     ranks = sorted(range(len(chosen)), key=lambda rank: (urls[chosen[rank]["url"]], chosen[rank]["index"]))
@@ -68,18 +70,30 @@ class _Chooser:
     def is_new(self, passage: Passage) -> bool:
         return (passage["url"], passage["index"], passage["text"]) not in self._seen
 
-    def best(self, pages: Sequence[CutPage], places: Sequence[int], query: str, *, thorough: bool) -> list[Passage]:
+    def best(
+        self,
+        pages: Sequence[CutPage],
+        places: Sequence[int],
+        query: str,
+        alike: Sequence[Alike] = (),
+        *,
+        thorough: bool,
+    ) -> list[Passage]:
         """A search whose best passages stand out is read less far than one whose passages match alike.
 
         Passages that were shown before use up its allowance too, so a search that overlaps another costs little.
         A `thorough` choice spends all of the allowance on what is new.
         """
         ranked, reading = rank_passages(pages, places, query, self._objective), self._reading
+        for nearest in alike:
+            ranked = interleaved(ranked, pages, nearest)
+        # Every other passage is there for its meaning, and those must not crowd out what the words found.
+        least = reading.least_passages * (2 if any(alike) else 1)
         weak = ranked[0].score * reading.weak if ranked and not thorough else 0
         kept: list[Passage] = []
         counted, titled, spent = set(self._texts if thorough else ()), set[str](), 0
         for score, page, place in ranked:
-            if spent > reading.passages - _LEAST_ROOM or (score < weak and spent >= reading.least_passages):
+            if spent > reading.passages - _LEAST_ROOM or (score < weak and spent >= least):
                 break
             text = page.layout.text_of(page.layout.pieces[place])
             size = estimate_tokens(text if page.url in titled else text + page.title)

@@ -8,7 +8,9 @@ from langgraph.types import Overwrite
 from ...runtime.budget import Meter, budget_left
 from ...runtime.events import notice, step_started
 from ...runtime.settings.research import ResearchSettings
+from ...tools import Folder
 from ...tools.sources.attached import read_attachments
+from ...tools.sources.meaning import embed_folder
 from ..earlier_turns import earlier_turns
 from ..request import read_request
 from ..resources import Resources
@@ -32,6 +34,8 @@ async def start(state: ResearchState, resources: Resources, schema: dict[str, An
     meter = Meter(budget_left(settings, run.started, [], RESERVE_AFTER_RESEARCH))
     attached = await asyncio.to_thread(read_attachments, conversation)
     coverage = await open_sources(run_id, settings, resources, meter, attached)
+    for folder in (source for source in resources.sources if isinstance(source, Folder)):
+        await embed_folder(folder, settings, resources.operator, meter)
     run.announce(question)
     entry = RunEntry(
         type="run",
@@ -44,7 +48,7 @@ async def start(state: ResearchState, resources: Resources, schema: dict[str, An
         schema=schema,
         earlier_turns=turns,
         attachments=attached.documents,
-        **step_since(run.started),
+        **step_since(run.started, meter.charges),
     )
     for problem in entry["unreadable"]:
         notice(f"Not read: {problem}")

@@ -51,7 +51,7 @@ class ChatSettings(ResearchSettings):
 
 
 class EmbeddingOptions(BaseModel):
-    """The operator's choice of embeddings for memory."""
+    """The operator's choice of embeddings for memory and folders."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

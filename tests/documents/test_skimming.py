@@ -118,10 +118,10 @@ def test_a_table_names_such_a_file_in_its_row(folder, tmp_path):
 
 def test_the_text_of_a_deleted_file_is_not_kept(opened, folder, tmp_path):
     opened().search("quay", 5)
-    assert len(list(tmp_path.glob("cache/*/*/full/*"))) == 1
+    assert len(list(tmp_path.glob("cache/*/*/kept/*"))) == 1
     (folder / "quay.pdf").unlink()
     opened()
-    assert not list(tmp_path.glob("cache/*/*/full/*"))
+    assert not list(tmp_path.glob("cache/*/*/kept/*"))
 
 
 def test_the_index_may_be_deleted_in_the_middle_of_a_run(opened, tmp_path):

@@ -1,14 +1,13 @@
 """Skimmed files, read in full when they are first needed and then kept beside the index."""
 
-import os
-import tempfile
 import threading
 from collections.abc import Collection, Mapping
 from contextlib import closing
-from pathlib import Path
 
-from .workers import Failure, Job, Read, cause_of, read_all
+from .kept import Kept
+from .workers import Failure, Job, cause_of, read_all
 
+_KIND = "full"
 # Each holder uses every core. There are two, so that a search never waits behind the reading of a whole folder.
 _FEW, _MANY = threading.Lock(), threading.Lock()
 
@@ -16,14 +15,10 @@ _FEW, _MANY = threading.Lock(), threading.Lock()
 class FullReads:
     """Files go by their stamps. `causes` says why some could not be read after all."""
 
-    def __init__(self, folder: Path, jobs: Mapping[str, Job]) -> None:
-        self._folder, self._jobs = folder, jobs
+    def __init__(self, kept: Kept, jobs: Mapping[str, Job]) -> None:
+        self._kept, self._jobs = kept, jobs
         self.causes: dict[str, str] = {}
         self._wanted: set[str] = set()
-        folder.mkdir(exist_ok=True)
-        for kept in folder.iterdir():
-            if kept.name.partition(".")[0] not in jobs:
-                kept.unlink(missing_ok=True)
 
     def __contains__(self, stamp: str) -> bool:
         return stamp in self._jobs
@@ -41,12 +36,12 @@ class FullReads:
                 self._read(stamps)
 
     def text_and_layout(self, stamp: str) -> tuple[str, str]:
-        layout, _, text = (self._folder / stamp).read_bytes().partition(b"\n")
+        layout, _, text = self._kept.get(stamp, _KIND).partition(b"\n")
         return text.decode(), layout.decode()
 
     def _missing(self, stamps: Collection[str]) -> list[str]:
         readable = (stamp for stamp in stamps if stamp in self and stamp not in self.causes)
-        return [stamp for stamp in readable if not (self._folder / stamp).exists()]
+        return [stamp for stamp in readable if not self._kept.has(stamp, _KIND)]
 
     def _read(self, stamps: Collection[str]) -> None:
         missing = sorted(filter(self._is_unchanged, self._missing(stamps)), key=lambda stamp: -self._jobs[stamp].size)
@@ -56,7 +51,7 @@ class FullReads:
                     self.causes[stamp] = outcome.cause
                     continue
                 try:
-                    self._keep(stamp, outcome)
+                    self._kept.put(stamp, _KIND, f"{outcome.layout}\n{outcome.document.text}".encode())
                 except OSError as error:
                     self.causes[stamp] = f"the index cannot be written: {error.strerror}"
 
@@ -69,12 +64,3 @@ class FullReads:
         except OSError as error:
             self.causes[stamp] = cause_of(error)
         return stamp not in self.causes
-
-    def _keep(self, stamp: str, read: Read) -> None:
-        """Another process sees all of it or none."""
-        self._folder.mkdir(parents=True, exist_ok=True)  # The user may delete the index at any time.
-        with tempfile.NamedTemporaryFile(dir=self._folder, prefix=f"{stamp}.", delete=False) as file:
-            file.write(f"{read.layout}\n{read.document.text}".encode())
-            file.flush()
-            os.fsync(file.fileno())
-        Path(file.name).replace(self._folder / stamp)

@@ -15,7 +15,7 @@ from ...evidence.passages import CutPage
 from ...evidence.text.words import ANALYZER
 from ...runtime.errors import FatalError
 from . import records
-from .full_reads import FullReads
+from .kept import Kept
 from .listing import walk
 from .parse import reader_setup
 from .snapshot import Snapshot
@@ -93,7 +93,7 @@ def _update_or_rebuild(root: Path, home: Path) -> Snapshot:
         except ValueError as error:
             raise OSError(str(error)) from error
     skimmed = {stamp: jobs[stamp][1] for stamp in records.stamps(searcher, records.SKIMMED)}
-    return Snapshot(folder, searcher, versions, problems + failures, FullReads(store / "full", skimmed))
+    return Snapshot(folder, searcher, versions, problems + failures, Kept(store / "kept", versions), skimmed)
 
 
 def _scan(root: Path) -> tuple[dict[str, os.stat_result], list[tuple[str, str]]]:

@@ -12,7 +12,10 @@ from ...evidence.passages import CutPage
 from . import records
 from .document import Unreadable
 from .full_reads import FullReads
+from .kept import Kept
 from .ranking import rank
+from .vectors import Vectors
+from .workers import Job
 
 _PAGES_KEPT = 16
 
@@ -26,9 +29,11 @@ class Snapshot:
         searcher: Searcher,
         versions: Mapping[str, str],
         problems: Sequence[tuple[str, str]],
-        full: FullReads,
+        kept: Kept,
+        skimmed: Mapping[str, Job],
     ) -> None:
-        self.root, self._problems, self._searcher, self._full = root, problems, searcher, full
+        self.root, self._problems, self._searcher = root, problems, searcher
+        self._kept, self._full, self._vectors = kept, FullReads(kept, skimmed), dict[str, Vectors]()
         self._stamps = dict(sorted((versions[stamp], stamp) for stamp in records.stamps(searcher, records.DOCUMENTS)))
         self._paths = {records.file_number(stamp): path for path, stamp in self._stamps.items()}
         self._page = lru_cache(_PAGES_KEPT)(self._load)
@@ -49,6 +54,14 @@ class Snapshot:
         """The files of which nothing was read."""
         files = self.files
         return list(dict.fromkeys(path for path, _ in self.problems if path not in files))
+
+    @property
+    def parts(self) -> int:
+        """A measure of the folder's size: see `records`."""
+        return self._searcher.num_docs
+
+    def vectors(self, model: str) -> Vectors:
+        return self._vectors.setdefault(model, Vectors(self._kept, model, self._stamps))
 
     def search(self, query: str, limit: int) -> list[tuple[Path, CutPage]]:
         """It fails, once, over a skimmed file that can no longer be read. Later searches go on without that file."""

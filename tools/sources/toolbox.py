@@ -27,6 +27,7 @@ from ..web.recent import RecentPages
 from .calls import as_failed_call, call_tool
 from .configured import configured_tools
 from .folder import Folder
+from .meaning import alike
 from .records import tool_pages
 from .results import admitted, check_length, is_web_url, urls_in
 from .source import Scope, Source
@@ -69,6 +70,8 @@ class Retrieved:
     errors: list[str] = field(default_factory=list[str])
     passages: list[Passage] = field(default_factory=list[Passage])
     guidance: str = ""
+    alike: list[list[tuple[str, int]]] = field(default_factory=list[list[tuple[str, int]]])
+    """For each folder, the URL and the place of the passages that are nearest to the query in meaning."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +135,10 @@ class Toolbox:
             except CallFailed as error:
                 found.errors.append(describe(error))
                 return []
+            if isinstance(source, Folder):
+                nearest = await alike(source, query, self.settings, self.operator, self.meter)
+                found.alike.append([(page.url, index) for page, index in nearest])
+                pages += [page for page, _ in nearest]
             if source.fetch_results:
                 pages = [page for page in await gather(*map(self._whole, pages)) if page]
             found.origins.update({page.url: place for page in pages if not page.url.startswith("tool:")})
