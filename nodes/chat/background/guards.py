@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from ....evidence.text.function_words import FUNCTION_WORDS, word_set
@@ -13,20 +12,24 @@ from .tasks import UNFINISHED, Task
 _UNSPACED = "\u30a0-\u30fa\u30fc-\u30ff\u3400-\u9fff"
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\s!\"$%&'()*,./:;<=>?@\[\\\]^_`{|}~\-¡¿«»\u2010-\u2027\u3000-\u9fff]+")
 _HIRAGANA_WORD = re.compile("[\u3041-\u309f]{2,}")
-# These are function words to a search, but each of them changes what is asked.
-_TELLING = word_set(
-    """not no non never without except only before after since until during under over above below more most less
-    against between within out up down off from when where why who how"""
-)
-_FUNCTION_WORDS = word_set(" ".join(word for words in FUNCTION_WORDS.values() for word in words)) - _TELLING
+_NEGATIONS = word_set("not no non never without except before after under over")
+_FUNCTION_WORDS = word_set(" ".join(word for words in FUNCTION_WORDS.values() for word in words)) - _NEGATIONS
+_ARTICLES = word_set("a an the")
+# What follows one of these is what a question is about: a name in all but its capital.
+_BEFORE_A_SUBJECT = word_set("from to of in on at for by with about among and or vs versus de en du von di")
 # Ways of asking, which one wording of a question swaps for another.
-_WORDING = word_set(
-    """research find search look investigate explore tell give show list describe explain summarize summarise please
-    information details facts overview summary latest recent current main key total effect effects impact impacts"""
+_WORDING = frozenset(
+    map(
+        stem,
+        word_set(
+            """research find search look investigate explore tell give show list describe explain summarize summarise
+            please information detail fact overview summary latest recent current new best top main key major total
+            number size effect impact development advance progress news"""
+        ),
+    )
 )
-_WORDING_PHRASES = re.compile(
-    r"(?i:\b(?:find out|look up)\b)"
-    "|请问|请|调查|研究|查一下|查询|一下|关于|有关|是多少|多少|是什么|什么|情况|信息|资料|总数|数量|最新|最近|目前|[的了是有吗呢]"
+_UNSPACED_WORDING = re.compile(
+    "请问|请|调查|研究|查一下|查询|一下|关于|有关|是多少|多少|是什么|什么|情况|信息|资料|总数|数量|最新|最近|目前|[的了是有吗呢]"
     "|について|に関して|に関する|調べて|教えて|調査して|ください|下さい|ですか|ますか|どのくらい|どれくらい|いくつ|何人|何"
 )
 
@@ -38,11 +41,11 @@ class Duplicate(Exception):
 
 
 class _Reading(NamedTuple):
-    """`subject` has what the question is about, apart from how it is put."""
+    """One of `names` that an earlier question lacks makes a new task, and so does any change in `particulars`."""
 
     words: frozenset[str]
-    subject: frozenset[str]
-    order: Sequence[str]
+    names: frozenset[str]
+    particulars: frozenset[str]
 
 
 def check_duplicates(question: str, tasks: Sequence[Task], threshold: float, *, insist: bool) -> None:
@@ -67,16 +70,15 @@ def overlap(one: str, other: str) -> float:
 
 
 def nearly_repeats(question: str, earlier: str, threshold: float) -> bool:
-    """Code cannot tell a synonym from "imports" for "exports", so a repeat has every word of the subject."""
     new, old = _read(question), _read(earlier)
-    same_subject = new.subject == old.subject and not _turned_round(new.order, old.order)
-    return same_subject and overlap(question, earlier) >= threshold
+    same_subject = new.names <= old.words and new.particulars == old.particulars
+    return same_subject and not _turned_round(question, earlier) and overlap(question, earlier) >= threshold
 
 
 def topic_for(label: str, tasks: Sequence[Task]) -> str:
     """The topic that `label` means, if the conversation has it already."""
     known = (task["topic"] for task in reversed(tasks))
-    return next((topic for topic in known if is_same(label, topic) or overlap(label, topic) >= 0.5), label)
+    return next((topic for topic in known if is_same(label, topic) or nearly_repeats(label, topic, 0.5)), label)
 
 
 def may_start(tasks: Sequence[Task], parallel: int) -> list[Task]:
@@ -99,24 +101,29 @@ def _plain(text: str) -> str:
 
 
 def _read(question: str) -> _Reading:
-    text = _WORDING_PHRASES.sub(" ", _plain(question))
-    words, subject, order = set[str](), set[str](), list[str]()
+    text = _UNSPACED_WORDING.sub(" ", _plain(question))
+    words, names, particulars = set[str](), set[str](), set[str]()
+    previous = None
     for word in _WORD.findall(text):
         lower = word.lower()
-        order.append(term := lower.replace(",", "") if any(map(str.isdigit, word)) else stem(word) or lower)
-        if (word.isupper() and len(word) > 1) or lower not in _FUNCTION_WORDS:
-            words.add(term)
-            if lower not in _WORDING:
-                subject.add(term)
-    # In these scripts one character can change a name, so every character that is not wording counts.
+        is_acronym = word.isupper() and len(word) > 1
+        if is_acronym or lower not in _FUNCTION_WORDS:
+            words.add(term := stem(word) or lower)
+            has_no_case = word.lower() == word.upper()
+            if any(map(str.isdigit, word)) or lower in _NEGATIONS:
+                particulars.add(lower.replace(",", ""))
+            elif term not in _WORDING and (has_no_case or word != lower or previous in (None, *_BEFORE_A_SUBJECT)):
+                names.add(term)
+        previous = previous if lower in _ARTICLES else lower
+    # These scripts mark no names, and one character can change one, so every character that is not wording counts.
     runs = [*re.findall(f"[{_UNSPACED}]+", text), *_HIRAGANA_WORD.findall(text)]
     words |= {run[start : start + 2] for run in runs for start in range(max(len(run) - 1, 1))}
-    return _Reading(frozenset(words), frozenset(subject.union(*runs)), [*order, *"".join(runs)])
+    return _Reading(frozenset(words), frozenset(names), frozenset(particulars.union(*runs)))
 
 
-def _turned_round(one: Sequence[str], other: Sequence[str]) -> bool:
-    """Whether two words have changed sides of a third: "Paris to Rome" is not "Rome to Paris"."""
-    places = {word: place for place, word in enumerate(dict.fromkeys(other))}
-    moved = [places[word] for word in dict.fromkeys(one) if word in places]
-    latest_before, earliest_after = accumulate(moved, max), reversed([*accumulate(reversed(moved), min)])
-    return any(high > place > low for high, place, low in zip(latest_before, moved, earliest_after, strict=True))
+def _turned_round(one: str, other: str) -> bool:
+    """From Paris to Rome is not from Rome to Paris."""
+    ours, theirs = (
+        dict(pair[::-1] for pair in re.findall(r"\b(from|to) (\w+)", text.lower())) for text in (one, other)
+    )
+    return any(theirs.get(place, direction) != direction for place, direction in ours.items())
