@@ -1,10 +1,10 @@
 """From a judged draft to a cited report. Code writes every mark and every URL."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
-from typing import NamedTuple, NotRequired
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -12,10 +12,11 @@ from .corrections import CELL_BORDER
 from .doubts import shared_wording
 from .drafts import Draft
 from .markdown import ClaimSpan, Unmarker, escape_text
+from .marking import Marked, marks_of
 from .passages import Passage, locator, where
 from .quotes import MOST_QUOTES, Quote, quotes_for
 from .urls import markdown_url, url_key
-from .verdicts import FLAGGED, HOLDS, Ruling, Verdict
+from .verdicts import FLAGGED, Ruling, Verdict
 
 _OPENABLE = re.compile(r"(?:https?|file):|[^:]*$", re.IGNORECASE)
 _TITLE = re.compile(r"\s*# .*\n+")
@@ -66,48 +67,50 @@ class CitedReport:
     sources: list[CitedSource]
 
 
-class _Cited(NamedTuple):
-    span: ClaimSpan
-    ruling: Ruling
-    citations: list[Citation]
+def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "", label: str = "Sources") -> CitedReport:
+    """The writer's marks give way to numbered ones.
 
-    @property
-    def marks(self) -> str:
-        return "".join(f"[{number}]" for number in sorted({citation["source"] for citation in self.citations}))
-
-
-def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "") -> CitedReport:
-    """The writer's marks give way to numbered ones. `notice` is a paragraph for the top, under the title."""
+    `notice` is a paragraph for the top, under the title. `label` stands before the marks of a whole table.
+    """
     unmarked, references = Unmarker(draft.text), _References()
-    cited = [
-        _Cited(span, ruling, references.cite(quotes_of((ruling.corrected or span).text, ruling)))
-        for span, ruling in zip(draft.spans, rulings, strict=True)
+    has_ids = any(claim.is_cited for claim in draft.statements)
+    ruled = [
+        (span, ruling, has_ids and ruling.verdict == "derived" and not claim.is_cited)
+        for span, claim, ruling in zip(draft.spans, draft.statements, rulings, strict=True)
         if ruling
     ]
+    # Sources are numbered in the order in which the reader meets their marks, which a conclusion seldom has.
+    citations = {
+        span.start: references.cite(quotes_of((ruling.corrected or span).text, ruling))
+        for span, ruling, _ in sorted(ruled, key=lambda one: one[2])
+    }
+    marked = [
+        Marked(span, frozenset(one["source"] for one in citations[span.start]), ruling.verdict in FLAGGED, is_own)
+        for span, ruling, is_own in ruled
+    ]
+    after_claims, under_tables = marks_of(marked, draft.text)
+    table_ends = deque(under_tables)
+
+    def text_until(place: int) -> str:
+        parts: list[str] = []
+        while table_ends and table_ends[0] <= place:
+            end = table_ends.popleft()
+            parts += [unmarked.until(end), f"\n\n{label}: {under_tables[end]}"]
+        return "".join([*parts, unmarked.until(place)])
+
     parts, length, claims = list[str](), 0, list[Claim]()
-    for this, following in zip_longest(cited, cited[1:]):
-        span, ruling, citations = this
-        before, words, final = unmarked.until(span.start), unmarked.until(span.end), ruling.corrected or span
-        # Marks on a line of their own would only clutter a block of code.
-        shows_marks = span.kind != "code" and not (following and _share_marks(this, following, draft.text))
-        ending = " ".join(filter(None, (this.marks if shows_marks else "", flag(ruling))))
+    for (span, ruling, _), marks in zip(ruled, after_claims, strict=True):
+        before, words, final = text_until(span.start), unmarked.until(span.end), ruling.corrected or span
+        ending = " ".join(filter(None, (marks, flag(ruling))))
         words = with_ending(ruling.corrected.markdown if ruling.corrected else words, span, ending, draft.text)
         spacer, start = spacer_at(draft.text, span.end), length + len(before)
-        claims.append(claim_of(final.text, ruling, citations, start, start + len(words)))
+        claims.append(claim_of(final.text, ruling, citations[span.start], start, start + len(words)))
         if ruling.corrected:
             claims[-1]["original"] = span.text
         parts += [before, words, spacer]
         length = start + len(words) + len(spacer)
-    text = _with_notice("".join([*parts, unmarked.until(len(draft.text))]), claims, notice)
+    text = _with_notice("".join([*parts, text_until(len(draft.text))]), claims, notice)
     return CitedReport(text, claims, references.sources)
-
-
-def _share_marks(first: _Cited, second: _Cited, text: str) -> bool:
-    """Sentences in a row that hold, and cite the same sources, are marked once, after the last."""
-    both_hold = all(
-        one.span.kind == "sentence" and one.ruling.verdict in (*HOLDS, "unjudged") for one in (first, second)
-    )
-    return both_hold and first.marks == second.marks and not text[first.span.end : second.span.start].strip(" ")
 
 
 def _with_notice(text: str, claims: list[Claim], notice: str) -> str:

@@ -46,7 +46,12 @@ def check_against(statement: str, passages: Iterable[Passage]) -> Support:
 
 
 def verbatim(passage: Passage) -> Finding:
-    return Finding(statement=one_line(without_syntax(passage["text"])), quote=passage["text"], passages=[passage])
+    return Finding(statement=_plain(passage["text"]), quote=passage["text"], passages=[passage])
+
+
+@lru_cache(maxsize=4096)
+def _plain(text: str) -> str:
+    return one_line(without_syntax(text))
 
 
 def checked_finding(statement: str, cited: Sequence[Passage], seen: Sequence[Passage]) -> Finding | None:

@@ -12,7 +12,6 @@ from .text.sentences import split_sentences
 
 MOST_QUOTES = 3
 _BLOCK_OF_CODE = re.compile(r"[^\n]+(?:\n[^\n]+){0,11}")
-_BULLET = re.compile(r"^\s*(?:[-+>#]+\s)+")
 _TABLE_RULE = re.compile(r"[-:|=~^#*`\s]+")
 _TABLE_HEADER = re.compile(r"^\|.*\|(?=\n\|[-:| ]+$)", re.MULTILINE)
 
@@ -37,17 +36,6 @@ def quotes_for(claim: str, passages: Sequence[Passage], most: int = MOST_QUOTES,
 def holds(text: str, words: str) -> bool:
     """Whether `text` has these very words, whatever their case, spacing and punctuation."""
     return bool(wanted := _letters(words)) and wanted in _letters(text)
-
-
-def is_copied(claim: str, passages: Sequence[Passage]) -> bool:
-    """Whether each of the claim's sentences is a whole sentence of the passages, word for word."""
-    theirs = {_wording(text) for one in passages for text in _sentences(one["text"], one.get("code", False))}
-    return all(_wording(text) in theirs for text in _sentences(claim, False))
-
-
-def _wording(sentence: str) -> tuple[str, ...]:
-    """Signs and question marks count. Case, spacing, emphasis and the full stop do not."""
-    return tuple(re.findall(r"\w+|\S", _BULLET.sub("", plain(sentence).casefold()).rstrip().rstrip(".。")))
 
 
 def _letters(text: str) -> str:

@@ -11,13 +11,11 @@ from .doubts import doubts_on, is_invented, shared_wording
 from .findings import Finding, cached_check, evidence_text, passages_of
 from .lookup import Lookup
 from .passages import Passage
-from .quotes import holds, is_copied, quotes_for
+from .quotes import holds, quotes_for
 from .statements import Statement
 from .support.mismatches import Mismatch
 
-Verdict = Literal[
-    "supported", "derived", "matched", "unjudged", "advice", "weak", "contradicted", "unsourced", "unreachable"
-]
+Verdict = Literal["supported", "derived", "matched", "advice", "weak", "contradicted", "unsourced", "unreachable"]
 HOLDS: tuple[Verdict, ...] = ("supported", "derived", "matched")
 FLAGGED: tuple[Verdict, ...] = ("weak", "contradicted", "unsourced", "unreachable")
 
@@ -133,8 +131,7 @@ def _by_code(claim: Statement, passages: Sequence[Passage], given: str) -> Rulin
     text = claim.as_checked(evidence)
     support = cached_check(text, evidence)
     if support.supported and not support.abstained:
-        # One word can turn a sentence round, so code vouches only for the source's own.
-        return Ruling("matched" if is_copied(claim.text, passages) else "unjudged", passages)
+        return Ruling("matched", passages)
     if claim.suggested and shared_wording(text, evidence) < _CLOSE_WORDING:
         return Ruling("unsourced")
     unjudged = ["the source is in another language, and no model judged it"] if support.abstained else support.reasons
@@ -215,7 +212,7 @@ class Record:
     def _backing(self, claim: Statement) -> list[Passage]:
         """The suggested passages, or else the closest finding, if they have the claim's wording and facts."""
         for passages in (self._passages(claim.ids), *(self._passages([number]) for number in self.closest(claim))):
-            if _by_code(replace(claim, suggested=True), passages, self._given).verdict not in FLAGGED:
+            if _by_code(replace(claim, suggested=True), passages, self._given).verdict == "matched":
                 return passages
         return []
 

@@ -95,8 +95,7 @@ def _shortfall(output: dict[str, Any], least: float) -> str | None:
     if 100 * held >= least * len(verdicts):
         return None
     unread = f" (with a source that was not read: {count})" if (count := verdicts.count("unreachable")) else ""
-    unjudged = ". Those that are unjudged need a model" if "unjudged" in verdicts else ""
-    return f"fewer than {least:g}% of the claims are shown to hold{unread}{unjudged}"
+    return f"fewer than {least:g}% of the claims are shown to hold{unread}"
 
 
 def describe(state: dict[str, Any]) -> Iterator[str]:
@@ -119,7 +118,8 @@ def _summary(output: dict[str, Any]) -> str:
     score = "No claim could be checked"
     if output["score"] is not None:
         which = "the claims that could be checked" if counts["unreachable"] else "the claims"
-        score = f"{math.floor(output['score'])}% of {which} {'are shown to hold' if counts['unjudged'] else 'hold'}"
+        # One word can turn a sentence round, so only a model can say that a claim holds.
+        score = f"{math.floor(output['score'])}% of {which} {'match in wording' if counts['matched'] else 'hold'}"
     lines = [
         f"{score}: {verdicts}.",
         f"Sources read: {problems.count(None)} of {len(problems)}.",

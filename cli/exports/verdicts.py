@@ -4,7 +4,6 @@ MEANINGS = {
     "supported": "Its source was judged to state this.",
     "derived": "A sum, comparison or conclusion drawn from what is cited.",
     "matched": "Its wording is in the source. No model judged its meaning.",
-    "unjudged": "The source has similar words, but may mean something else. No model judged it.",
     "advice": "The writer’s own advice, which states no outside fact.",
     "weak": "Cited, but the source does not clearly state it.",
     "contradicted": "The source says otherwise.",

@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 
-from ...evidence.citing import CitedReport, cite, reference_list
+from ...evidence.citing import CitedReport, reference_list
 from ...evidence.drafts import read_draft
 from ...evidence.findings import Finding
 from ...evidence.markdown import escape_text, strip_links
@@ -64,8 +64,8 @@ async def _judged(
         conversation.gateway("citation", meter), conversation.resources.prompts["citation"], request, corrects=True
     )
     checked = await check_draft(await asyncio.to_thread(read_draft, text, findings.values()), findings, judge, request)
-    notice = as_notice(checked.notices, language_of(conversation.settings.language, request))
-    return await asyncio.to_thread(cite, checked.draft, checked.rulings, notice), checked
+    language = language_of(conversation.settings.language, request)
+    return await asyncio.to_thread(checked.cited, as_notice(checked.notices, language), language), checked
 
 
 def _retells(text: str, findings: Mapping[int, Finding]) -> bool:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ...evidence.citing import CitedReport, cite
 from ...evidence.drafts import Draft
 from ...evidence.findings import Finding
 from ...evidence.statements import Statement
 from ...evidence.verdicts import Judgement, Ruling, rule_on
 from ...runtime.events import step_started
 from ...runtime.workers.computing import compute
+from ..phrases import say
 from ..steps import Note
 from .judge import Judge
 
@@ -31,9 +33,11 @@ class Checked:
         removed = self.draft.removed_links
         return [Note(kind="links_removed", detail=str(removed))] if removed else []
 
+    def cited(self, notice: str, language: str) -> CitedReport:
+        return cite(self.draft, self.rulings, notice, say(Note(kind="sources"), language))
+
 
 async def check_draft(draft: Draft, findings: Mapping[int, Finding], judge: Judge | None, given: str = "") -> Checked:
-    """Pass the result's draft and rulings to `evidence.citing.cite` for the report's text."""
     judgements, failure = await judgements_of(draft.statements, findings, judge)
     return Checked(draft, await compute(rule_on, draft.statements, judgements, findings, given), failure)
 
@@ -49,5 +53,5 @@ async def judgements_of(
 
 def notices(rulings: Sequence[Ruling | None], failure: str | None) -> list[Note]:
     failed = [Note(kind="citation_failed", detail=failure)] if failure else []
-    matched = any(ruling and ruling.verdict in ("matched", "unjudged") for ruling in rulings)
+    matched = any(ruling and ruling.verdict == "matched" for ruling in rulings)
     return [*failed, Note(kind="only_matched")] if matched else failed

@@ -8,7 +8,7 @@ from typing import Any, cast
 from langchain_core.documents import Document
 from typing_extensions import TypedDict
 
-from ...evidence.citing import CitedSource, Claim, cite, reference_list
+from ...evidence.citing import CitedSource, Claim, reference_list
 from ...evidence.drafts import Draft, read_draft
 from ...evidence.findings import Finding, check_against, passages_of, verbatim
 from ...evidence.passages import Page, cut
@@ -58,7 +58,7 @@ async def citation(state: CitationState, resources: Resources) -> CitationOutput
     notice = as_notice(checked.notices, language)
     # A failed check is said first. Having no model was the caller's choice, so that only closes the report.
     top, closing = (notice, "") if checked.failure else ("", notice)
-    cited = await asyncio.to_thread(cite, checked.draft, checked.rulings, top)
+    cited = await asyncio.to_thread(checked.cited, top, language)
     sources = section("sources", reference_list(cited.sources), language)
     return CitationOutput(
         report=paragraphs(cited.text.rstrip(), closing, sources) + "\n" if sources else cited.text,

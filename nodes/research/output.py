@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...evidence.citing import cite, reference_list
+from ...evidence.citing import reference_list
 from ...evidence.markdown import escape_text
 from ...evidence.passages import locator
 from ...evidence.text.language import language_of
@@ -29,7 +29,7 @@ def assemble(journal: Journal, last: DraftEntry, checked: Checked, typed: Typed 
     printed = dict.fromkeys(say(gap, language) for gap in gaps if not (last["text"] and gap["kind"] in _FOR_THE_LEAD))
     gaps += _unread(journal.run.get("illustrations", []))
 
-    cited = cite(checked.draft, checked.rulings, as_notice(warnings, language, _headline(status, stops)))
+    cited = checked.cited(as_notice(warnings, language, _headline(status, stops)), language)
     sections = [
         cited.text.rstrip(),
         section("gaps", "\n".join(f"- {escape_text(gap)}" for gap in printed), language),
@@ -102,7 +102,7 @@ def _findings(journal: Journal) -> list[ReportedFinding]:
             urls=list(dict.fromkeys(map(locator, finding["passages"]))),
             quote=finding["quote"],
         )
-        for number, finding in journal.findings.items()
+        for number, finding in journal.worth_keeping.items()
     ]
 
 

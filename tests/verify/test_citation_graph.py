@@ -55,7 +55,7 @@ def test_a_wrong_figure_is_weak_and_a_sentence_may_rest_on_two_documents(model):
     report = f"{FERRY.replace('310', '999')} The mill ground barley until 1954 and the bridge has 9 arches."
     wrong, joined = create_citation_graph(model).invoke({"report": report, "documents": PAGES})["claims"]
     assert (wrong["verdict"], wrong["urls"]) == ("weak", [URL])
-    assert (joined["verdict"], len(joined["urls"])) == ("supported" if model else "unjudged", 2)
+    assert (joined["verdict"], len(joined["urls"])) == ("supported" if model else "matched", 2)
 
 
 @pytest.mark.parametrize("given", [{"report": FERRY}, {"documents": PAGES}, {"report": FERRY, "documents": [7]}])

@@ -63,7 +63,10 @@ def test_only_marks_and_unbacked_links_change(report, chance):
         placed = result.text[claim["start"] : claim["end"]]
         if not (mark := ADDED.search(placed)):  # It shares the mark of the next sentence.
             assert claim["verdict"] in ("supported", "derived")
-            assert ADDED.search(result.text, claim["end"])[0] == " [1]"
+            if claim["verdict"] == "derived" and not draft.statements[draft.spans.index(span)].is_cited:
+                assert " [1]" in result.text  # Or it is the writer's conclusion, and a premise has the mark.
+            else:
+                assert ADDED.search(result.text, claim["end"])[0] == " [1]"
             continue
         assert placed[mark.end() :].strip().startswith("|") if span.cells_after else mark.end() == len(placed)
 

@@ -246,7 +246,7 @@ def test_quotes_are_few_whole_sentences_whatever_the_line_breaks():
     assert len(found["quotes"]) <= 3
 
 
-@pytest.mark.parametrize(("written", "verdict"), [("50 µg", "matched"), ("50 mcg", "unjudged"), ("50 g", "weak")])
+@pytest.mark.parametrize(("written", "verdict"), [("50 µg", "matched"), ("50 mcg", "matched"), ("50 g", "weak")])
 def test_a_microgram_is_no_gram(written, verdict):
     findings = {1: verbatim(cut(Page("https://a.example/", "Dose", "The daily dose for adults is 50 μg."))[0])}
     assert claim(f"The daily dose for adults is {written}. [F1]", None, findings)["verdict"] == verdict

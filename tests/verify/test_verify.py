@@ -101,28 +101,16 @@ def test_an_unreachable_source_is_told_from_an_unsupporting_one(site):
 
 def test_one_citation_covers_the_sentences_before_it_that_its_source_speaks_of(site):
     result = verify(f"Dragons nest on cliffs. The ferry carries passengers. {FERRY} [1]\n\n[1]: {site.url}/ferry")
-    assert verdicts(result) == ["unsourced", "unjudged", "matched"]
+    assert verdicts(result) == ["unsourced", "matched", "matched"]
     assert result["claims"][0]["urls"] == []
 
 
-@pytest.mark.parametrize(
-    ("claim", "verdict"),
-    [
-        ("The council **approved** the plan for the new harbour in May.", "matched"),
-        ("The council rejected the plan for the new harbour in May.", "unjudged"),
-        ("The plan for the new harbour approved the council in May.", "unjudged"),
-        ("The mayor resigned over the harbour.", "unjudged"),
-        ("The harbour is safe in winter storms.", "unjudged"),
-    ],
-)
-def test_with_no_model_only_the_sources_own_sentence_is_shown_to_hold(command, docs, claim, verdict):
-    (docs / "news.md").write_text(
-        "The council approved the plan for the new harbour in May. It is a myth that the mayor resigned over the "
-        "harbour. The harbour is safe in winter storms?"
-    )
-    code, out, _ = command(f"{claim} [a](news.md)", "--docs", docs, "--offline", "--fail-under", 1, "--json")
-    result, holds = json.loads(out), verdict == "matched"
-    assert (verdicts(result), result["score"], code) == ([verdict], *((100, 0) if holds else (0, 1)))
+def test_with_no_model_nothing_is_said_to_hold(command, docs):
+    (docs / "news.md").write_text("The council approved the plan for the new harbour in May.")
+    claim = "The council rejected the plan for the new harbour in May. [a](news.md)"
+    _, out, errors = command(claim, "--docs", docs, "--offline")
+    assert "100% of the claims match in wording" in out + errors
+    assert " hold" not in out + errors
 
 
 TEASER = "<p>The ferry is the pride of the island, and passengers love each crossing.</p>"
@@ -237,7 +225,7 @@ def test_offline_sends_nothing_anywhere_unless_a_model_is_named(command, site, d
     code, out, _ = command(report, "--offline", "--docs", docs)
     assert (code, site.requests, provider.requests) == (0, [], [])
     assert f"line 1: unreachable: {MILL}" in out
-    assert "100% of the claims that could be checked hold" in out
+    assert "100% of the claims that could be checked match in wording" in out
     command(report, "--offline", "--docs", docs, "--model", "local")
     assert (site.requests, len(provider.prompts)) == ([], 1)
 

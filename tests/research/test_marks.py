@@ -1,0 +1,43 @@
+"""Marks are printed only where they tell the reader something, while every claim keeps its citations."""
+
+from fanfold.evidence.markdown import read_citations
+from fanfold.graphs import create_research_graph
+from tests.support import story
+from tests.support.story import FACTS, QUESTION, done, plan
+
+FERRY, MILL, BRIDGE = FACTS["ferry"], FACTS["mill"], FACTS["bridge"]
+
+
+def research(report, citation=story.approve_all):
+    model = story.model(lead=[plan("ferry", "mill", "bridge"), done(report)], citation=citation)
+    return create_research_graph(model, sources=[story.source()]).invoke({"question": QUESTION})
+
+
+def table(*rows):
+    return "\n".join(["| Point | Fact |", "|---|---|", *(f"| A point [{mark}] | {fact} |" for mark, fact in rows)])
+
+
+def test_the_writers_conclusion_has_no_marks_once_its_premises_have():
+    verdicts = {"derived": [1], "supported": [2, 3], "cite": {"1": [2, 1]}}
+    result = research(f"The mill closed before the ferry filled.\n\n{FERRY} [F1] {MILL} [F2]", verdicts)
+    assert result["report"].startswith(f"The mill closed before the ferry filled.\n\n{FERRY} [1] {MILL} [2]")
+    assert (result["claims"][0]["verdict"], len(result["claims"][0]["urls"])) == ("derived", 2)
+
+
+def test_a_conclusion_from_a_source_that_nothing_else_cites_keeps_them():
+    verdicts = {"derived": [1], "supported": [2], "cite": {"1": [2]}}
+    result = research(f"The mill no longer grinds barley.\n\n{FERRY} [F1]", verdicts)
+    assert result["report"].startswith("The mill no longer grinds barley. [2]")
+
+
+def test_a_table_from_few_sources_is_marked_once_and_can_be_verified():
+    result = research(table(*[("F1", FERRY), ("F2", MILL)] * 2) + f"\n\n{BRIDGE} [F3]")
+    assert f"| A point | {MILL} |\n\nSources: [1][2]\n\n{BRIDGE} [3]" in result["report"]
+    assert all(result["report"][claim["start"] : claim["end"]].endswith((".", "]")) for claim in result["claims"])
+    assert [len(claim.urls) for claim in read_citations(result["report"])] == [2, 2, 2, 2, 1]
+
+
+def test_a_table_from_many_sources_or_with_a_flag_is_marked_by_row():
+    many = research(table(("F1", FERRY), ("F2", MILL), ("F3", BRIDGE), ("F1", FERRY)))["report"]
+    flagged = research(table(*[("F1", FERRY)] * 4, ("F1", FERRY.replace("310", "410"))))["report"]
+    assert all("| A point [1] |" in report and "Sources: [" not in report for report in (many, flagged))
