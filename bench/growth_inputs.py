@@ -23,7 +23,7 @@ from fanfold.llm import BadReply, Reply
 from fanfold.llm.replies import without_reasoning
 from fanfold.nodes.chat.tool_calls import read_calls
 from fanfold.nodes.citation import reply as judge
-from fanfold.nodes.research import lead_prompt as lead
+from fanfold.nodes.research import lead_reply as lead
 from fanfold.nodes.research.subagent import reply as subagent
 from fanfold.nodes.task.edit_blocks import split_blocks
 

@@ -12,6 +12,7 @@ from ..nodes.research import lead_prompt, writer
 from ..nodes.research.citation import citation
 from ..nodes.research.clarify import clarify
 from ..nodes.research.lead import lead
+from ..nodes.research.look_up import look_up
 from ..nodes.research.review import review
 from ..nodes.research.routing import next_step
 from ..nodes.research.start import start
@@ -79,16 +80,20 @@ def create_research_graph(
     builder.add_node("clarify", Node(clarify))
     builder.add_node("review", Node(review))
     builder.add_node("subagent", _subagent_graph(resources))
+    builder.add_node("look_up", Node(look_up, resources))
     builder.add_node("writer", _writer_graph(resources))
     builder.add_node("join", Node(writer.join))
     builder.add_node("citation", Node(citation, resources))
 
     builder.add_edge(START, "start")
     builder.add_edge("start", "lead")
-    builder.add_conditional_edges("lead", next_step, ["subagent", "clarify", "review", "lead", "writer", "citation"])
+    builder.add_conditional_edges(
+        "lead", next_step, ["subagent", "look_up", "clarify", "review", "lead", "writer", "citation"]
+    )
     builder.add_edge("clarify", "lead")
     builder.add_conditional_edges("review", next_step, ["subagent", "lead", "citation"])
     builder.add_edge("subagent", "lead")
+    builder.add_edge("look_up", "lead")
     builder.add_edge("writer", "join")
     builder.add_edge("join", "citation")
     builder.add_edge("citation", END)

@@ -17,7 +17,7 @@ from ..runtime.workers.retry import Unavailable
 from .call import Call, Prompt, Reply, Terms
 from .dialect import effort_field, limit_field
 from .models import address, context_tokens, model_name, offer_of
-from .prices import is_priced
+from .prices import is_priced, price
 from .replies import BadReply
 
 T = TypeVar("T")
@@ -89,6 +89,14 @@ class Gateway(Terms):
     async def context_room(self) -> int:
         """The tokens that a prompt may take."""
         return self._room(await context_tokens(await self.models.get(self.role, self.settings), self.settings))
+
+    async def short_of(self, tokens: int) -> str | None:
+        """The setting under which a prompt of this size is not affordable, if there is one."""
+        if not self.meter.is_capped:
+            return None
+        rates = await asyncio.to_thread(price, offer_of(await self._model(self.role)), self.operator)
+        affordable, budget = self.meter.room(rates)
+        return budget if tokens > affordable else None
 
     def _room(self, context: int) -> int:
         """Leaves room for the reply, and for error in the estimate."""

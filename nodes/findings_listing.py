@@ -24,8 +24,11 @@ def list_evidence(findings: Mapping[int, Finding], indent: str = "") -> str:
     return list_passages([(indent + marks[key], passage) for key, passage in passages.items()])
 
 
-def statement_line(number: int, finding: Finding) -> str:
-    return f"[F{number}] " + as_data(f"{finding['statement']} ({dated_title(finding['passages'][0], _SHORT_TITLE)})")
+def statement_lines(findings: Mapping[int, Finding]) -> list[str]:
+    return [
+        f"[F{number}] " + as_data(f"{finding['statement']} ({dated_title(finding['passages'][0], _SHORT_TITLE)})")
+        for number, finding in findings.items()
+    ]
 
 
 def behind(findings: Mapping[int, Finding], passages: Mapping[int, Finding]) -> dict[int, Finding]:
@@ -36,8 +39,8 @@ def behind(findings: Mapping[int, Finding], passages: Mapping[int, Finding]) -> 
 
 def list_findings(findings: Mapping[int, Finding], passages: Mapping[int, Finding] | None = None) -> str:
     """The statements, then their passages: under the ids in `passages`, or else under those of the findings."""
-    lines = [statement_line(number, finding) for number, finding in findings.items()]
-    return "\n".join([*lines, list_evidence(behind(findings, passages) if passages else findings, INDENT)])
+    evidence = list_evidence(behind(findings, passages) if passages else findings, INDENT)
+    return "\n".join([*statement_lines(findings), evidence])
 
 
 def shown_text(finding: Finding) -> str:

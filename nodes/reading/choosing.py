@@ -29,10 +29,16 @@ class _Choice(NamedTuple):
 
 
 def choose(
-    request: Request, found: Retrieved, objective: str, seen: Sequence[Passage], reading: Allowances
+    request: Request,
+    found: Retrieved,
+    objective: str,
+    seen: Sequence[Passage],
+    reading: Allowances,
+    *,
+    digs: bool = False,
 ) -> ToolResult:
-    """`seen` are the passages that the model has already been shown."""
-    pages, chooser = [cut_page(page) for page in found.pages], _Chooser(objective, seen, reading)
+    """`seen` are the passages that the model has already been shown. A search that `digs` goes on past them."""
+    pages, chooser = [cut_page(page) for page in found.pages], _Chooser(objective, seen, reading, digs)
     if request["tool"] == "read" and pages:
         chosen, guidance = chooser.part(pages[0], request["arguments"].get("part"), request["arguments"].get("after"))
     elif found.passages:
@@ -62,8 +68,8 @@ def choose(
 
 
 class _Chooser:
-    def __init__(self, objective: str, seen: Sequence[Passage], reading: Allowances) -> None:
-        self._objective, self._reading = objective, reading
+    def __init__(self, objective: str, seen: Sequence[Passage], reading: Allowances, digs: bool) -> None:
+        self._objective, self._reading, self._digs = objective, reading, digs
         self._texts = {passage["text"] for passage in seen}
         self._seen = {(passage["url"], passage["index"], passage["text"]) for passage in seen}
 
@@ -91,7 +97,7 @@ class _Chooser:
         least = reading.least_passages * (2 if any(alike) else 1)
         weak = ranked[0].score * reading.weak if ranked and not thorough else 0
         kept: list[Passage] = []
-        counted, titled, spent = set(self._texts if thorough else ()), set[str](), 0
+        counted, titled, spent = set(self._texts if thorough or self._digs else ()), set[str](), 0
         for score, page, place in ranked:
             if spent > reading.passages - _LEAST_ROOM or (score < weak and spent >= least):
                 break

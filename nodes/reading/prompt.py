@@ -10,7 +10,7 @@ from langchain_core.utils.function_calling import convert_to_openai_function
 from ...llm.prompts import fill
 from ...runtime.text import estimate_tokens
 from .requests import HOW_TO_FIND, HOW_TO_READ
-from .results import ToolResult, best_within, list_results
+from .results import ToolResult, best_within, list_results, passage_ids
 
 # With less, the passages need the space more.
 _LEAST_ROOM_TO_READ_ON = 1500
@@ -26,11 +26,12 @@ def with_results(
     template: str, values: Mapping[str, object], results: Sequence[ToolResult], room: int, *, calls: int, wanted: str
 ) -> str:
     """The template with the first batch of results, then each later one. `wanted` is asked for after the last call."""
+    ids = passage_ids(results)
 
-    def prompt(shown: Collection[int] | None) -> str:
+    def prompt(shown: Collection[int]) -> str:
         # Filled as one template, so that later results cannot forge the first part's tags either.
         whole, filling, calls_left = template.strip(), dict(values), calls
-        listed = zip(results, list_results(results, shown), strict=True)
+        listed = zip(results, list_results(results, {number: ids[number] for number in shown}), strict=True)
         for number, (_, batch) in enumerate(groupby(listed, lambda pair: pair[0].get("batch", 0))):
             texts = [text for _, text in batch]
             calls_left -= len(texts)
@@ -39,7 +40,7 @@ def with_results(
             filling |= {f"results{number or ''}": "\n".join(texts), f"calls_left{number or ''}": left}
         return fill(whole, **filling)
 
-    if estimate_tokens(whole := prompt(None)) <= room:
+    if estimate_tokens(whole := prompt(ids)) <= room:
         return whole
     return prompt(best_within(room - estimate_tokens(prompt(())), results))
 

@@ -1,6 +1,6 @@
 """What a model has asked for and been given. Its ids for sources and passages follow from their order here."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, NotRequired
 
@@ -40,6 +40,10 @@ def passages_in(results: Sequence[ToolResult]) -> list[Passage]:
     return [passage for result in results for passage in result["passages"]]
 
 
+def passage_ids(results: Sequence[ToolResult]) -> dict[int, str]:
+    return {number: f"P{number}" for number in range(1, len(passages_in(results)) + 1)}
+
+
 def source_ids(results: Sequence[ToolResult]) -> dict[str, str]:
     urls = dict.fromkeys(passage["url"] for passage in passages_in(results))
     return {url: f"S{number}" for number, url in enumerate(urls, 1)}
@@ -57,12 +61,12 @@ def best_within(tokens: float, results: Sequence[ToolResult]) -> set[int]:
     return set(within(tokens, alone) or numbers[:1])
 
 
-def list_results(results: Sequence[ToolResult], shown: Collection[int] | None = None) -> list[str]:
-    """One text for each result, with the passages whose ids are `shown`, by default all."""
+def list_results(results: Sequence[ToolResult], ids: Mapping[int, str]) -> list[str]:
+    """One text for each result, with the passages that have `ids`, by their places counted from 1."""
     sources, before, listed = source_ids(results), 0, list[str]()
     for result in results:
         numbered = enumerate(result["passages"], before + 1)
-        entries = [(f"[P{number}]", passage) for number, passage in numbered if shown is None or number in shown]
+        entries = [(f"[{ids[number]}]", passage) for number, passage in numbered if number in ids]
         before += len(result["passages"])
 
         def opening(passage: Passage, excerpted: Collection[str] = result["excerpted"]) -> str:

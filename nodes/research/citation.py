@@ -30,7 +30,7 @@ async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]
         draft = await asyncio.to_thread(read_draft, last["text"], findings.values())
         judge = Judge(gateway, resources.prompts["citation"], question, corrects=True)
     else:
-        draft, judge = _raw_findings(journal.findings), None
+        draft, judge = _raw_findings(journal.worth_keeping), None
     checked = await check_draft(draft, findings, judge, question)
     typed = None
     if schema := journal.run.get("schema"):

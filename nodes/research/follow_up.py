@@ -8,11 +8,13 @@ from ...runtime.events import notice
 from ...runtime.text import clean
 from ...tools import Folder, Scope, Source
 from ...tools.sources.results import parse_date
+from .journal import findings_of
 from .state import Entry
 
 
 async def still_valid(journal: Sequence[Entry], scope: Scope, sources: Sequence[Source]) -> list[Entry]:
     """Without the findings outside this run's domains and dates, or from words that have left the user's files."""
+    journal = [_with_findings(entry) for entry in journal]
     earlier = (finding for entry in journal if entry["type"] == "subagent" for finding in entry["findings"])
     urls = {passage["url"] for finding in earlier for passage in finding["passages"]}
     files = await _files_now(urls, [source for source in sources if isinstance(source, Folder)])
@@ -29,6 +31,16 @@ async def still_valid(journal: Sequence[Entry], scope: Scope, sources: Sequence[
             # Its queries and its note may repeat what it read there.
             kept.append({**entry, "findings": findings, "calls": [], "note": None, "partial": True})
     return kept
+
+
+def _with_findings(entry: Entry) -> Entry:
+    """What the lead looked up is passed on as findings, which can be dropped one by one."""
+    if entry["type"] != "subagent" or "results" not in entry:
+        return entry
+    passed_on = entry.copy()
+    passed_on["findings"] = findings_of(entry)
+    del passed_on["results"]
+    return passed_on
 
 
 def _in_scope(passage: Passage, scope: Scope) -> bool:

@@ -1,5 +1,6 @@
 """Reading the journal: what the run knows, worked out from its entries."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -7,7 +8,9 @@ from ...evidence.findings import Finding, by_passage, distinct
 from ...llm.prompts import as_data
 from ...runtime.budget import Allowance, budget_left
 from ...runtime.settings.research import ResearchSettings
+from ...runtime.text import one_line
 from ..earlier_turns import in_context, users_words
+from ..reading.results import best_within, passages_in
 from ..steps import Note
 from ..table.typed_answer import fields_wanted
 from .state import AnswerEntry, Entry, PlanEntry, RunEntry, SubagentEntry
@@ -15,6 +18,8 @@ from .state import AnswerEntry, Entry, PlanEntry, RunEntry, SubagentEntry
 # Fractions of the budget that each step leaves for those after it.
 RESERVE_AFTER_RESEARCH = 0.3
 RESERVE_AFTER_WRITING = 0.1
+_KEPT_TOKENS = 3_000
+_FIRST_WORDS_CHARACTERS = 80
 
 
 def same_work(objective: str) -> str:
@@ -36,6 +41,7 @@ class Journal:
         self.round = self.plans[-1]["round"] if self.plans else 0
         self.subagents = _subagents(self.entries)
         self.all_subagents = [entry for _, entries in self._runs for entry in _subagents(entries)]
+        self.looked_up = [result for entry in self.subagents for result in entry.get("results", ())]
         self.charges = [charge for entry in self.entries for charge in entry["charges"]]
 
     @cached_property
@@ -61,9 +67,37 @@ class Journal:
     def may_ask(self) -> bool:
         return self.settings.clarify and len(self.entries) == 1
 
+    @property
+    def may_read_on(self) -> bool:
+        """A round in which the lead looks things up has two steps, as it must see results to know what to read."""
+        return ["requests" in plan for plan in self.plans if plan["round"] == self.round] == [True]
+
     @cached_property
     def findings(self) -> dict[int, Finding]:
-        return dict(enumerate(distinct(finding for entry in self.all_subagents for finding in entry["findings"]), 1))
+        """Each passage that the lead looked up counts as one."""
+        return dict(enumerate(distinct(finding for entry in self.all_subagents for finding in findings_of(entry)), 1))
+
+    @cached_property
+    def handed_in(self) -> dict[int, Finding]:
+        """The findings that somebody chose, unlike the passages that the lead looked up."""
+        chosen = {id(finding) for entry in self.all_subagents for finding in entry["findings"]}
+        return {number: finding for number, finding in self.findings.items() if id(finding) in chosen}
+
+    @cached_property
+    def worth_keeping(self) -> dict[int, Finding]:
+        """Of the passages that the lead looked up, only those that its report cites, or else each call's best."""
+        report = "".join(entry["text"] or "" for entry in self.entries if entry["type"] == "draft")
+        kept = {*self.handed_in, *map(int, re.findall(r"\bF(\d{1,6})", report))}
+        if not report:
+            kept |= {self.looked_up_ids[place] for place in best_within(_KEPT_TOKENS, self.looked_up)}
+        whole = self.passages | self.handed_in
+        return {number: whole[number] for number in self.findings if number in kept and number in whole}
+
+    @cached_property
+    def looked_up_ids(self) -> dict[int, int]:
+        """The number of each passage that the lead looked up, by its place among them."""
+        numbers = {finding["quote"]: number for number, finding in self.passages.items()}
+        return {place: numbers[passage["text"]] for place, passage in enumerate(passages_in(self.looked_up), 1)}
 
     @cached_property
     def passages(self) -> dict[int, Finding]:
@@ -95,6 +129,15 @@ class Journal:
 def _clarified(entry: AnswerEntry) -> str:
     answer = f"The user answered: {entry['answer']}" if entry["answer"] else "The user leaves that to you."
     return f"\n(You asked: {as_data(' '.join(entry['questions']))})\n{answer}"
+
+
+def findings_of(entry: SubagentEntry) -> list[Finding]:
+    """A passage that the lead looked up has only its first words for a statement, so that no prompt holds it twice."""
+    looked_up = (
+        Finding(statement=one_line(passage["text"], _FIRST_WORDS_CHARACTERS), quote=passage["text"], passages=[passage])
+        for passage in passages_in(entry.get("results", ()))
+    )
+    return [*entry["findings"], *looked_up]
 
 
 def notes_of(entry: SubagentEntry) -> list[Note]:

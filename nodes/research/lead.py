@@ -9,15 +9,22 @@ from ...llm.models import NoModel
 from ...runtime.budget import spent_limit
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import Planned, emit, step_started
-from ...runtime.text import describe, estimate_tokens
+from ...runtime.settings.research import ResearchSettings
+from ...runtime.text import describe, estimate_tokens, one_line
+from ...tools import Folder
+from ...tools.sources.configured import configured_tools
+from ..reading.requests import requests_of
+from ..reading.results import Request
 from ..resources import Resources
 from ..steps import Note, Step, step_since
 from .clarify import MOST_QUESTIONS
 from .drafting import DraftStream
 from .journal import RESERVE_AFTER_RESEARCH, Journal, same_work
-from .lead_prompt import LeadReply, build_prompt, parse_reply
+from .lead_prompt import Offer, build_prompt
+from .lead_reply import LeadReply, parse_reply
 from .outline import sections_of
 from .state import DraftEntry, Entry, OutlineEntry, PlanEntry, QuestionsEntry, RecallEntry, ResearchState, Subtask
+from .subagent import think
 
 _MOST_RECALLS = 2
 
@@ -29,11 +36,21 @@ async def lead(state: ResearchState, resources: Resources) -> dict[str, Any]:
     allowance = journal.budget_for_writing() if writes else journal.budget(RESERVE_AFTER_RESEARCH + 0.2)
     on_text = DraftStream().show_after_json if writes else None
     gateway = resources.gateway("lead", journal.settings, allowance, on_text=on_text, writes_answer=writes)
-    stop = _reason_to_stop(journal) or _too_dear_to_weigh(journal, resources.prompts["lead"])
+    stop = _reason_to_stop(journal) or await _too_dear_to_weigh(journal, resources)
+    has_files = any(isinstance(source, Folder) for source in resources.sources)
     # Sections cost an outline and a prompt each, which a budget that has run short cannot spare.
     outlines = journal.settings.writing == "sections" and not (stop and stop["kind"] == "budget")
-    turn = _Turn(journal, gateway, resources.prompts["lead"], started, outlines)
+    offer = Offer(outlines, await _may_look_up(journal.settings, resources), has_files)
+    turn = _Turn(journal, gateway, resources.prompts["lead"], started, offer)
     return {"journal": [await (turn.write_last_report(stop) if stop else turn.decide())]}
+
+
+async def _may_look_up(settings: ResearchSettings, resources: Resources) -> bool:
+    """Not if the user reviews the subtasks, or has given subagents a model, a prompt or tools of their own."""
+    own_model = settings.subagent_model or settings.subagent_effort or "subagent" in resources.models.by_role
+    if own_model or settings.review_plan or resources.prompts["subagent"] != think.PROMPT:
+        return False
+    return settings.lead_reads and not await configured_tools(resources.tools, resources.operator)
 
 
 def plan_entry(journal: Journal, subtasks: Sequence[Subtask], step: Step, *, reviewed: bool = False) -> PlanEntry:
@@ -54,6 +71,28 @@ def plan_entry(journal: Journal, subtasks: Sequence[Subtask], step: Step, *, rev
     )
 
 
+def _lookup_entry(journal: Journal, requests: Sequence[Request], step: Step) -> PlanEntry:
+    """The two steps of a round may make as many calls as its subagents could."""
+    settings, reads_on = journal.settings, journal.may_read_on
+    made = len(journal.subagents[-1]["calls"]) if reads_on else 0
+    requests = requests[: settings.max_subagents * settings.max_tool_calls - made]
+    named = Subtask(objective=one_line("; ".join(one["label"] for one in requests), 300), where_to_look="", queries=[])
+    number = journal.round + (0 if reads_on else 1)
+    if not requests:
+        return plan_entry(journal, [], step)
+    emit(Planned(type="planned", round=number, subtasks=[named["objective"]]))
+    return PlanEntry(
+        type="plan",
+        round=number,
+        subtasks=[named],
+        requests=[*requests],
+        over_cap=[],
+        stop=None,
+        reviewed=False,
+        **step,
+    )
+
+
 def _reason_to_stop(journal: Journal) -> Note | None:
     if not journal.plans:
         return None
@@ -64,24 +103,27 @@ def _reason_to_stop(journal: Journal) -> Note | None:
     # Another round is not worth starting on the last tenth of the research budget.
     if limit := ran_out or spent_limit(journal.budget(RESERVE_AFTER_RESEARCH + 0.1)):
         return Note(kind="budget", detail=limit)
-    if journal.round >= journal.settings.max_rounds:
-        return Note(kind="round_cap", detail=str(journal.round))
-    return None
+    return None if journal.may_read_on else _round_cap(journal)
 
 
-def _too_dear_to_weigh(journal: Journal, template: str) -> Note | None:
-    """If weighing the findings would use the writer's tokens, a call for more research would leave no report."""
-    left, whole = journal.budget(RESERVE_AFTER_RESEARCH)["tokens"], journal.budget()["tokens"]
-    if not (journal.plans and journal.findings) or left is None or whole is None:
+def _round_cap(journal: Journal) -> Note | None:
+    return Note(kind="round_cap", detail=str(journal.round)) if journal.round >= journal.settings.max_rounds else None
+
+
+async def _too_dear_to_weigh(journal: Journal, resources: Resources) -> Note | None:
+    """If weighing the findings would use the writer's reserve, a call for more research would leave no report."""
+    gateway = resources.gateway("lead", journal.settings, journal.budget(RESERVE_AFTER_RESEARCH))
+    if not (journal.plans and journal.findings and gateway.meter.is_capped):
         return None
-    needed = estimate_tokens(build_prompt(template, journal, whole, final=False, outlines=False))
-    return Note(kind="budget", detail="budget_tokens") if needed > left else None
+    prompt = build_prompt(resources.prompts["lead"], journal, await gateway.context_room(), Offer(), final=False)
+    limit = await gateway.short_of(estimate_tokens(prompt))
+    return Note(kind="budget", detail=limit) if limit else None
 
 
 class _Turn:
-    def __init__(self, journal: Journal, gateway: Gateway, template: str, started: float, outlines: bool) -> None:
+    def __init__(self, journal: Journal, gateway: Gateway, template: str, started: float, offer: Offer) -> None:
         self._journal, self._gateway, self._template, self._started = journal, gateway, template, started
-        self._outlines, self._cut_off = outlines, False
+        self._offer, self._cut_off, self._requests = offer, False, list[Request]()
 
     async def decide(self) -> Entry:
         journal = self._journal
@@ -97,8 +139,12 @@ class _Turn:
             return plan_entry(journal, [self._whole_question()], self._step())
         if reply.done:
             return self._report(reply, []) if journal.findings else self._draft(None, [])
+        if self._requests and not reply.subtasks:
+            return _lookup_entry(journal, self._requests, self._step())
         if not reply.subtasks and sum(entry["type"] == "recall" for entry in journal.entries) < _MOST_RECALLS:
             return RecallEntry(type="recall", ids=reply.recall, **self._step())
+        if cap := _round_cap(journal):
+            return {**plan_entry(journal, [], self._step()), "stop": cap}
         return plan_entry(journal, [subtask.stored() for subtask in reply.subtasks], self._step())
 
     async def write_last_report(self, stop: Note) -> Entry:
@@ -114,17 +160,25 @@ class _Turn:
         step_started(
             "the lead is " + ("writing" if final else "weighing the findings" if self._journal.findings else "planning")
         )
-        return lambda room: build_prompt(self._template, self._journal, room, final=final, outlines=self._outlines)
+        return lambda room: build_prompt(self._template, self._journal, room, self._offer, final=final)
 
     def _parse(self, reply: Reply) -> LeadReply:
         self._cut_off, journal = reply.cut_off, self._journal
-        return parse_reply(reply, needs_report=bool(journal.findings), outlines=self._outlines, may_ask=journal.may_ask)
+        parsed = parse_reply(
+            reply, needs_report=bool(journal.findings), outlines=self._offer.outlines, may_ask=journal.may_ask
+        )
+        if parsed.asks and not (parsed.done or parsed.subtasks):
+            if parsed.call or not self._offer.looks_up:
+                raise BadReply("only researchers can do that, so give subtasks")
+            ids = {place: f"F{number}" for place, number in journal.looked_up_ids.items()}
+            self._requests = requests_of(parsed, journal.looked_up, has_files=self._offer.has_files, ids=ids)
+        return parsed
 
     def _report(self, reply: LeadReply, stops: list[Note]) -> Entry:
         draft = self._draft(reply.report, stops)
         if not reply.sections:
             return draft
-        sections = sections_of(reply.sections, self._journal.settings.outline, self._journal.findings)
+        sections = sections_of(reply.sections, self._journal)
         return OutlineEntry(
             type="outline", opening=reply.report, sections=sections, stops=draft["stops"], **self._step()
         )

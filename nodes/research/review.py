@@ -6,7 +6,7 @@ from ..review import PlanDecision, ask_for_review
 from ..steps import Note, step_since
 from .journal import Journal
 from .lead import plan_entry
-from .lead_prompt import PlannedSubtask
+from .lead_reply import PlannedSubtask
 from .state import DraftEntry, ResearchState
 
 

@@ -11,7 +11,7 @@ from .subagent.state import Assignment
 from .writer import briefs
 
 
-def next_step(state: ResearchState) -> Literal["lead", "clarify", "review", "citation"] | list[Send]:
+def next_step(state: ResearchState) -> Literal["lead", "look_up", "clarify", "review", "citation"] | list[Send]:
     journal = Journal(state["journal"])
     entry = journal.entries[-1]
     if entry["type"] == "draft":
@@ -22,6 +22,8 @@ def next_step(state: ResearchState) -> Literal["lead", "clarify", "review", "cit
         return [Send("writer", {"brief": brief}) for brief in briefs(journal, entry)]
     if entry["type"] != "plan" or not entry["subtasks"]:
         return "lead"
+    if "requests" in entry:
+        return "look_up"
     if journal.settings.review_plan and len(journal.plans) == 1:
         return "review"
     allowances = shares_for_searching(journal.budget(RESERVE_AFTER_RESEARCH), journal.budget(), len(entry["subtasks"]))

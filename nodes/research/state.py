@@ -10,6 +10,7 @@ from ...runtime.upstream import append_only
 from ...runtime.usage import Usage
 from ...tools.sources.attached import Attachment
 from ..earlier_turns import EarlierTurn
+from ..reading.results import Request, ToolResult
 from ..request import GivenMessages, Messages
 from ..steps import Note, Step, TimedStep
 from ..table.state import Cell
@@ -58,6 +59,8 @@ class PlanEntry(Step):
     over_cap: list[str]
     stop: Note | None
     reviewed: bool
+    requests: NotRequired[list[Request]]
+    """The lead's own calls. The one subtask then only names them."""
 
 
 class RecallEntry(Step):
@@ -84,11 +87,14 @@ class SubagentEntry(Step):
     """What it did not find, when `note` has something more serious to say."""
     partial: NotRequired[bool]
     """A follow-up has dropped some of its findings, so its objective may be researched again."""
+    results: NotRequired[list[ToolResult]]
+    """Of the lead's own calls, in place of findings."""
 
 
 class Section(TypedDict):
     heading: str
     findings: list[int]
+    brief: NotRequired[str]
 
 
 class OutlineEntry(Step):

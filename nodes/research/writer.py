@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
@@ -23,7 +23,7 @@ from .drafting import DraftStream
 from .journal import Journal
 from .outline import heading_key, portions
 from .report_text import unwrapped
-from .state import DraftEntry, Entry, OutlineEntry, ResearchState, SectionEntry
+from .state import DraftEntry, Entry, OutlineEntry, ResearchState, Section, SectionEntry
 
 PROMPT = """
 You write one section of a report, while others write the rest. The reader has just read the opening and the sections \
@@ -58,7 +58,7 @@ _FENCE_OR_HIGH_HEADING = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|^#{1,2}(?= )", re.
 
 
 class Brief(TypedDict):
-    """`outline` holds each heading with its statements. `findings` and `passages` are this section's own, by id."""
+    """`outline` holds each heading with its points. `findings` and `passages` are this section's own, by id."""
 
     settings: dict[str, Any]
     question: str
@@ -83,11 +83,8 @@ class WriterState(WriterInput, WriterOutput):
 
 
 def briefs(journal: Journal, plan: OutlineEntry) -> list[Brief]:
-    findings, sections, words = journal.findings, plan["sections"], journal.settings.words
-    outline = [
-        (section["heading"], [f"[F{n}] {as_data(findings[n]['statement'])}" for n in section["findings"]])
-        for section in sections
-    ]
+    findings, sections, words = journal.passages | journal.findings, plan["sections"], journal.settings.words
+    outline = [(section["heading"], _points(section, findings)) for section in sections]
     left = words and words - len(plan["opening"].split())
     return [
         Brief(
@@ -105,6 +102,11 @@ def briefs(journal: Journal, plan: OutlineEntry) -> list[Brief]:
         )
         for position, (section, portion) in enumerate(zip(sections, portions(sections), strict=True))
     ]
+
+
+def _points(section: Section, findings: Mapping[int, Finding]) -> list[str]:
+    brief = section.get("brief")
+    return [as_data(brief)] if brief else [f"[F{n}] {as_data(findings[n]['statement'])}" for n in section["findings"]]
 
 
 async def write(state: WriterInput, resources: Resources) -> dict[str, Any]:

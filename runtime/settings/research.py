@@ -14,7 +14,8 @@ class Allowances(NamedTuple):
 
     A source, section or range that is asked for comes whole up to `part`.
     A search yields at most `passages`. Past `least_passages`, a search stops at the first passage that scores
-    under `weak` times its best. The lead is shown `findings`, passages included.
+    under `weak` times its best. The lead is shown `findings`, passages included. When it looks things up itself, the
+    calls of its first reply share `first_look`, and those that read on share `second_look`.
     """
 
     passages: int
@@ -22,12 +23,14 @@ class Allowances(NamedTuple):
     weak: float
     part: int
     findings: int
+    first_look: int
+    second_look: int
 
 
 _READING = {
-    "quick": Allowances(passages=1_150, least_passages=550, weak=0.28, part=2_500, findings=10_000),
-    "standard": Allowances(passages=2_200, least_passages=800, weak=0.12, part=5_000, findings=40_000),
-    "deep": Allowances(passages=6_000, least_passages=6_000, weak=0, part=12_000, findings=100_000),
+    "quick": Allowances(1_150, 550, weak=0.28, part=2_500, findings=10_000, first_look=3_500, second_look=4_500),
+    "standard": Allowances(2_200, 800, weak=0.12, part=5_000, findings=40_000, first_look=9_000, second_look=15_000),
+    "deep": Allowances(6_000, 6_000, weak=0, part=12_000, findings=100_000, first_look=25_000, second_look=45_000),
 }
 
 
@@ -56,6 +59,7 @@ class ReadingSettings(Settings):
 class ResearchSettings(ReadingSettings):
     max_rounds: int = Field(3, ge=1, description="Most rounds of research.")
     max_subagents: int = Field(5, ge=1, description="Most subagents in a round.")
+    lead_reads: bool = Field(True, description="Let the lead search and read for itself, where that is faster.")
     writing: Literal["single", "sections"] = Field(
         "single", description="One writer for the report, or one for each of its sections, side by side."
     )

@@ -131,6 +131,21 @@ def test_a_single_writer_is_the_default():
     assert '"sections"' not in model.prompts("lead")[-1]
 
 
+def test_a_section_is_briefed_in_words_with_ranges_of_ids():
+    model = model_for(outline(Sea="Say which came first, in 2 lines. [F1-F3]", Land="Only the mill. [F4]"))
+    research(model)
+    assert assigned(model) == {"Sea": ["F1", "F2", "F3"], "Land": ["F4"]}
+    assert "## Sea\nSay which came first, in 2 lines.\n## Land" in tag("outline", writers(model)["Land"])
+
+
+def test_passages_that_the_lead_looked_up_go_only_where_it_sends_them():
+    last_word = outline(Sea="The boat. [F1]", Both="Compare them. [F1][F2]")
+    replies = iter([{"done": False, "search": ["ferry", "mill", "bridge"]}, last_word])
+    model = story.model(lead=lambda prompt: state_findings(prompt) if "<section>" in prompt else next(replies))
+    research(model)
+    assert assigned(model) == {"Sea": ["F1"], "Both": ["F1", "F2"]}
+
+
 def test_a_failed_writer_leaves_its_findings_and_a_note():
     result = research(model_for(writer=lambda p: OSError("boom") if "n>Land" in p else state_findings(p)))
     assert f"## Land\n\n- {FACTS['orchard']} [3]\n- {FACTS['mill']} [4]" in result["report"]

@@ -126,7 +126,7 @@ class BackgroundTaskRunner:
         conversation = self._conversation.with_settings(task["settings"])
         state = await self._research(task)
         journal = Journal(state["journal"])
-        findings, charges = list(journal.findings.values()), journal.charges
+        findings, charges = list(journal.worth_keeping.values()), journal.charges
         result = Result(report=state["report"], status=state["status"], sources=state["sources"], findings=findings)
         await self._tasks.save_result(task_id, result)
         if findings and conversation.remembers:

@@ -1,16 +1,17 @@
 """A subagent's last step: one journal entry with its findings, and a note if anything went wrong."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ....evidence.findings import Finding, distinct, verbatim
 from ....evidence.text.rarity import bm25
 from ....runtime.events import WorkerFinished, emit
 from ...phrases import english
-from ...reading.results import passages_in
+from ...reading.results import ToolResult, passages_in
 from ...steps import Note, step_since
 from ..journal import failed
 from ..state import SubagentEntry, ToolRecord
-from .state import SubagentState, worker_name
+from .state import SubagentState
 
 _BEST_PASSAGES = 5
 
@@ -24,32 +25,39 @@ async def hand_in(state: SubagentState) -> dict[str, Any]:
         round=assignment["round"],
         position=assignment["position"],
         subtask=assignment["subtask"],
-        calls=[
-            ToolRecord(
-                tool=result["request"]["tool"],
-                input=result["request"]["label"],
-                passages=len(result["passages"]),
-                errors=result["errors"],
-            )
-            for result in state["results"]
-        ],
+        calls=records_of(state["results"]),
         findings=findings,
-        note=_most_serious(outcome["note"], state, findings),
+        note=most_serious(outcome["note"], state["results"], found=bool(findings)),
         **step_since(state["started"], state["charges"]),
     )
     # A more serious note, such as the tool cap, must not hide what the subagent knows to be missing.
     if (missing := outcome.get("missing")) and entry["note"] != Note(kind="missing", detail=missing):
         entry["missing"] = missing
-    summary = "1 finding" if len(findings) == 1 else f"{len(findings)} findings"
+    announce(entry, "1 finding" if len(findings) == 1 else f"{len(findings)} findings")
+    return {"journal": [entry]}
+
+
+def records_of(results: Sequence[ToolResult]) -> list[ToolRecord]:
+    return [
+        ToolRecord(
+            tool=result["request"]["tool"],
+            input=result["request"]["label"],
+            passages=len(result["passages"]),
+            errors=result["errors"],
+        )
+        for result in results
+    ]
+
+
+def announce(entry: SubagentEntry, summary: str) -> None:
     if note := entry["note"]:
         summary += f". {english({**note, 'subject': 'this'})}"
-    worker = worker_name(state)
+    worker = f"{entry['round']}.{entry['position']}"
     emit(
         WorkerFinished(
             type="worker_finished", worker=worker, summary=summary, failed=failed(entry), seconds=entry["seconds"]
         )
     )
-    return {"journal": [entry]}
 
 
 def _best_passages(state: SubagentState) -> list[Finding]:
@@ -61,12 +69,12 @@ def _best_passages(state: SubagentState) -> list[Finding]:
     return [verbatim(passage) for score, passage in ranked if score >= ranked[0][0] / 2]
 
 
-def _most_serious(note: Note | None, state: SubagentState, findings: list[Finding]) -> Note | None:
+def most_serious(note: Note | None, results: Sequence[ToolResult], *, found: bool) -> Note | None:
     if note and note["kind"] in ("subagent_failed", "subagent_budget"):
         return note
     # A call that failed and then worked, or a page that could not be read further, loses nothing.
-    last_errors = {r["request"]["label"]: r["errors"] for r in state["results"] if r["request"]["tool"] == "search"}
-    tool_errors = [error for result in state["results"] for error in result["errors"] if not findings]
+    last_errors = {r["request"]["label"]: r["errors"] for r in results if r["request"]["tool"] == "search"}
+    tool_errors = [error for result in results for error in result["errors"] if not found]
     if errors := [error for errors in last_errors.values() for error in errors] or tool_errors:
         return Note(kind="search_failed", detail=errors[0])
-    return note or (None if findings else Note(kind="nothing_found"))
+    return note or (None if found else Note(kind="nothing_found"))
