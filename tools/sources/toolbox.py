@@ -20,6 +20,7 @@ from ...runtime.budget import Meter
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.settings import Operator, Settings
 from ...runtime.text import describe, paragraphs
+from ...runtime.workers.computing import compute
 from ...runtime.workers.loop import gather
 from ..web.download import OutOfScope
 from ..web.pages import PageReader
@@ -105,7 +106,7 @@ class Toolbox:
                 continue
             if (key := url_key(page.url)) not in distinct or distinct[key].partial:
                 distinct[key] = page
-        return replace(found, pages=await asyncio.to_thread(lambda: list(map(self._cut_once, distinct.values()))))
+        return replace(found, pages=await compute(lambda: list(map(self._cut_once, distinct.values()))))
 
     def _cut_once(self, page: Page) -> Page:
         known = self.recent.get(page.url)
