@@ -8,6 +8,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from ..runtime.language import translate
 from .corrections import CELL_BORDER
 from .doubts import shared_wording
 from .drafts import Draft
@@ -15,6 +16,7 @@ from .markdown import ClaimSpan, Unmarker, escape_text
 from .marking import Marked, marks_of
 from .passages import Passage, locator, where
 from .quotes import MOST_QUOTES, Quote, quotes_for
+from .statements import RECALLED
 from .urls import markdown_url, url_key
 from .verdicts import FLAGGED, Ruling, Verdict
 
@@ -67,11 +69,8 @@ class CitedReport:
     sources: list[CitedSource]
 
 
-def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "", label: str = "Sources") -> CitedReport:
-    """The writer's marks give way to numbered ones.
-
-    `notice` is a paragraph for the top, under the title. `label` stands before the marks of a whole table.
-    """
+def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "", language: str = "en") -> CitedReport:
+    """The writer's marks give way to numbered ones. `notice` is a paragraph for the top, under the title."""
     unmarked, references = Unmarker(draft.text), _References()
     has_ids = any(claim.is_cited for claim in draft.statements)
     ruled = [
@@ -91,20 +90,25 @@ def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "", label
     after_claims, under_tables = marks_of(marked, draft.text)
     table_ends = deque(under_tables)
 
+    def translated(text: str) -> str:
+        return text.replace(RECALLED, translate(RECALLED, language))
+
     def text_until(place: int) -> str:
         parts: list[str] = []
         while table_ends and table_ends[0] <= place:
             end = table_ends.popleft()
-            parts += [unmarked.until(end), f"\n\n{label}: {under_tables[end]}"]
-        return "".join([*parts, unmarked.until(place)])
+            parts += [unmarked.until(end), f"\n\n{translate('Sources', language)}: {under_tables[end]}"]
+        return translated("".join([*parts, unmarked.until(place)]))
 
     parts, length, claims = list[str](), 0, list[Claim]()
     for (span, ruling, _), marks in zip(ruled, after_claims, strict=True):
         before, words, final = text_until(span.start), unmarked.until(span.end), ruling.corrected or span
-        ending = " ".join(filter(None, (marks, flag(ruling))))
-        words = with_ending(ruling.corrected.markdown if ruling.corrected else words, span, ending, draft.text)
+        words = ruling.corrected.markdown if ruling.corrected else words
+        is_labelled = ruling.verdict == "unsourced" and RECALLED in words
+        ending = " ".join(filter(None, (marks, "" if is_labelled else flag(ruling))))
+        words = with_ending(translated(words), span, ending, draft.text)
         spacer, start = spacer_at(draft.text, span.end), length + len(before)
-        claims.append(claim_of(final.text, ruling, citations[span.start], start, start + len(words)))
+        claims.append(claim_of(translated(final.text), ruling, citations[span.start], start, start + len(words)))
         if ruling.corrected:
             claims[-1]["original"] = span.text
         parts += [before, words, spacer]

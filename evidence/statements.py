@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from .markdown import ClaimKind, ClaimSpan
 from .text.words import terms
 
+# A writer's own label for a fact that it has from no source. It takes the place of a flag.
+RECALLED = "(general knowledge)"
+
 _BARE_NUMBER = re.compile(r"[-+−~]?\d[\d.,]*")
 _UNIT_OF_COLUMN = re.compile(r"[(（](?:in )?(?P<sign>US\$|[$€£¥]|USD|EUR|GBP)? ?(?P<rest>[^()（）\d]{0,20})[)）]$")
 _CAPITALISED_OPENING = re.compile(r"[A-Z][a-z]+(?=,? [a-z])|(?:Yes|No|None|Unknown|Total)\b")

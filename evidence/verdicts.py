@@ -12,7 +12,7 @@ from .findings import Finding, cached_check, evidence_text, passages_of
 from .lookup import Lookup
 from .passages import Passage
 from .quotes import holds, quotes_for
-from .statements import Statement
+from .statements import RECALLED, Statement
 from .support.mismatches import Mismatch
 
 Verdict = Literal["supported", "derived", "matched", "advice", "weak", "contradicted", "unsourced", "unreachable"]
@@ -171,7 +171,9 @@ class Record:
         against = self._passages(judgement.disputed_by if judgement else ())
         ruling = disputed(weigh(claim, judgement, passages, self._given), judgement, against)
         if ruling and judgement and judgement.correction and ruling.verdict in FLAGGED:
-            return self._mended(claim, judgement, [*against, *passages]) or ruling
+            ruling = self._mended(claim, judgement, [*against, *passages]) or ruling
+        if ruling and ruling.verdict == "advice" and RECALLED in (ruling.corrected or claim).text:
+            return replace(ruling, verdict="unsourced")
         return ruling
 
     def _mended(self, claim: Statement, judgement: Judgement, passages: Sequence[Passage]) -> Ruling | None:

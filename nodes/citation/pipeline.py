@@ -10,7 +10,6 @@ from ...evidence.statements import Statement
 from ...evidence.verdicts import Judgement, Ruling, rule_on
 from ...runtime.events import step_started
 from ...runtime.workers.computing import compute
-from ..phrases import say
 from ..steps import Note
 from .judge import Judge
 
@@ -34,7 +33,7 @@ class Checked:
         return [Note(kind="links_removed", detail=str(removed))] if removed else []
 
     def cited(self, notice: str, language: str) -> CitedReport:
-        return cite(self.draft, self.rulings, notice, say(Note(kind="sources"), language))
+        return cite(self.draft, self.rulings, notice, language)
 
 
 async def check_draft(draft: Draft, findings: Mapping[int, Finding], judge: Judge | None, given: str = "") -> Checked:

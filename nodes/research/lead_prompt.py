@@ -41,7 +41,8 @@ the id that stands before its passage, like this. [F1] Cite the fewest that show
 Where sources disagree, give both sides.
 - Reason, explain and advise from your own knowledge too, without ids and in sentences or cells of their own, and say \
 once which parts are yours. Say plainly what every practitioner knows. If the reader needs a particular fact that you \
-only recall, such as a figure, a version or a setting's name, state it and add "(general knowledge)".
+only recall, such as a figure, a version or a setting's name, state it and add "(general knowledge)", in English, to \
+that sentence or row. Keep such facts few.
 - Close with what remains unknown, in a few sentences, if it matters to the reader. Do not speak of the research, the \
 findings or the passages. Write no links or list of sources: they are added for you.
 {{writing}}

@@ -1,5 +1,7 @@
 """Marks are printed only where they tell the reader something, while every claim keeps its citations."""
 
+import pytest
+
 from fanfold.evidence.markdown import read_citations
 from fanfold.graphs import create_research_graph
 from tests.support import story
@@ -8,9 +10,9 @@ from tests.support.story import FACTS, QUESTION, done, plan
 FERRY, MILL, BRIDGE = FACTS["ferry"], FACTS["mill"], FACTS["bridge"]
 
 
-def research(report, citation=story.approve_all):
+def research(report, citation=story.approve_all, **context):
     model = story.model(lead=[plan("ferry", "mill", "bridge"), done(report)], citation=citation)
-    return create_research_graph(model, sources=[story.source()]).invoke({"question": QUESTION})
+    return create_research_graph(model, sources=[story.source()]).invoke({"question": QUESTION}, context=context)
 
 
 def table(*rows):
@@ -41,3 +43,33 @@ def test_a_table_from_many_sources_or_with_a_flag_is_marked_by_row():
     many = research(table(("F1", FERRY), ("F2", MILL), ("F3", BRIDGE), ("F1", FERRY)))["report"]
     flagged = research(table(*[("F1", FERRY)] * 4, ("F1", FERRY.replace("310", "410"))))["report"]
     assert all("| A point [1] |" in report and "Sources: [" not in report for report in (many, flagged))
+
+
+def test_ids_in_a_header_are_its_rows_and_no_later_tables():
+    rows = f"| Boat | {FERRY} |\n| Wrong | {FERRY.replace('310', '410')} |"
+    result = research(f"| Point [F1] | Fact |\n|---|---|\n{rows}\n\n| A | B |\n|---|---|\n| Mill | {MILL} |")
+    assert result["report"].startswith(f"| Point | Fact |\n|---|---|\n| Boat | {FERRY} [1] |")
+    assert [(claim["verdict"], claim["urls"][0][8:13]) for claim in result["claims"]] == [
+        ("supported", "ferry"),
+        ("weak", "ferry"),
+        ("supported", "mill."),
+    ]
+
+
+RECALLED = "The pier is of oak (general knowledge)."
+
+
+@pytest.mark.parametrize(
+    ("sentence", "verdicts"),
+    [
+        (RECALLED, {"unsourced": [2]}),
+        (RECALLED, {"advice": [2]}),
+        (RECALLED, {"unsourced": [2], "fix": {"2": RECALLED}}),
+        ("The pier is of oak.", {"unsourced": [2], "fix": {"2": RECALLED}}),
+    ],
+)
+def test_a_recalled_fact_is_unsourced_and_labelled_once_in_the_readers_language(sentence, verdicts):
+    result = research(f"{FERRY} [F1] {sentence}", {"supported": [1], **verdicts}, language="German")
+    claim = result["claims"][1]
+    assert result["report"][claim["start"] :].startswith("The pier is of oak (Allgemeinwissen).\n")
+    assert claim["verdict"] == "unsourced"
