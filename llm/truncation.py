@@ -73,4 +73,6 @@ async def _has_known_context(model: BaseChatModel) -> bool:
 
 
 def _is_too_low(counted: int, text: str) -> bool:
-    return counted < 0.9 * estimate_tokens(text) and counted < len(_PIECE.findall(text))
+    """Contexts this small are rarer than servers that count roughly, so a small count must be far off."""
+    share = 0.9 if counted >= _LEAST_ROUND - _OFF_A_ROUND_NUMBER else 1 / 3
+    return counted < share * estimate_tokens(text) and counted < len(_PIECE.findall(text))

@@ -100,7 +100,7 @@ async def test_a_prompt_that_cannot_shrink_is_not_answered_from_a_part(provider)
         await answering(provider, lambda size: min(size, 4096)).ask(lambda _: prompt_of(5000)(5000))
 
 
-@pytest.mark.parametrize(("count", "calls"), [(lambda size: size - 2500, 3), (lambda _: 10, 2)])
+@pytest.mark.parametrize(("count", "calls"), [(lambda size: size - 2500, 3), (lambda _: 10, 2), (lambda _: 1900, 2)])
 async def test_a_server_that_only_counts_low_gets_whole_prompts(provider, count, calls):
     gateway = answering(provider, count)
     sizes = [int((await gateway.ask(prompt_of(5200))).text) for _ in range(2)]
