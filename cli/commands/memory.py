@@ -56,7 +56,6 @@ async def run(args: argparse.Namespace) -> int:
             await _list(Memory(storage.store, user), args)
             return 0
         options = load(EmbeddingOptions, given(args, EmbeddingOptions.model_fields))
-        # Only a conversation knows its provider, so the default embeddings are left for it to make.
         model = await configured_embeddings(options, chats_with_openai=False)
         memory = Memory(storage.store, user, model and Embedder(model, settings, operator, Meter()))
         outcome = await remember_folder(memory, args.folder, operator.home)

@@ -119,7 +119,10 @@ class Conversation:
         model = await self.embeddings()
         # With no user named, threads may be different people's. The NUL keeps a thread from passing for a user.
         owner = self.named_user or f"\0{self.thread_id}"
-        return Memory(self.store, owner, model and Embedder(model, self.settings, self.resources.operator, meter))
+        embedder = model and Embedder(model, self.settings, self.resources.operator, meter)
+        given = self.assistant.embeddings or load(EmbeddingOptions, {})
+        is_named = isinstance(given, Embeddings) or given.embedding_model or given.local_embeddings
+        return Memory(self.store, owner, embedder, by_default=not is_named)
 
 
 def _authenticated(configurable: Mapping[str, Any]) -> str | None:

@@ -8,6 +8,9 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.store.sqlite.aio import AsyncSqliteStore
 
 from fanfold.cli.main import main
+from fanfold.evidence.passages import Page, cut
+from fanfold.llm.embeddings import configured_embeddings
+from fanfold.nodes.chat.conversation import Conversation
 from fanfold.runtime.errors import UsageError
 from fanfold.runtime.settings import Operator
 from fanfold.runtime.settings.chat import EmbeddingOptions
@@ -92,6 +95,29 @@ async def test_a_folder_that_was_added_without_embeddings_is_recalled_before_the
     await turn(graph, f"Who is in kennel {oldest['passages'][0]['text'].split()[4]}?")
     assert oldest["passages"][0]["text"] in note("findings", scripted.calls[-1].prompt)
     assert not (await Memory(store, "default").items())[-1]["vectors"]
+
+
+async def test_default_embeddings_are_sent_only_their_own_conversations(endpoint, tmp_path, monkeypatch):
+    (folder := tmp_path / "docs").mkdir()
+    (folder / "will.md").write_text("The heir is Soot.")
+    await memory_folders.remember_folder(memory := Memory(store := InMemoryStore(), "default"), folder, tmp_path)
+    await memory.add("local", "turn", "Told to a local model", cut(Page("", "The user said", "My ailment is gout.")))
+    named = EmbeddingOptions(embedding_model="default", embedding_url=f"{endpoint.url}/v1")
+    monkeypatch.delenv("FANFOLD_EMBEDDING_MODEL")
+    monkeypatch.setattr(Conversation, "embeddings", lambda _: configured_embeddings(named, chats_with_openai=True))
+    graph, working = chat(scripted := model(), settings=ONE_USER, store=store), endpoint.routes["/v1/embeddings"]
+    endpoint.routes["/v1/embeddings"] = lambda _: Raw(500)
+    await turn(graph, FACT, max_retries=0)
+    endpoint.routes["/v1/embeddings"] = working
+    assert FACT in (await turn(graph, PARAPHRASE, "new"))["response"]
+    (folder / "will.md").write_text("The heir is Ash.")
+    uncallable = SimpleNamespace(name="default")
+    await memory_folders.remember_folder(Memory(store, "default", uncallable, by_default=True), folder, tmp_path)
+    await turn(graph, "Hello", "third")
+    assert not any(word in str(endpoint.sent_to("/embeddings")) for word in ("Soot", "Ash", "gout"))
+    assert "Biscuit" in str(endpoint.sent_to("/embeddings"))
+    await turn(graph, "Who is the heir?", "fourth")
+    assert "Ash" in note("findings", scripted.calls[-1].prompt)
 
 
 async def test_with_no_embeddings_it_recalls_by_words_and_with_memory_off_not_at_all():

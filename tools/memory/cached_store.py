@@ -9,7 +9,7 @@ import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, NotRequired, cast
 from uuid import uuid4
 
 from langgraph.store.base import BaseStore, GetOp, PutOp
@@ -38,6 +38,8 @@ class Item(TypedDict):
     passages: list[Passage]
     embedded_by: str | None
     vectors: str
+    meant_for: NotRequired[str]
+    """The default embeddings of the conversation that it came from."""
 
 
 @dataclass(frozen=True)

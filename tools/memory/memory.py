@@ -48,10 +48,15 @@ def new_item(key: str, kind: Kind, title: str, passages: Sequence[Passage]) -> I
 
 
 class Memory:
-    """With no `embedder` it recalls by words, not by meaning."""
+    """With no `embedder` it recalls by words, not by meaning.
 
-    def __init__(self, store: BaseStore, user: str, embedder: Embedder | None = None) -> None:
-        self._stored, self._embedder = CachedStore(store, user), embedder
+    One that is there `by_default` is sent only what its provider has had in a conversation anyway.
+    """
+
+    def __init__(
+        self, store: BaseStore, user: str, embedder: Embedder | None = None, *, by_default: bool = False
+    ) -> None:
+        self._stored, self._embedder, self._by_default = CachedStore(store, user), embedder, by_default
 
     async def items(self) -> list[Item]:
         """Newest first."""
@@ -60,11 +65,14 @@ class Memory:
     async def add(self, key: str, kind: Kind, title: str, passages: Sequence[Passage]) -> None:
         """Replaces whatever was added under the same `key`."""
         if passages:
-            await self.add_all([new_item(key, kind, title, passages)])
+            item = new_item(key, kind, title, passages)
+            if self._embedder and self._by_default:
+                item["meant_for"] = self._embedder.name
+            await self.add_all([item])
 
     async def add_all(self, items: list[Item]) -> None:
         """If embedding fails, the rest are saved without vectors, which later turns make."""
-        saved = {item["id"]: item for item in items}
+        saved, items = {item["id"]: item for item in items}, self._to_embed(items)
         try:
             while items:
                 batch, items = _first_batch(items)
@@ -103,7 +111,7 @@ class Memory:
         if not (embedder := self._embedder):
             return await asyncio.to_thread(_word_scores, query, entries)
         name = embedder.name
-        renewed = await self._catch_up([entry.item for entry in entries if entry.item["embedded_by"] != name])
+        renewed = await self._catch_up(self._to_embed([entry.item for entry in entries]))
         entries = [renewed.get(entry.item["id"], entry) for entry in entries]
         by_meaning = await asyncio.to_thread(_similarities, await embedder.query(query), entries, name)
         waiting = [entry.item["embedded_by"] != name for entry in entries for _ in entry.item["passages"]]
@@ -114,6 +122,11 @@ class Memory:
         scale = max(*by_meaning, _LEAST_SIMILARITY) / (max(by_words) or 1)
         scores = zip(waiting, by_words, by_meaning, strict=True)
         return [words * scale if waits else meaning for waits, words, meaning in scores]
+
+    def _to_embed(self, items: list[Item]) -> list[Item]:
+        name = self._embedder.name if self._embedder else None
+        stale = (item for item in items if item["embedded_by"] != name)
+        return [item for item in stale if not self._by_default or item.get("meant_for") == name]
 
     async def _catch_up(self, stale: list[Item]) -> dict[str, Entry]:
         """Embeds some of what another model embedded, or none did, so that no one turn waits for all of it."""
