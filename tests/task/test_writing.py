@@ -210,3 +210,13 @@ def test_a_write_leaves_nothing_in_the_shared_temporary_folder(folder, tmp_path,
     monkeypatch.setattr("tempfile.tempdir", str(shared))
     apply_changes(write(folder, BEFORE), CHANGES)
     assert (contents(folder), list(shared.iterdir())) == (WITH_THE_NEW, [])
+
+
+def test_a_file_with_hard_links_is_neither_parted_from_them_nor_written_through(fanfold, job, folder):
+    (backup := folder.parent / "backup.txt").hardlink_to(folder / "b.txt")
+    first = fanfold(*job)
+    assert (first.code, contents(folder), "hard links" in first.out) == (1, BEFORE, True)
+    (folder / "b.txt").unlink()
+    write(folder, {"b.txt": "a cat"})
+    assert (fanfold(*suggested(first, "To write it once")).code, contents(folder)) == (0, AFTER)
+    assert backup.read_bytes() == BEFORE["b.txt"]

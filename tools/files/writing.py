@@ -12,6 +12,8 @@ from .journal import NotReplaced, Replacement, digest_of, remove_if_empty, repla
 from .workspace import Workspace
 
 _UNFINISHED = "the job is unfinished: run it again with `retry`, or give partial=True to write what there is"
+# Writing through the link is no better: another name may be a backup's, or a package cache's.
+_LINKED = "it has other names (hard links), which would keep the old text: replace it with a copy, or edit it by hand"
 
 
 def apply_changes(folder: Path | str, changes: Sequence[Change], *, partial: bool = False) -> list[Change]:
@@ -74,6 +76,8 @@ def _write(
                     reasons[name] = if_changed
                 elif _is_read_only(path):
                     reasons[name] = "it is read-only"
+                elif path.exists() and path.stat().st_nlink > 1:
+                    reasons[name] = _LINKED
                 else:
                     pending[name] = Replacement(path, replaces, data)
             except (Unreadable, OSError) as error:
