@@ -13,7 +13,7 @@ from ...llm import BadReply
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.text import describe, one_line
 from .columns import label_of
-from .matching import has_words, labelled_values, plain_match
+from .matching import has_words, labelled_values, plain_match, rivals
 from .scales import MOST_PARTS, has_note, header_above
 from .schemas import typed
 from .state import Cell, CellVerdict, Column
@@ -125,17 +125,20 @@ def quotes_of(value: Any, column: Column, passages: Sequence[Passage], pointer: 
 
 
 def _bearing_on(column: Column, cited: Sequence[Passage], seen: Sequence[Passage]) -> list[Passage]:
-    """What the judge must see although it was not cited: other values under that label, and a table's scale."""
+    """What the judge must see although it was not cited: rival values, and a table's scale."""
     sources = {passage["url"] for passage in cited}
     near = [passage for passage in seen if passage["url"] in sources]
-    rivals = [found.quote.passage for found in labelled_values(column, near)] if column["name"] else []
+    labelled = list(labelled_values(column, near)) if column["name"] else []
+    others = [found.quote.passage for found in labelled][: _MOST_BESIDE + 1]
+    # What changes an amount tends to come last.
+    others += list(rivals(labelled[0], column, near))[-_MOST_CITED:] if labelled else []
     scales = [
         passage
         for passage in near
         if any(0 < one["index"] - passage["index"] <= MOST_PARTS and one["url"] == passage["url"] for one in cited)
         and has_note(passage["text"])
     ]
-    return [*rivals[: _MOST_BESIDE + 1], *scales[-_MOST_BESIDE:]]
+    return [*others, *scales[-_MOST_BESIDE:]]
 
 
 def _distinct(passages: Iterable[Passage]) -> list[Passage]:

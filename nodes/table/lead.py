@@ -3,6 +3,7 @@
 import re
 import time
 from typing import Any, Literal, cast
+from unicodedata import category
 
 from langgraph.types import Overwrite
 from pydantic import BaseModel, Field
@@ -76,6 +77,9 @@ Give an empty list only when other searches have turned up nothing new.
 # Filling the rows is the larger part of the job.
 _RESERVE_FOR_THE_ROWS = 0.6
 _LONGEST_QUERY = 400
+_NOT_A_LETTER = re.compile(r"((?<=\d)[^\w\s]+(?=\d)|(?<!\w)[-.](?=\d)|-+$|#)|\W")
+# Unicode's classes for the vowel signs of scripts such as Hindi and Thai, and for signs of arithmetic and money.
+_TELLING = ("Mc", "Mn", "Sm", "Sc")
 
 
 class _Proposed(BaseModel):
@@ -199,8 +203,9 @@ def _new_subjects(
 
 
 def _key(name: str) -> str:
-    """Without case, accents and punctuation, but for the signs that tell C++ and C# from C."""
-    return re.sub(r"[^\w+#]", "", plain(name).casefold().removeprefix("the "))
+    """Without case, accents, spaces and punctuation, but for what tells 1.5 from 15, and C# or C- from C."""
+    words = re.sub(r"(?<=\d)[\s-]+(?=\d)", "-", plain(name).casefold().strip().removeprefix("the "))
+    return _NOT_A_LETTER.sub(lambda found: found[0] if found[1] or category(found[0]) in _TELLING else "", words)
 
 
 def _ending(reply: dict[str, Any], inquiry: Inquiry, found_more: bool, *, is_last: bool) -> list[Note]:

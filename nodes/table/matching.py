@@ -28,6 +28,8 @@ _FIELD_START = r"(?:^[-+>#| \t]*|(?<=[.;]\s)[ \t]*|(?<=[。；]))"
 _NEXT_FIELD = r"(?:[.;] +|[。；])[^\n.;:：]{1,60}[:：]"
 # An indented line, or one that starts with a small letter, goes on with a field's value.
 _FIELD_VALUE = rf"(?:(?!{_NEXT_FIELD})[^\n]|\n(?=[ \t]+\S|(?-i:[a-z]))(?![^\n]*:\s))+"
+_NAMED = re.compile(rf"{_FIELD_START}(?:[^\n.;:：]+[:：=]|the(?: \w+){{1,3}} (?:is|are))\W*$", re.I | re.MULTILINE)
+_LONGEST_NAME = 60
 _UNIT = re.compile(
     rf"(?<![a-z])(?:{any_of(w for w in (*SCALES, *UNITS) if len(w) > 2 or not w.isalpha())})s?\b|[$€£¥%]", re.I
 )
@@ -47,6 +49,19 @@ def labelled_values(column: Column, passages: Sequence[Passage]) -> Iterator[Lab
             yield Labelled(_bare(found["value"]), Quote(text[found.start() : found.end()].strip(), passage))
 
 
+def rivals(found: Labelled, column: Column, passages: Sequence[Passage]) -> Iterator[Passage]:
+    """Those with another amount in the value's unit, which no name of its own shows to be something else's."""
+    own = read(found.value).figures
+    if len(own) != 1 or not own[0].unit:
+        return
+    for passage in (one for one in passages if one["url"] == found.quote.passage["url"]):
+        words, figures = plain(passage["text"]), read(passage["text"]).figures
+        others = (one for one in figures if one.unit == own[0].unit and one.readings != own[0].readings)
+        names = (_NAMED.search(words, max(one.start - _LONGEST_NAME, 0), one.start) for one in others)
+        if any(not name or has_words(name[0], label_of(column["name"])) for name in names):
+            yield passage
+
+
 def has_words(text: str, words: str) -> bool:
     """As whole words, so that 40 is not found in 400."""
     return bool(words.strip() and Phrase(words).spans(text, text.lower()))
@@ -64,6 +79,8 @@ def plain_match(
     if isinstance(value, float) and not column["schema"] and re.fullmatch(r"\d+\.\d*0", found.value):
         return None
     is_amount = number_in(found.value) is not None
+    if any(rivals(found, column, seen)):
+        return None
     if is_amount and (column["description"] or _UNIT.search(ask) or _has_a_scale(seen)):
         return None
     # A request for one year's values is not met by a passage of another's.

@@ -1,5 +1,6 @@
 """Rows that the user gives, and rows that the lead finds."""
 
+import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
 from fanfold.graphs import create_table_graph
@@ -98,3 +99,26 @@ def test_a_follow_up_redoes_the_cells_whose_quote_has_gone(tmp_path):
     scripted.calls.clear()
     table.invoke({}, THREAD, context={"follow_up": True})
     assert sorted(sheets.tag("row", prompt) for prompt in scripted.prompts("row")) == ["Puffin", "Tern"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rows"),
+    [
+        ("Python 3.1.1", "Python 3.11", 2),
+        ("Model 1.5", "Model 15", 2),
+        ("Route 1 2", "Route 12", 2),
+        ("Calibre .50", "Calibre 50", 2),
+        ("BBB-", "BBB", 2),
+        ("C#", "C", 2),
+        ("कमल", "कमला", 2),
+        ("Boeing 737-800", "boeing 737 800", 1),
+        ("GPT-4", "GPT4", 1),
+        ("The Café, Inc.", "Cafe Inc", 1),
+    ],
+)
+def test_found_rows_are_merged_only_if_they_are_spellings_of_one_name(first, second, rows):
+    source = ScriptedSource([Page("https://list.example/", "All", f"All of them are {first} and {second}.")])
+    found = {"rows": [{"name": name, "from": ["P1"]} for name in (first, second)]}
+    scripted = model(lead=found, row={"cells": {"year": None}})
+    output = create_table_graph(scripted, sources=[source]).invoke({"ask": "All of them", "columns": ["year"]})
+    assert [row["row"] for row in output["rows"]] == [first, second][:rows]

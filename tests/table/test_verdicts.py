@@ -33,6 +33,7 @@ def checked(tmp_path, text, column, value, judge, ask="The facts"):
         ("Python-Version: 3.10\nCreated: 05-Jul-2001\n", "python_version", "3.10", "Python-Version: 3.10"),
         ("Python-Version: 3.10\nCreated: 05-Jul-2001\n", "created", "2001-07-05", "Created: 05-Jul-2001"),
         ("It runs a year. The fee is $1.5 million. It is due in May.", "fee", 1_500_000, "The fee is $1.5 million."),
+        ("The fee is $40. The deposit is $500.\n\nKey: $5\n\nIt runs 12 months.", "fee", 40, "The fee is $40."),
         ("- **Renews:** yes\n", "renews", True, "- **Renews:** yes"),
         ("租户：桦木公司。", "租户", "桦木公司", "租户：桦木公司。"),
     ],
@@ -52,6 +53,10 @@ def test_a_value_under_the_columns_name_is_matched_with_no_judge(tmp_path, text,
         ("The fee is not $50.", "fee", 50, "The facts"),
         ("The fee is $50 for the first month only.", "fee", 50, "The facts"),
         ("Fee: $50\n\n## Amendment\n\nFee: $70\n", "fee", 50, "The facts"),
+        ("The fee is $40. From May the fee rises to $55.", "fee", 40, "The facts"),
+        ("The fee is $40.\n\n## Amendment\n\nThe tenant now pays $55 instead.", "fee", "$40", "The facts"),
+        ("The fee is $40. The new fee is $55.", "fee", 40, "The facts"),
+        ("Rate: 4%\n\nThat was later cut to 3.5%.", "rate", "4%", "The facts"),
         ("Tenant: St. Mary Ltd", "tenant", "St", "The facts"),
         ("Version: 3.10", "version", 3.1, "The facts"),
         ("Revenue: 5 million", "revenue", 5, "The facts"),
@@ -154,3 +159,10 @@ def test_cells_are_judged_in_batches_and_a_follow_up_judges_those_that_were_miss
     second = table.invoke({}, thread, context={"follow_up": True})
     assert (second["status"], *{one for [one] in sheets.verdicts(second).values()}) == ("complete", "supported")
     assert [call.role for call in scripted.calls] == ["citation"] * 2
+
+
+def test_the_judge_sees_a_rival_that_the_worker_did_not_cite(tmp_path):
+    text = f"# Lease\n\nThe fee is $40.\n\n{'Other terms apply. ' * 150}\n\n## Amendment\n\nFrom May it is $55.\n"
+    scripted = model(row={"cells": {"fee": {"value": 40, "from": ["P1"]}}}, citation={"supported": [1]})
+    graph(scripted, sheets.write(tmp_path / "docs", {"a.md": text})).invoke({"ask": "The facts", "columns": ["fee"]})
+    assert "From May it is $55." in str(scripted.prompts("citation"))
