@@ -76,7 +76,7 @@ def _list(kind, items):
     return _record(kind, struct.pack("<I", len(items))) + b"".join(items) + _record(kind + 1)
 
 
-def xlsb(rows, hidden=False):
+def xlsb(rows, hidden=False, row_flags=()):
     """A cell is a text, or a number with its format: a text, or the id of a built-in one."""
     formats = [0, *dict.fromkeys(cell[1] for row in rows for cell in row if not isinstance(cell, str))]
     ids = [164 + n if isinstance(code, str) else code for n, code in enumerate(formats)]
@@ -84,7 +84,7 @@ def xlsb(rows, hidden=False):
     styles = _list(615, own) + _list(617, [_record(47, struct.pack("<HH12x", 0, n)) for n in ids])
     cells = b""
     for number, row in enumerate(rows):
-        cells += _record(0, struct.pack("<IIH7x", number, 0, 300))
+        cells += _record(0, struct.pack("<IIHxB5x", number, 0, 300, dict(row_flags).get(number, 0)))
         for column, cell in enumerate(row):
             if isinstance(cell, str):
                 cells += _record(6, struct.pack("<II", column, 0) + _text(cell))

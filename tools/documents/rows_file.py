@@ -24,11 +24,11 @@ _NO_NAME = re.compile(r"\W*|\(.*\)|\[.*\]|units?|einheit|unité|unidad|单位|�
 def read_rows(path: Path, tell: Callable[[str], None] = lambda _: None) -> list[dict[str, str]]:
     """Each row by the names of its columns. Empty rows and columns, and a title above the names, are left out.
 
-    So are totals, and a line of units joins the names. `tell` is given a sentence on each of those.
+    So are totals and what is hidden, and a line of units joins the names. `tell` is given a sentence on each of those.
     """
     check_readable(suffix := path.suffix.lower(), path.stat().st_size)
     if suffix in (".xlsx", ".xlsm"):
-        rows = _only_sheet(path.read_bytes())
+        rows = _only_sheet(path.read_bytes(), tell)
     else:
         rows = _filled(delimited_rows(decode(path.read_bytes())[0], strict=True))
     header, *records = _without_titles(rows) or [[]]
@@ -62,8 +62,11 @@ def _units(records: Rows) -> list[str]:
     return units if any(has_words) and any(units) and names_nothing and not has_figures else []
 
 
-def _only_sheet(data: bytes) -> Rows:
-    sheets = {title: filled for title, rows in open_workbook(data).sheets.items() if (filled := _filled(rows))}
+def _only_sheet(data: bytes, tell: Callable[[str], None]) -> Rows:
+    workbook = open_workbook(data, with_comments=False)
+    for part in workbook.unread:
+        tell(f"Not read: {part}")
+    sheets = {title: filled for title, rows in workbook.sheets.items() if (filled := _filled(rows))}
     if len(sheets) > 1:
         raise Unreadable(f"it has several sheets ({', '.join(sheets)}): hide all but one, or save that one as CSV")
     rows = next(iter(sheets.values()), Rows())

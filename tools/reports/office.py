@@ -14,7 +14,8 @@ from .blocks import Block, Run
 
 def office_blocks(data: bytes, kind: anydoc.Format) -> list[Block]:
     with open_package(data, kind.upper()) as package:
-        document = anydoc.to_document((repaired_docx if kind == "docx" else repaired_open_document)(package), kind)
+        repaired = repaired_docx(package) if kind == "docx" else repaired_open_document(package, [])
+        document = anydoc.to_document(repaired, kind)
     reader = _Reader({note.id: f"[^{number}]" for number, note in enumerate(document.notes, 1)})
     notes = [
         Block("paragraph", [[Run(f"{reader.note_marks[note.id]}: "), *reader.running_on(note.blocks)]])

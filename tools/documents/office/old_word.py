@@ -13,12 +13,15 @@ from itertools import pairwise
 from typing import Any, cast
 
 from ..symbols import in_font, is_symbol_font
+from .pictures import large_pictures
 
 _RTF_TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]++)(?P<number>-?\d{1,10})? ?|\\'(?P<code>[0-9a-fA-F]{2})"
     rb"|\\.|[{}]|[\r\n]++|(?P<text>[^\\{}\r\n]++)",
     re.DOTALL,
 )
+_RTF_PICTURE = re.compile(rb"(nonshppict\s*)?\{\\pict(.{0,4000}?)[0-9a-fA-F]{32}", re.DOTALL)
+_TWIP = 2.54 / 1440  # in centimetres
 _RTF_FONT = re.compile(rb"\{\\f(\d+)(?:\\\w++ ?|\{[^{}]{0,200}\})*+([^\\{};]{1,60})")
 _RTF_SYMBOL_FIELD = re.compile(
     rb'\{\\field\{\\\*\\fldinst[^"]{0,200}?SYMBOL (\d+) \\\\f "([^"]{1,40})"'
@@ -70,6 +73,20 @@ def repaired_rtf(data: bytes) -> bytes:
     return b"".join(pieces)
 
 
+def unread_in_rtf(data: bytes) -> list[str]:
+    """A picture is often followed by a copy for older readers, which is not counted."""
+    headers = (found[1] for found in _RTF_PICTURE.findall(data) if not found[0])
+    shapes = ({name: int(n) for name, n in re.findall(rb"\\pic([a-z]+)(\d{1,9})", header)} for header in headers)
+    sizes = (
+        (
+            shape.get(b"wgoal", 0) * shape.get(b"scalex", 100) / 100 * _TWIP,
+            shape.get(b"hgoal", 0) * shape.get(b"scaley", 100) / 100 * _TWIP,
+        )
+        for shape in shapes
+    )
+    return [*(["comments: save it as DOCX"] if b"\\*\\annotation" in data else []), *large_pictures(sizes)]
+
+
 def _rtf_text(text: str) -> bytes:
     return b"{\\uc1" + b"".join(b"\\u%d?" % _signed(ord(character)) for character in text) + b"}"
 
@@ -81,6 +98,8 @@ def _signed(code: int) -> int:
 # Names and places are those of the specification [MS-DOC].
 _DELETED, _STRUCK, _DOUBLE_STRUCK, _SCRIPT, _SYMBOL, _FONT = 0x0800, 0x0837, 0x2A53, 0x2A48, 0x6A09, 0x4A4F
 _FLAGS_AT, _RUN_PAGES_AT, _FONTS_AT, _PIECES_AT = 0x0A, 0xFA, 0x112, 0x1A2
+_STORY_LENGTHS_AT = {"comments": 0x5C, "text boxes": 0x64}
+_PICTURE_HEADER = re.compile(rb"\x44\0[\x64\x66]\0.{20}(.{8})", re.DOTALL)
 _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, 0, 3)
 _PAGE_BYTES = 512
 _ONE_BYTE_TEXT = 0x40000000
@@ -121,6 +140,18 @@ def repaired_doc(data: bytes) -> bytes:
             struct.pack_into("<H", word, properties[_SCRIPT][1], _STRUCK)
     container.write_stream("WordDocument", bytes(word))
     return file.getvalue()
+
+
+def unread_in_doc(data: bytes) -> list[str]:
+    import olefile
+
+    container = cast("Any", olefile.OleFileIO(io.BytesIO(data)))
+    word: bytes = container.openstream("WordDocument").read()
+    pictures: bytes = container.openstream("Data").read() if container.exists("Data") else b""
+    shapes = (struct.unpack("<4H", found) for found in _PICTURE_HEADER.findall(pictures))
+    sizes = ((width * x / 1000 * _TWIP, height * y / 1000 * _TWIP) for width, height, x, y in shapes)
+    stories = [f"{name}: save it as DOCX" for name, at in _STORY_LENGTHS_AT.items() if any(word[at : at + 4])]
+    return [*stories, *large_pictures(sizes)]
 
 
 def _runs(word: bytearray, pages: bytes) -> Iterator[tuple[int, int, dict[int, tuple[bytes, int]]]]:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ..document import ParsedFile, Unreadable
 from ..symbols import raised
+from .hidden import Hidden
 from .package import refuse_encrypted, unless_damaged
 from .workbook import Workbook, shown, with_merged
 
@@ -31,8 +32,20 @@ def read_xls(data: bytes) -> ParsedFile:
                 unread.append(f"sheet {sheet.name} is hidden")
                 continue
             merged = [(left + 1, top + 1, right, bottom) for top, bottom, left, right in sheet.merged_cells]
-            sheets[sheet.name] = list(with_merged((list(_row(sheet, row)) for row in range(sheet.nrows)), merged))
+            rows = with_merged((list(_row(sheet, row)) for row in range(sheet.nrows)), merged)
+            comments = {place: note.text for place, note in sheet.cell_note_map.items()}
+            sheets[sheet.name] = (hidden := _hidden(sheet)).visible(rows, comments)
+            unread += hidden.named(sheet.name)
     return Workbook("", sheets, unread).as_document()
+
+
+def _hidden(sheet: Any) -> Hidden:
+    """xlrd tells only whether a sheet has a filter, so on such a sheet every row is read."""
+    rows, columns = (
+        {place for place, line in lines.items() if line.hidden and not line.outline_level}
+        for lines in (sheet.rowinfo_map, sheet.colinfo_map)
+    )
+    return Hidden(set() if ("_filterdatabase", sheet.number) in sheet.book.name_and_scope_map else rows, columns)
 
 
 def _row(sheet: Any, row: int) -> Iterator[str]:

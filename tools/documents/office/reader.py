@@ -9,18 +9,14 @@ import anydoc
 from ..document import ParsedFile, Unreadable, from_pages, one_line
 from .markdown import MarkdownWriter
 from .old_slides import OldSlides
-from .old_word import repaired_doc, repaired_rtf
+from .old_word import repaired_doc, repaired_rtf, unread_in_doc, unread_in_rtf
 from .package import Package, open_package, unless_damaged
+from .pictures import unread_drawings
 from .repairs import HAS_PICTURE, NEW_SLIDE, repaired_docx, repaired_open_document, repaired_pptx
 from .unrounding import hidden_sheets, repaired_xlsb
 
-_PACKAGE_REPAIRS = {"docx": repaired_docx, "pptx": repaired_pptx, "xlsx": repaired_xlsb} | dict.fromkeys(
-    ("odt", "odp", "ods"), repaired_open_document
-)
-_OLD_WORD_REPAIRS = {"doc": repaired_doc, "rtf": repaired_rtf}
+_OLD_WORD = {"doc": (repaired_doc, unread_in_doc), "rtf": (repaired_rtf, unread_in_rtf)}
 _SLIDE_START = re.compile(f"(?:#+ )?{NEW_SLIDE}")
-_PICTURE_SIZE = re.compile(r'<pic:spPr\b.{0,200}?<a:ext cx="(\d+)" cy="(\d+)"', re.DOTALL)
-_PAGE_SIZED = 14 * 360_000  # 14 cm each way
 _MARGINS = {"word/header": "Page header", "word/footer": "Page footer"}
 
 
@@ -28,18 +24,16 @@ def read_office(data: bytes, kind: anydoc.Format) -> ParsedFile:
     """To anydoc, XLSB is of the kind "xlsx"."""
     name = "XLSB" if kind == "xlsx" else kind.upper()
     title, margins, unread = "", list[str](), list[str]()
-    if kind in _PACKAGE_REPAIRS:
+    if kind not in (*_OLD_WORD, "ppt"):
         with open_package(data, name) as package:
             title, margins = package.title(), list(dict.fromkeys(_margins(package)))
-            if scans := sum(
-                min(map(int, size)) > _PAGE_SIZED for size in _PICTURE_SIZE.findall(package.text("word/document.xml"))
-            ):
-                unread.append(f"pictures that fill a page, which may be scans: {scans}")
+            unread += unread_drawings(package)
             unread += (f"sheet {sheet} is hidden" for sheet in hidden_sheets(package) if kind in ("xlsx", "ods"))
-            data = _PACKAGE_REPAIRS[kind](package)
+            data = _repaired(package, kind, unread)
     with unless_damaged(name):
-        if kind in _OLD_WORD_REPAIRS:
-            data = _OLD_WORD_REPAIRS[kind](data)
+        if kind in _OLD_WORD:
+            repaired, unread_in = _OLD_WORD[kind]
+            data, unread = repaired(data), unread_in(data)
         if slides := OldSlides(data) if kind == "ppt" else None:
             data = slides.data
             unread += [] if slides.is_whole else ["some raised or lowered text is set on the line: save it as PPTX"]
@@ -50,13 +44,20 @@ def read_office(data: bytes, kind: anydoc.Format) -> ParsedFile:
             raise Unreadable("encrypted: save a copy without the password") from error
         except anydoc.ResourceLimitError as error:
             raise Unreadable(f"too large: {error}") from error
-        writer = MarkdownWriter(
-            document, is_spreadsheet=kind in ("xlsx", "ods"), struck_means_raised=kind in _OLD_WORD_REPAIRS
-        )
+        writer = MarkdownWriter(document, is_spreadsheet=kind in ("xlsx", "ods"), struck_means_raised=kind in _OLD_WORD)
         text = "\n\n".join([slides.restored(writer.text()) if slides else writer.text(), *margins])
     pages = _SLIDE_START.split(text)[1:] or [text]
     unread += [f"slide {number} is a picture" for number, page in enumerate(pages, 1) if page.strip() == HAS_PICTURE]
-    return replace(from_pages(title, (page.removeprefix(HAS_PICTURE) for page in pages)), unread=tuple(unread))
+    return replace(
+        from_pages(title, (page.removeprefix(HAS_PICTURE) for page in pages)), unread=tuple(dict.fromkeys(unread))
+    )
+
+
+def _repaired(package: Package, kind: anydoc.Format, unread: list[str]) -> bytes:
+    """What a repair leaves out, it adds to `unread`."""
+    if kind in ("docx", "pptx"):
+        return repaired_docx(package) if kind == "docx" else repaired_pptx(package)
+    return repaired_xlsb(package, unread) if kind == "xlsx" else repaired_open_document(package, unread)
 
 
 def _margins(package: Package) -> Iterator[str]:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from ..symbols import in_font, is_symbol_font, lowered, tick_box
 from .markdown import END_RAISE, RAISE
+from .open_sheet import COMMENT, comment_in
 from .package import Package, attribute
 from .unrounding import with_true_cells
 
@@ -100,7 +101,7 @@ def repaired_pptx(package: Package) -> bytes:
     return package.edited(_SLIDE_PART, part)
 
 
-def repaired_open_document(package: Package) -> bytes:
+def repaired_open_document(package: Package, unread: list[str]) -> bytes:
     declared = _OPEN_STYLE.findall(all_xml := package.text("styles.xml") + package.text("content.xml"))
     styles = {attribute(style, "style:name"): style for style in declared}
 
@@ -117,7 +118,9 @@ def repaired_open_document(package: Package) -> bytes:
 
     def part(_name: str, xml: str) -> str:
         xml = _OPEN_PAGE.sub(page, _OPEN_SPAN.sub(span, xml))
-        return with_true_cells(xml, styles, all_xml) if "<office:spreadsheet" in xml else xml
+        if "<office:spreadsheet" in xml:
+            return with_true_cells(xml, styles, all_xml, unread)
+        return COMMENT.sub(lambda found: f" {comment_in(found[0])} ", xml)
 
     return package.edited(re.compile(r"content\.xml"), part)
 

@@ -5,8 +5,9 @@ import re
 import struct
 from collections.abc import Iterator, Mapping
 
+from .open_sheet import as_seen
 from .package import Package, attribute
-from .workbook import unrounded_format
+from .workbook import MOST_COLUMNS, unrounded_format
 
 _OPEN_PART = re.compile(
     r"<table:(table|table-column|table-row|covered-table-cell|table-cell)(?=[ />])([^<>]*)>"
@@ -18,10 +19,12 @@ _OPEN_FORMAT = re.compile(r"<number:\w+-style\b((?:[^<]++|<(?!/?number:\w+-style
 _OPEN_VALUE = re.compile(r'office:[\w-]+="[^"]*"')
 _LAST_PARAGRAPH = re.compile(r"<text:p(?: [^<>]*)?>((?:[^<]++|<(?!/?text:p\b))*+)</text:p>\s*$")
 _ONE_NUMBER = re.compile(r"(\D*?)([.,]?\d(?:[\d.,'’\s]*\d)?(?:E[-+]?\d+)?)(\D*|\s*[^\W\d]\S*)")
-_MOST_COLUMNS = 16_384
 
 # Record types and built-in formats, as [MS-XLSB] numbers them.
 _FORMAT, _CELL_STYLE, _SHEET, _START_OF_STYLES = 44, 47, 156, 278
+_ROW, _COLUMNS, _FILTER = 0, 60, 163
+# The byte and the bit that hide it, and the byte that has its depth in groups.
+_HIDDEN_BITS = {_ROW: (11, 16, 11), _COLUMNS: (16, 1, 17)}
 _PLAIN_NUMBERS, _PERCENTAGES = (1, 2, 3, 4, 11, 37, 38, 39, 40, 48), (9, 10)
 
 
@@ -44,8 +47,8 @@ def _hidden_open_sheets(xml: str) -> list[str]:
     )
 
 
-def with_true_cells(xml: str, styles: Mapping[str, str], all_xml: str) -> str:
-    """An ODS file's XML with its numbers unrounded, and without hidden sheets and struck-out cells."""
+def with_true_cells(xml: str, styles: Mapping[str, str], all_xml: str, unread: list[str]) -> str:
+    """An ODS file's XML with its numbers unrounded, and without what is hidden or struck out."""
     for sheet in _hidden_open_sheets(xml):
         xml = xml.replace(sheet, "")
     formats = {attribute(found, "style:name"): found for found in _OPEN_FORMAT.findall(all_xml)}
@@ -54,13 +57,11 @@ def with_true_cells(xml: str, styles: Mapping[str, str], all_xml: str) -> str:
     def part(found: re.Match[str]) -> str:
         nonlocal of_columns, of_row, column
         kind, own, content = found[1], found[2], found[3] or ""
-        count = min(int(attribute(own, "table:number-columns-repeated") or 1), _MOST_COLUMNS)
+        count = min(int(attribute(own, "table:number-columns-repeated") or 1), MOST_COLUMNS)
         if kind == "table":
             of_columns = []
         elif kind == "table-column":
-            of_columns += [attribute(own, "table:default-cell-style-name")] * min(
-                count, _MOST_COLUMNS - len(of_columns)
-            )
+            of_columns += [attribute(own, "table:default-cell-style-name")] * min(count, MOST_COLUMNS - len(of_columns))
         elif kind == "table-row":
             of_row, column = attribute(own, "table:default-cell-style-name"), 0
         else:
@@ -77,7 +78,7 @@ def with_true_cells(xml: str, styles: Mapping[str, str], all_xml: str) -> str:
                 return f"<table:{kind}{own}>{content[: shown.start()]}<text:p>{text}</text:p>"
         return found[0]
 
-    return _OPEN_PART.sub(part, xml)
+    return _OPEN_SHEET.sub(lambda sheet: as_seen(sheet[0], unread), _OPEN_PART.sub(part, xml))
 
 
 def _in_place_of(shown: str, value: float) -> str:
@@ -90,14 +91,32 @@ def _in_place_of(shown: str, value: float) -> str:
     return f"{before}{abs(value):0{len(digits) if digits.isdecimal() else 1}.15g}{after}"
 
 
-def repaired_xlsb(package: Package) -> bytes:
-    def styles(_name: str, text: str) -> str:
-        records = _unrounded_styles(text.encode(errors="surrogateescape"))
+def repaired_xlsb(package: Package, unread: list[str]) -> bytes:
+    tables = (package.read(name) for name in package.names if name.startswith("xl/tables/table"))
+    has_filter = any(kind == _FILTER for table in tables for kind, _ in _records(table))
+    unread += ["comments: save it as XLSX"] if any(name.startswith("xl/comments") for name in package.names) else []
+
+    def part(name: str, text: str) -> str:
+        data = text.encode(errors="surrogateescape")
+        records = _unrounded_styles(data) if name == "xl/styles.bin" else _unfolded(data, has_filter, unread)
         return b"".join(_small(kind) + _small(len(body)) + body for kind, body in records).decode(
             errors="surrogateescape"
         )
 
-    return package.edited(re.compile(r"xl/styles\.bin"), styles)
+    return package.edited(re.compile(r"xl/(?:styles|worksheets/sheet\d+)\.bin"), part)
+
+
+def _unfolded(sheet: bytes, has_filter: bool, unread: list[str]) -> Iterator[tuple[int, bytes]]:
+    """anydoc leaves out every row and column that is out of view, those in a group or under a filter too."""
+    has_filter = has_filter or any(kind == _FILTER for kind, _ in _records(sheet))
+    for kind, body in _records(sheet):
+        if kind in _HIDDEN_BITS and body[(bits := _HIDDEN_BITS[kind])[0]] & bits[1]:
+            at, hidden, level_at = bits
+            if body[level_at] & 7 or (has_filter and kind == _ROW):
+                yield kind, body[:at] + bytes([body[at] ^ hidden]) + body[at + 1 :]
+                continue
+            unread.append("hidden rows" if kind == _ROW else "hidden columns")
+        yield kind, body
 
 
 def _unrounded_styles(data: bytes) -> Iterator[tuple[int, bytes]]:

@@ -7,7 +7,7 @@ import io
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from functools import lru_cache
@@ -18,7 +18,9 @@ from ..grid import Continued
 from ..limits import MAX_CELLS
 from ..symbols import raised
 from ..tables import table_text
-from .package import Package, open_package
+from .hidden import Hidden
+from .package import Package, attribute, open_package
+from .pictures import unread_drawings
 
 _HOLDS_TEXT = re.compile(r"xl/(?:sharedStrings|worksheets/[^/]+)\.xml")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
@@ -27,7 +29,13 @@ _EMPTY_TEXT_RESULT = re.compile(rb't="str"[^<>]*><f[^<>]*>[^<]*</f>(?:<v\s*/>|<v
 _RAISED_RUN = re.compile(r'(<vertAlign val="superscript"\s*/>(?:<(?!t[ >]|/r>)[^<>]*>)*+<t(?: [^<>]*)?>)([^<&]+)')
 _FORMAT_TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|General|[0#?][0#?,./]*(?:E[-+]0+)?|.', re.IGNORECASE)
 _CONDITION = re.compile(r"\[(<=?|>=?)(-?[\d.]+)\]")
+_HIDDEN = re.compile(r'<(?:\w+:)?(row|col)( (?=[^<>]*\bhidden="(?:1|true)")[^<>]*)')
+_FILTER = re.compile(r'autoFilter ref="[A-Z]+(\d+):[A-Z]+(\d+)"[^<>]*>\s*<(?:\w+:)?filterColumn')
+# Excel keeps each thread as a plain comment too, after a notice for its older versions.
+_THREAD_NOTICE = re.compile(r"\A\[.*?linkid=870924", re.DOTALL)
 _WIDEST_MERGE = 200
+MOST_COLUMNS = 16_384
+_TOO_LARGE = f"too large: a sheet is over the limit of {MAX_CELLS:,} cells"
 
 Area = tuple[int, int, int, int]
 
@@ -49,7 +57,7 @@ def read_xlsx(data: bytes) -> ParsedFile:
     return open_workbook(data).as_document()
 
 
-def open_workbook(data: bytes) -> Workbook:
+def open_workbook(data: bytes, *, with_comments: bool = True) -> Workbook:
     try:
         from openpyxl import load_workbook
         from openpyxl.utils import range_boundaries
@@ -65,12 +73,15 @@ def open_workbook(data: bytes) -> Workbook:
             if sheet.sheet_state != "visible":
                 unread.append(f"sheet {sheet.title} is hidden")
                 continue
-            xml = package.read(parts[sheet.title])
+            xml = package.read(part := parts[sheet.title])
             merged: list[Any] = [range_boundaries(area.decode()) for area in _MERGED.findall(xml)]
-            sheets[sheet.title] = list(with_merged(_rows(sheet), merged))
+            hidden = _hidden(xml.decode(errors="replace"), map(package.text, _linked(package, part, "table")))
+            comments = dict(_comments(package, part)) if with_comments else {}
+            sheets[sheet.title] = hidden.visible(with_merged(_rows(sheet), merged), comments)
+            unread += hidden.named(sheet.title)
             if missing := len(_NEVER_COMPUTED.findall(xml)) - len(_EMPTY_TEXT_RESULT.findall(xml)):
                 unread.append(f"sheet {sheet.title} has formulas that were never computed: {missing}")
-        return Workbook(package.title(), sheets, unread)
+        return Workbook(package.title(), sheets, [*unread, *unread_drawings(package)])
 
 
 def _sheet_parts(package: Package) -> dict[str, str]:
@@ -83,6 +94,40 @@ def _sheet_parts(package: Package) -> dict[str, str]:
     }
 
 
+def _linked(package: Package, part: str, kind: str) -> list[str]:
+    folder, name = posixpath.split(part)
+    links = package.part(path) if (path := f"{folder}/_rels/{name}.rels") in package.names else ()
+    targets = (link.attrib["Target"] for link in links if link.attrib["Type"].endswith(f"/{kind}"))
+    paths = (posixpath.normpath(posixpath.join(folder, target)).lstrip("/") for target in targets)
+    return [path for path in paths if path in package.names]
+
+
+def _hidden(xml: str, tables: Iterable[str]) -> Hidden:
+    hidden = Hidden()
+    filters = [(int(top), int(bottom)) for part in (xml, *tables) for top, bottom in _FILTER.findall(part)]
+    # An advanced filter says only that it is on.
+    is_all_filtered = not filters and attribute(xml, "filterMode") in ("1", "true")
+    for kind, own in _HIDDEN.findall(xml):
+        if attribute(own, "outlineLevel").strip("0"):
+            continue
+        if kind == "col":
+            hidden.columns.update(range(int(attribute(own, "min")) - 1, min(int(attribute(own, "max")), MOST_COLUMNS)))
+        elif (row := int(attribute(own, " r") or 0)) and not (is_all_filtered or any(a < row <= b for a, b in filters)):
+            hidden.rows.add(row - 1)
+    return hidden
+
+
+def _comments(package: Package, part: str) -> Iterator[tuple[tuple[int, int], str]]:
+    from openpyxl.utils import coordinate_to_tuple
+
+    cells = 0
+    for comment in (one for name in _linked(package, part, "comments") for one in package.part(name).iter("comment")):
+        row, column = coordinate_to_tuple(comment.attrib["ref"].partition(":")[0])
+        if max(row, cells := cells + column) > MAX_CELLS:
+            raise Unreadable(_TOO_LARGE)
+        yield (row - 1, column - 1), _THREAD_NOTICE.sub("", "".join(text.text or "" for text in comment.iter("t")))
+
+
 def _with_exponents(_name: str, xml: str) -> str:
     return _RAISED_RUN.sub(lambda run: run[1] + raised(run[2]), xml)
 
@@ -93,7 +138,7 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
     for row in sheet.iter_rows():
         cells += len(row)
         if cells > MAX_CELLS:
-            raise Unreadable(f"too large: a sheet is over the limit of {MAX_CELLS:,} cells")
+            raise Unreadable(_TOO_LARGE)
         yield ["" if cell.value is None or cell.font.strike else shown(cell.value, cell.number_format) for cell in row]
 
 

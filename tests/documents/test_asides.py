@@ -1,0 +1,65 @@
+"""Comments, pictures and what is hidden are read, or else named."""
+
+import io
+from pathlib import Path
+
+import openpyxl
+import pytest
+from openpyxl.drawing.image import Image
+from openpyxl.worksheet.table import Table
+from PIL import Image as Picture
+
+from fanfold.tools.documents import parse_document, parse_file
+from fanfold.tools.documents.rows_file import read_rows
+from tests.documents.containers import xlsb
+
+FIXTURES = Path(__file__).parent / "fixtures"
+HIDDEN = ("sheet Fees has hidden rows: 3", "sheet Fees has hidden columns: C")
+PICTURE = "large pictures, which may hold text: 1"
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_what_is_hidden_is_named_and_what_is_filtered_or_grouped_is_read(kind):
+    document = parse_file(FIXTURES / f"aside.{kind}")
+    rows = ["| Anna | $40 (comment: Corrected to 55) | Oslo |", "| Grouped | $60 | Moss |", "| Dan | $70 | Bodø |"]
+    assert "\n".join(["| Name | Fee | Town |", "|---|---|---|", *rows]) in document.text
+    assert ("Filtered" in document.text, "Hidden" in document.text, document.unread) == (True, False, HIDDEN)
+
+
+def test_in_xlsb_too():
+    hidden, grouped = 16, 17
+    rows = [["Name", "Town"], ["Hidden", "Oslo"], ["Grouped", "Moss"]]
+    document = parse_document(xlsb(rows, row_flags={1: hidden, 2: grouped}), "a.xlsb")
+    assert ("Grouped" in document.text, "Hidden" in document.text, document.unread) == (True, False, ("hidden rows",))
+
+
+def test_a_rows_file_keeps_what_its_table_filters_and_tells_what_is_hidden(tmp_path):
+    sheet = (book := openpyxl.load_workbook(FIXTURES / "aside.xlsx"))["Fees"]
+    del book["Towns"]
+    book.save(path := tmp_path / "rows.xlsx")
+    rows = read_rows(path, (told := []).append)
+    assert (rows[0], len(rows)) == ({"Name": "Anna", "Fee": "$40", "Town": "Oslo"}, 3)
+    assert told == [f"Not read: {part}" for part in HIDDEN]
+    table = Table(displayName="Fees", ref="A1:D5", autoFilter=openpyxl.worksheet.filters.AutoFilter(ref="A1:D5"))
+    table.autoFilter.add_filter_column(0, ["Anna", "Dan"])
+    sheet.add_table(table)
+    book.save(path)
+    assert len(read_rows(path)) == 4
+
+
+@pytest.mark.parametrize("kind", ["docx", "odt", "rtf", "doc"])
+def test_a_large_picture_is_named_but_no_logo_or_banner(kind):
+    document = parse_file(FIXTURES / f"aside.{kind}")
+    stories = ("comments: save it as DOCX", "text boxes: save it as DOCX") if kind == "doc" else ()
+    assert document.unread == (*stories, *(["comments: save it as DOCX"] if kind == "rtf" else ()), PICTURE)
+    assert ("Corrected to 55" in document.text) == (kind in ("docx", "odt"))
+
+
+def test_a_picture_on_a_sheet_is_named():
+    book = openpyxl.Workbook()
+    book.active.append(["Fees"])
+    for size in ((900, 300), (120, 60)):
+        Picture.new("1", size).save(picture := io.BytesIO(), "png")
+        book.active.add_image(Image(picture), "B2")
+    book.save(file := io.BytesIO())
+    assert parse_document(file.getvalue(), "a.xlsx").unread == (PICTURE,)
