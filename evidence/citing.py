@@ -2,8 +2,9 @@
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import NotRequired
 
 from typing_extensions import TypedDict
@@ -12,11 +13,12 @@ from ..runtime.language import translate
 from .corrections import CELL_BORDER
 from .doubts import shared_wording
 from .drafts import Draft
+from .findings import Finding, passages_of
 from .markdown import ClaimSpan, Unmarker, escape_text
 from .marking import Marked, marks_of
 from .passages import Passage, locator, where
 from .quotes import MOST_QUOTES, Quote, quotes_for
-from .statements import RECALLED
+from .statements import RECALLED, Statement
 from .urls import markdown_url, url_key
 from .verdicts import FLAGGED, Ruling, Verdict
 
@@ -69,25 +71,39 @@ class CitedReport:
     sources: list[CitedSource]
 
 
-def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "", language: str = "en") -> CitedReport:
-    """The writer's marks give way to numbered ones. `notice` is a paragraph for the top, under the title."""
+def cite(
+    draft: Draft,
+    rulings: Sequence[Ruling | None],
+    notice: str = "",
+    language: str = "en",
+    findings: Mapping[int, Finding] | None = None,
+) -> CitedReport:
+    """The writer's marks give way to numbered ones. `notice` is a paragraph for the top, under the title.
+
+    With the `findings` that its ids stand for, a table's header keeps its marks, in place of its rows.
+    """
     unmarked, references = Unmarker(draft.text), _References()
     has_ids = any(claim.is_cited for claim in draft.statements)
-    ruled = [
-        (span, ruling, has_ids and ruling.verdict == "derived" and not claim.is_cited)
-        for span, claim, ruling in zip(draft.spans, draft.statements, rulings, strict=True)
-        if ruling
-    ]
+    ruled = [one for one in zip(draft.spans, draft.statements, rulings, strict=True) if one[2] or one[0].is_header]
+
+    def is_own(claim: Statement, ruling: Ruling) -> bool:
+        return has_ids and ruling.verdict == "derived" and not claim.is_cited
+
     # Sources are numbered in the order in which the reader meets their marks, which a conclusion seldom has.
     citations = {
         span.start: references.cite(quotes_of((ruling.corrected or span).text, ruling))
-        for span, ruling, _ in sorted(ruled, key=lambda one: one[2])
+        for late in (False, True)
+        for span, claim, ruling in ruled
+        if ruling and is_own(claim, ruling) == late
     }
-    marked = [
-        Marked(span, frozenset(one["source"] for one in citations[span.start]), ruling.verdict in FLAGGED, is_own)
-        for span, ruling, is_own in ruled
-    ]
-    after_claims, under_tables = marks_of(marked, draft.text)
+
+    def marked(span: ClaimSpan, claim: Statement, ruling: Ruling | None) -> Marked:
+        if not ruling:
+            return Marked(span, references.known(passages_of(claim.ids, findings or {})), False, False, is_label=True)
+        sources = frozenset(one["source"] for one in citations[span.start])
+        return Marked(span, sources, ruling.verdict in FLAGGED, is_own(claim, ruling))
+
+    after_claims, under_tables = marks_of([*starmap(marked, ruled)], draft.text)
     table_ends = deque(under_tables)
 
     def translated(text: str) -> str:
@@ -101,8 +117,13 @@ def cite(draft: Draft, rulings: Sequence[Ruling | None], notice: str = "", langu
         return translated("".join([*parts, unmarked.until(place)]))
 
     parts, length, claims = list[str](), 0, list[Claim]()
-    for (span, ruling, _), marks in zip(ruled, after_claims, strict=True):
-        before, words, final = text_until(span.start), unmarked.until(span.end), ruling.corrected or span
+    for (span, _, ruling), marks in zip(ruled, after_claims, strict=True):
+        before, words = text_until(span.start), unmarked.until(span.end)
+        if not ruling:
+            parts.append(before + with_ending(translated(words), span, marks, draft.text))
+            length += len(parts[-1])
+            continue
+        final = ruling.corrected or span
         words = ruling.corrected.markdown if ruling.corrected else words
         is_labelled = ruling.verdict == "unsourced" and RECALLED in words
         ending = " ".join(filter(None, (marks, "" if is_labelled else flag(ruling))))
@@ -215,12 +236,20 @@ class _References:
                 citations.append(Citation(source=number, url=locator(passage), quote=""))
         return citations
 
+    def known(self, passages: Sequence[Passage]) -> frozenset[int]:
+        """The numbers of those that some claim cites."""
+        return frozenset(self._numbers[key] for key in map(_source_key, passages) if key in self._numbers)
+
     def _number(self, passage: Passage) -> int:
-        place = where(passage) if passage["page"] or passage.get("code") else ""
-        number = self._numbers.setdefault((url_key(passage["url"]), place), len(self.sources) + 1)
+        _, place = key = _source_key(passage)
+        number = self._numbers.setdefault(key, len(self.sources) + 1)
         if number > len(self.sources):
             url, title = (
                 (locator(passage), f"{passage['title']}, {place}") if place else (passage["url"], passage["title"])
             )
             self.sources.append(CitedSource(url=url, title=title, retrieved=passage["retrieved"]))
         return number
+
+
+def _source_key(passage: Passage) -> tuple[str, str]:
+    return url_key(passage["url"]), where(passage) if passage["page"] or passage.get("code") else ""

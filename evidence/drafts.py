@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,6 @@ from .statements import Statement, statement_at
 from .urls import url_key
 
 _FINDING_ID = re.compile(r"F?(\d{1,6})", re.IGNORECASE)
-_ABOVE_A_RULE = re.compile(r"[^\n]*\n[ >|:]*-[-|: \r]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,15 @@ def read_draft(text: str, findings: Iterable[Finding]) -> Draft:
         claim, between = statements[place], text[spans[place].end : spans[place + 1].start]
         if claim.factual and not claim.ids and claim.kind == "sentence" and "\n" not in between:
             statements[place] = replace(claim, ids=statements[place + 1].ids, suggested=True)
-    return Draft(text, spans, [*_with_headers_ids(statements, spans, text)], len(removed))
+    return Draft(text, spans, [*_under_their_headers(statements, spans)], len(removed))
 
 
-def _with_headers_ids(statements: Sequence[Statement], spans: Sequence[ClaimSpan], text: str) -> Iterator[Statement]:
-    """Ids in a table's header are meant for its rows."""
-    of_header: list[int] = []
-    end = 0
+def _under_their_headers(statements: Sequence[Statement], spans: Sequence[ClaimSpan]) -> Iterator[Statement]:
+    """Ids in a table's header are meant for its rows, so they do not make a claim of the header."""
+    headers: defaultdict[int | None, list[int]] = defaultdict(list)
     for claim, span in zip(statements, spans, strict=True):
-        if claim.kind != "row" or text.count("\n", end, span.start) > (2 if _ABOVE_A_RULE.match(text, end) else 1):
-            of_header = []
-        end = span.end
-        if claim.kind == "row" and claim.ids and _ABOVE_A_RULE.match(text, end):
-            of_header = [*of_header, *claim.ids]
-            yield replace(claim, ids=[], factual=False)
+        if span.is_header and claim.ids:
+            headers[span.table] += claim.ids
+            yield replace(claim, factual=False)
         else:
-            yield replace(claim, ids=of_header) if of_header and claim.factual and not claim.ids else claim
+            yield replace(claim, ids=[*claim.ids, *headers[span.table]]) if claim.factual else claim

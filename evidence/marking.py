@@ -1,22 +1,28 @@
 """Which of a report's marks are printed. Every claim keeps its citations, but a mark must tell the reader something."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from .markdown import ClaimSpan
 
 _FEWEST_ROWS = 4
-_MOST_SOURCES_OF_A_TABLE = 2
+_MOST_SOURCES = 2
+_LINES_OF_A_TABLE = re.compile(r"\|[^\r\n]*(?:\r?\n\|[^\r\n]*)*")
 
 
 class Marked(NamedTuple):
-    """`is_own` is for a conclusion that the writer drew and did not cite."""
+    """`is_own` is for a conclusion that the writer drew and did not cite.
+
+    `is_label` is for a part of a table's header that claims nothing, and whose marks stand for the rows.
+    """
 
     span: ClaimSpan
     sources: frozenset[int]
     is_flagged: bool
     is_own: bool
+    is_label: bool = False
 
 
 class Marks(NamedTuple):
@@ -27,7 +33,7 @@ class Marks(NamedTuple):
 
 
 def marks_of(claims: Sequence[Marked], text: str) -> Marks:
-    premises = {source for claim in claims if not claim.is_own for source in claim.sources}
+    premises = {source for claim in claims if not (claim.is_own or claim.is_label) for source in claim.sources}
 
     def needs_marks(claim: Marked) -> bool:
         # They would clutter code, and would pass the writer's conclusion off as a source's.
@@ -35,12 +41,22 @@ def marks_of(claims: Sequence[Marked], text: str) -> Marks:
 
     shown = [claim.sources if needs_marks(claim) else frozenset[int]() for claim in claims]
     under_tables: dict[int, str] = {}
-    for end, rows in _tables(claims, text):
+    for table, places in groupby(range(len(claims)), lambda place: claims[place].span.table):
+        if table is None:
+            continue
+        labels, rows = list[int](), list[int]()
+        for place in places:
+            (labels if claims[place].is_label else rows).append(place)
         sources = frozenset[int]().union(*(shown[row] for row in rows))
-        is_uniform = sum(bool(shown[row]) for row in rows) >= _FEWEST_ROWS and len(sources) <= _MOST_SOURCES_OF_A_TABLE
-        if is_uniform and not any(claims[row].is_flagged for row in rows):
-            under_tables[end] = _written(sources)
-            shown[rows[0] : rows[-1] + 1] = [frozenset[int]()] * len(rows)
+        for label in labels:
+            shown[label] &= sources
+        if not (given := frozenset[int]().union(*(shown[label] for label in labels))):
+            is_uniform = sum(bool(shown[row]) for row in rows) >= _FEWEST_ROWS and len(sources) <= _MOST_SOURCES
+            holds = not any(claims[row].is_flagged for row in rows)
+            if is_uniform and holds and (end := _end_of_table(claims[rows[-1]].span, text)):
+                given, under_tables[end] = sources, _written(sources)
+        for row in rows:
+            shown[row] -= set() if claims[row].is_flagged else given
     for place, (first, second) in enumerate(pairwise(claims)):
         if shown[place] == shown[place + 1] and _run_on(first, second, text):
             shown[place] = frozenset()
@@ -53,26 +69,10 @@ def _run_on(first: Marked, second: Marked, text: str) -> bool:
     return both_hold and not text[first.span.end : second.span.start].strip(" ")
 
 
-def _tables(claims: Sequence[Marked], text: str) -> Iterator[tuple[int, list[int]]]:
-    """The end of each table that stands at the margin, and the places of its claims."""
-    end = 0
-
-    def end_of_table(place: int) -> int | None:
-        nonlocal end
-        span = claims[place].span
-        if span.kind != "row" or not text.startswith("|", text.rfind("\n", 0, span.start) + 1):
-            return None
-        if span.start > end:
-            end = _end_of_line(text, span.end)
-            while text.startswith("\n|", end):
-                end = _end_of_line(text, end + 1)
-        return end
-
-    return ((end, list(rows)) for end, rows in groupby(range(len(claims)), end_of_table) if end)
-
-
-def _end_of_line(text: str, place: int) -> int:
-    return end if (end := text.find("\n", place)) >= 0 else len(text)
+def _end_of_table(row: ClaimSpan, text: str) -> int | None:
+    """None for a table inside a list or a quotation, which a line at the margin would end."""
+    found = _LINES_OF_A_TABLE.match(text, text.rfind("\n", 0, row.start) + 1)
+    return found.end() if found else None
 
 
 def _written(sources: frozenset[int]) -> str:

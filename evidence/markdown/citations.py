@@ -1,5 +1,6 @@
 """What each claim of anyone's report cites."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -35,7 +36,28 @@ def read_citations(markdown: str, *, everything: bool = False) -> list[CitedClai
         elif paragraph.is_heading:
             closing = None
         claims += _last_to_first(paragraph.claims, closing, references)
-    return claims[::-1]
+    return [*_under_their_headers(claims[::-1], everything)]
+
+
+def _under_their_headers(claims: list[CitedClaim], everything: bool) -> Iterator[CitedClaim]:
+    """What a table's header cites is meant for its rows."""
+    headers: defaultdict[int | None, list[CitedClaim]] = defaultdict(list)
+    for claim in claims:
+        if claim.is_header and (claim.urls or claim.unresolved) and not claim.inherited:
+            headers[claim.table].append(claim)
+            if everything:
+                yield replace(claim, factual=False, urls=[], unresolved=[], labels={})
+        elif claim.factual and (lenders := headers.get(claim.table)):
+            cited = lenders if claim.inherited else [claim, *lenders]
+            yield replace(
+                claim,
+                urls=[*dict.fromkeys(url for one in cited for url in one.urls)],
+                unresolved=[*dict.fromkeys(label for one in cited for label in one.unresolved)],
+                labels={url: label for one in cited for url, label in one.labels.items()},
+                inherited=False,
+            )
+        else:
+            yield claim
 
 
 def _last_to_first(

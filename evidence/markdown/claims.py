@@ -38,6 +38,9 @@ class ClaimSpan:
     kind: ClaimKind = field(default="sentence", kw_only=True)
     cells_after: int = field(default=0, kw_only=True)
     """Of a row: how many cells follow the one that holds its marks."""
+    table: int | None = field(default=None, kw_only=True)
+    """Of a row: a number that the rows of one table share."""
+    is_header: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +93,7 @@ def _paragraphs(proses: list[Prose], everything: bool) -> Iterator[Paragraph]:
         return [claim for claim in claims if everything or claim.span.factual]
 
     headers: dict[int, str] = {}
+    table = 0
     for _, group in groupby(proses, key=lambda prose: prose.block.line):
         cells = list(group)
         match cells[0].block.kind:
@@ -103,9 +107,9 @@ def _paragraphs(proses: list[Prose], everything: bool) -> Iterator[Paragraph]:
                 yield Paragraph([_sentence(cells[0], *span) for span in sentence_spans(cells[0])])
             case "header_cell":
                 headers = {cell.block.column: cell.words()[:_MAX_HEADER_LENGTH] for cell in cells}
-                yield Paragraph(wanted(_row(cells, {}, is_header=True)))
+                yield Paragraph(wanted(_row(cells, {}, table := table + 1, is_header=True)))
             case "cell":
-                yield Paragraph(_row(cells, headers))
+                yield Paragraph(_row(cells, headers, table))
             case "code" if everything and cells[0].block.text.strip():
                 yield Paragraph([_code(cells[0].block)])
             case _:
@@ -137,7 +141,7 @@ def _code(block: Block) -> MarkedClaim:
     return MarkedClaim(ClaimSpan(*block.locate(0, len(text)), text, False, kind="code"), [], [])
 
 
-def _row(cells: list[Prose], headers: dict[int, str], *, is_header: bool = False) -> list[MarkedClaim]:
+def _row(cells: list[Prose], headers: dict[int, str], table: int, *, is_header: bool = False) -> list[MarkedClaim]:
     """Each cell with marks ends a claim. Cells after the last such cell belong to its claim."""
     visible = [cell for cell in cells if cell.block.kind != "surplus_cell" and cell.block.text]
     cited = [place + 1 for place, cell in enumerate(visible) if cell.marks and cell.words()]
@@ -163,6 +167,8 @@ def _row(cells: list[Prose], headers: dict[int, str], *, is_header: bool = False
             cells=tuple(values),
             kind="row",
             cells_after=own[-1].block.column - marked.block.column,
+            table=table,
+            is_header=is_header,
         )
         claims.append(MarkedClaim(span, marks, [url for cell in citing for _, url in cell.links]))
     return claims

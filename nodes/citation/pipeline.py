@@ -20,7 +20,8 @@ class Checked:
 
     draft: Draft
     rulings: Sequence[Ruling | None]
-    failure: str | None = None
+    failure: str | None
+    findings: Mapping[int, Finding]
 
     @property
     def notices(self) -> list[Note]:
@@ -33,12 +34,13 @@ class Checked:
         return [Note(kind="links_removed", detail=str(removed))] if removed else []
 
     def cited(self, notice: str, language: str) -> CitedReport:
-        return cite(self.draft, self.rulings, notice, language)
+        return cite(self.draft, self.rulings, notice, language, self.findings)
 
 
 async def check_draft(draft: Draft, findings: Mapping[int, Finding], judge: Judge | None, given: str = "") -> Checked:
     judgements, failure = await judgements_of(draft.statements, findings, judge)
-    return Checked(draft, await compute(rule_on, draft.statements, judgements, findings, given), failure)
+    rulings = await compute(rule_on, draft.statements, judgements, findings, given)
+    return Checked(draft, rulings, failure, findings)
 
 
 async def judgements_of(

@@ -23,7 +23,8 @@ Respond in JSON. If more research is needed:
 {{look_up}}If the findings are enough, or more searching will not help{{done}}
 
 Write what a senior expert would hand to the person who asked, so that they can act on it:
-- Open with a short # title, then the answer itself: a direct verdict, figure or recommendation, and what it hangs on.
+- Open with a short # title, then the answer itself: a direct verdict, figure or recommendation, and what it hangs on. \
+If a list or comparison is the answer, its table comes next.
 - Take the parts of the question in turn, each under its own heading, and settle each: the specifics that matter, why \
 they are so, and what follows for this reader. Weigh every option that a colleague would raise, test your conclusion \
 against the best objection, and give each trap and exception that the passages show, with what to do about it. State \
@@ -32,7 +33,8 @@ the assumptions that you made.
 the reader will see. Show a hard point by a worked example, and a total by the lines that make it up. Name the \
 function, clause, section or note that decides a point, and quote its few deciding words or lines.
 - Use a table to compare or to pair each problem with its remedy, if you can fill it, and plain sentences to explain. \
-Keep its cells short but specific, and put a row's ids in its first cell.
+Keep its cells short but specific, and put ids in the header of the column that they back, or else in a row's \
+first cell.
 - A simple fact takes a few sentences. For anything more, first leave out nothing that bears on what was asked. Then \
 be as short as that allows, by saying each thing once and dropping side issues, never by compressing.
 - Outside facts come from the passages, which you should read yourself: a finding's statement only points to them. \

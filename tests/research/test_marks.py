@@ -45,15 +45,18 @@ def test_a_table_from_many_sources_or_with_a_flag_is_marked_by_row():
     assert all("| A point [1] |" in report and "Sources: [" not in report for report in (many, flagged))
 
 
-def test_ids_in_a_header_are_its_rows_and_no_later_tables():
-    rows = f"| Boat | {FERRY} |\n| Wrong | {FERRY.replace('310', '410')} |"
-    result = research(f"| Point [F1] | Fact |\n|---|---|\n{rows}\n\n| A | B |\n|---|---|\n| Mill | {MILL} |")
-    assert result["report"].startswith(f"| Point | Fact |\n|---|---|\n| Boat | {FERRY} [1] |")
-    assert [(claim["verdict"], claim["urls"][0][8:13]) for claim in result["claims"]] == [
-        ("supported", "ferry"),
-        ("weak", "ferry"),
-        ("supported", "mill."),
-    ]
+def test_a_header_that_cites_its_columns_keeps_its_marks_in_place_of_the_rows():
+    rows = f"| One | {FERRY} | {MILL} |\n| Two [F3] | {FERRY} {BRIDGE} | {MILL} |"
+    result = research(f"| | Boat [F1] | Mill [F2] |\n|---|---|---|\n{rows}\n\n| A | B |\n|---|---|\n| Mill | {MILL} |")
+    assert result["report"].startswith(f"| | Boat [1] | Mill [2] |\n|---|---|---|\n{rows.replace('F3', '3')}")
+    assert [len(claim["urls"]) for claim in result["claims"]] == [2, 3, 1]
+    assert all(MILL in result["report"][claim["start"] : claim["end"]] for claim in result["claims"])
+    assert [len(claim.urls) for claim in read_citations(result["report"])] == [2, 3, 1]
+
+
+def test_a_wrong_row_under_a_cited_header_is_flagged_with_its_mark():
+    result = research(f"| Point [F1] | Fact |\n|---|---|\n| Boat | {FERRY.replace('310', '410')} |")
+    assert "crossing. [1] [weak: the figure 410" in result["report"]
 
 
 RECALLED = "The pier is of oak (general knowledge)."
