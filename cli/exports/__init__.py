@@ -14,6 +14,7 @@ from ..flags import as_json
 FORMATS = (".md", ".json", ".html", ".docx", ".pdf")
 TABLE_FORMATS = (".csv", ".xlsx", ".jsonl", ".json", ".md", ".html")
 _RENDERERS = {".html": "page", ".docx": "word", ".pdf": "pdf"}
+_FOR_READERS = (*_RENDERERS, ".xlsx")
 # The module that a format needs, and the extra that brings it.
 _EXTRAS = {".docx": ("docx", "docx"), ".pdf": ("playwright", "pdf"), ".xlsx": ("openpyxl", "documents")}
 ALL_FORMATS = tuple(dict.fromkeys((*FORMATS, *TABLE_FORMATS)))
@@ -60,6 +61,10 @@ def export(
     With `passages`, a page holds the text around each quote too, which whoever is given the page can then read.
     """
     check_destination(path := Path(path), TABLE_FORMATS if "rows" in output else FORMATS)
+    if path.suffix.lower() in _FOR_READERS:
+        from .local_paths import with_relative_paths
+
+        output = with_relative_paths(output, path.parent)
     path.write_bytes(_render(output, path.suffix.lower(), title, passages))
 
 

@@ -15,7 +15,7 @@ from ...evidence.text.language import language_of
 from ...runtime.language import translate
 from ...runtime.text import one_line
 from ...runtime.usage import Usage
-from .links import link_to_quote, place_of, safe_link
+from .links import address_of, link_to_quote, place_of, safe_link
 from .tokens import label_of, plain_text, read_tokens
 from .verdicts import FLAGGED, MEANINGS
 
@@ -157,7 +157,7 @@ def _sources(listed: Sequence[Mapping[str, Any]], claims: Sequence[Claim]) -> li
             label=str(number),
             title=source["title"],
             place=place_of(source["url"]),
-            url=source["url"],
+            url=address_of(source["url"]),
             link=safe_link(source["url"]),
             retrieved=source.get("retrieved", "")[:10],
             problem=source.get("problem"),

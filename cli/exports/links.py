@@ -4,7 +4,8 @@ import re
 from urllib.parse import quote as percent_encode
 from urllib.parse import unquote
 
-_SAFE = re.compile(r"(?:https?://|file:///|mailto:)\S", re.IGNORECASE)
+_SAFE = re.compile(r"(?:https?://|file:(?:///|\.\.?/)|mailto:)\S", re.IGNORECASE)
+_IN_A_LINK = "%/:?#[]@!$&'()*+,;=~"
 _PLACE = re.compile(r"https?://(?:www\.)?([^/?#]+)|file:.*/([^/#]+)", re.IGNORECASE)
 _INLINE_MARKUP = re.compile(r"\]\([^)]*\)|[*`\[\]]|\\(?=\W)")
 # A browser matches text within one block, and shows neither a list's bullets nor our raised figures as we store them.
@@ -17,7 +18,12 @@ _MOST_TRIES = 4
 
 
 def safe_link(url: str) -> str | None:
-    return percent_encode(url, safe="%/:?#[]@!$&'()*+,;=~", errors="replace") if _SAFE.match(url) else None
+    return percent_encode(address_of(url), safe=_IN_A_LINK, errors="replace") if _SAFE.match(url) else None
+
+
+def address_of(url: str) -> str:
+    """A relative address has its scheme only so that it can be told from the links that are refused."""
+    return url.removeprefix("file:") if url.startswith("file:.") else url
 
 
 def place_of(url: str) -> str:

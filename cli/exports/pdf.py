@@ -9,6 +9,8 @@ from ...tools.web.browser import chromium_on_path
 from . import page
 from .layout import Layout
 
+# Chromium prints only absolute links, so relative ones have this scheme until it is done.
+_RELATIVE = "relative:"
 # A letter that no font has is drawn as the same box as a code point that is no character at all.
 _LETTERS_WITHOUT_A_FONT = """() => {
     const canvas = new OffscreenCanvas(32, 32).getContext("2d", { willReadFrequently: true });
@@ -31,9 +33,12 @@ def find_chromium() -> str:
 
 
 def render(layout: Layout) -> bytes:
+    html = page.render(layout).decode().replace(' href=".', f' href="{_RELATIVE}.')
     # Playwright's blocking calls refuse a thread that runs an event loop, as the caller's may.
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(_print, page.render(layout).decode()).result()
+        pdf = thread.submit(_print, html).result()
+    # Spaces take its place, since a PDF finds its parts by their offsets.
+    return pdf.replace(f"/URI ({_RELATIVE}".encode(), f"/URI {' ' * len(_RELATIVE)}(".encode())
 
 
 def _print(html: str) -> bytes:

@@ -18,7 +18,7 @@ from ...nodes.table.markdown import label, needs_names, note_on
 from ...nodes.table.state import Cell, Row
 from ...runtime.language import translate
 from ...runtime.text import one_line, paragraphs
-from .links import place_of
+from .links import address_of, place_of
 from .table import filled_columns, where_in
 
 _LONGEST_TEXT = 32_767
@@ -79,7 +79,7 @@ def _evidence(output: Mapping[str, Any]) -> Iterator[Line]:
         for name, cell in [*row["cells"].items(), *([("", row["condition"])] if "condition" in row else [])]:
             if cell["verdict"] != "given":
                 verdict, value = label(cell["verdict"], output["language"]), _typed(cell, output["types"].get(name))
-                yield [row["row"], name, value, verdict, cell["quote"], cell["url"], cell.get("reason", "")]
+                yield [row["row"], name, value, verdict, cell["quote"], address_of(cell["url"]), cell.get("reason", "")]
 
 
 def _add_sheet(book: Workbook, title: str, lines: Sequence[Line], language: str) -> None:

@@ -1,5 +1,6 @@
 """Where a report's links lead. A report is untrusted, so it can name no file outside the operator's folders."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from os.path import realpath
@@ -36,7 +37,21 @@ class LocalFiles:
             candidates = [Path(realpath(base / path_of(name))) for name in readings(url) for base in self._bases]
         except ValueError:
             return None
-        return next((path.as_uri() for path in candidates if path in self._files), None)
+        return next((path.as_uri() for path in candidates if path in self._files), None) or self._moved(url)
+
+    def _moved(self, url: str) -> str | None:
+        """The one file whose path ends as an export's link does, for an export that has left its folder."""
+        if not url.startswith(("./", "../")) or not (ending := [part for part in path_of(url).parts if part != ".."]):
+            return None
+        found = [path for path in self._by_name[ending[-1]] if list(path.parts[-len(ending) :]) == ending]
+        return found[0].as_uri() if len(found) == 1 else None
+
+    @cached_property
+    def _by_name(self) -> defaultdict[str, list[Path]]:
+        files: defaultdict[str, list[Path]] = defaultdict(list)
+        for path in self._files:
+            files[path.name].append(path)
+        return files
 
     @cached_property
     def _files(self) -> set[Path]:
