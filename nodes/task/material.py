@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 
 from ...evidence.text.rarity import best_first
 from ...llm import BadReply
@@ -14,8 +15,9 @@ from ...runtime.events import ToolCalled, emit
 from ...runtime.text import estimate_tokens
 from ...tools import Scope
 from ...tools.documents import ParsedFile, Unreadable
+from ...tools.documents.credentials import BLANK, blanked
 from ...tools.files import Edit, TextFile, Workspace
-from ...tools.files.text import lines
+from ...tools.files.text import hunks, lines, patched
 from ...tools.web.pages import PageReader
 from ...tools.web.recent import RecentPages
 from .ledger import settings_of
@@ -33,13 +35,17 @@ _NEW_FILE = TextFile("", "utf-8")
 
 @dataclass(frozen=True)
 class Material:
-    """`file` is the target, if it is a text file. The worker may write to `path`, which now holds `there`."""
+    """`file` is the target, if it is a text file. The worker may write to `path`, which now holds `there`.
+
+    If the worker is shown the target with its passwords blanked, `real` is the text that has them.
+    """
 
     subtask: Subtask
     content: str | None = None
     file: TextFile | None = None
     path: str | None = None
     there: TextFile | None = None
+    real: str | None = None
 
     def excerpt(self, tokens: int) -> tuple[str, int]:
         """The content, or else the parts that best match the instruction, and what percentage of it that is."""
@@ -71,6 +77,9 @@ class Material:
         before, after = self.there.text if self.there else None, like.with_content(plain)
         if self.there:
             self.there.check_writable(after)
+        if self.real is not None:
+            real = before if self.subtask["save_as"] else self.real
+            before, after = real, _with_passwords(real or "", before or "", after)
         try:
             after.encode(encoding)
         except UnicodeEncodeError as error:
@@ -106,23 +115,42 @@ async def _page(assignment: Assignment, resources: TaskResources, meter: Meter) 
 
 
 def _from_folder(workspace: Workspace, subtask: Subtask, content: str | None) -> Material:
-    file, path = None, subtask["save_as"]
+    file, path, real = None, subtask["save_as"], None
+
+    def shown(text: str, is_code: bool | None = None) -> str:
+        return text if subtask.get("named") else blanked(PurePath(subtask["source"]).name, text, is_code)
+
     if subtask["kind"] == "file":
         match workspace.read(subtask["source"], listed=True):
             case None:
                 raise Unreadable("it is no longer in the folder")
             case ParsedFile(text=text):
-                content = text
+                content = shown(text, False)
+                real = text if content != text else None
                 if subtask["edit"] and not path:
                     raise Unreadable(_NOT_EDITABLE)
             case TextFile() as file:
+                if (text := shown(file.text)) != file.text:
+                    real, file = file.text, TextFile(text, file.encoding)
                 content = file.content
     if path:
-        return Material(subtask, content, file, path, _destination(workspace, path))
+        return Material(subtask, content, file, path, _destination(workspace, path), real)
     if subtask["edit"] is False and subtask["kind"] == "new_file":
         raise Unreadable("it is not among the folder's files")
     may_write = subtask["edit"] is not False and (file or subtask["kind"] == "new_file")
-    return Material(subtask, content, file, subtask["source"] if may_write else None, file)
+    return Material(subtask, content, file, subtask["source"] if may_write else None, file, real)
+
+
+def _with_passwords(real: str, shown: str, edited: str) -> str:
+    """The edit of `shown`, made to `real`. It may not touch a blanked line, so no blank is written and no password is
+    in the changed lines that the synthesis reads."""
+    changed, real_lines, shown_lines = hunks(shown, edited), lines(real), lines(shown)
+    if any(real_lines[start:end] != shown_lines[start:end] or BLANK in "".join(new) for start, end, new in changed):
+        raise BadReply(
+            f"it changes or copies a line whose password is {BLANK}, so leave that line as it is "
+            "(the user can permit it by naming the file in the task)"
+        )
+    return patched(real, changed)
 
 
 def _destination(workspace: Workspace, path: str) -> TextFile | None:

@@ -138,6 +138,7 @@ class Planner:
         if self._unlisted:
             notes.append(Note(kind="listing_cut", detail=str(self._unlisted)))
         if withheld := sorted(self._targets.withheld):
+            withheld = [f"{name} (password)" if name in self._targets.files else name for name in withheld]
             notes.append(Note(kind="withheld", detail=one_line(", ".join(withheld), 1000)))
         is_full = len(planned) == len(reply.subtasks) == self._cap
         if is_full and not left_out and (passed_over := self._like_those_in(planned, covered)):

@@ -27,7 +27,7 @@ class Subtask(TypedDict):
     """`edit` says whether the worker must change a file or may not; None leaves that to the instruction.
 
     `source` is the file or address that code found for the target, of about `size` bytes, or why it may not be read.
-    `removes` is how much of the file the plan expects to go.
+    `removes` is how much of the file the plan expects to go. A file that the user `named` is shown with its passwords.
     """
 
     target: str
@@ -38,6 +38,7 @@ class Subtask(TypedDict):
     source: str
     size: int
     removes: NotRequired[Removes | None]
+    named: NotRequired[bool]
 
 
 class Plan(Step):

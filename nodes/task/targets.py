@@ -123,7 +123,7 @@ class Targets:
         return []
 
     def _listed(self, name: str) -> dict[str, str]:
-        if name in self.withheld:
+        if name in self.withheld and name not in self.files:
             return _refused("it is withheld as credentials: to have it edited, name it in the task")
         if name not in self.files:
             return _refused("its name holds a line break or is not valid Unicode, so rename it")
@@ -175,7 +175,7 @@ class Targets:
         path = found["source"] if found["kind"] == "file" else target
         save_as = _usual(planned.save_as.replace("{path}", path)) if planned.save_as and self._workspace else None
         size = _TYPICAL_PAGE_BYTES if found["kind"] == "url" else self.files.get(found["source"], 0)
-        return Subtask(
+        subtask = Subtask(
             target=target,
             instruction=planned.instruction,
             edit=planned.edit,
@@ -186,6 +186,9 @@ class Targets:
             size=min(size, _MOST_DOCUMENT_BYTES) if path.lower().endswith((".pdf", ".docx", ".pptx")) else size,
             removes=planned.removes,
         )
+        if found["kind"] == "file" and self._workspace and self._workspace.is_named(path, self._users_words):
+            subtask["named"] = True
+        return subtask
 
 
 def _refused(reason: str) -> dict[str, str]:

@@ -8,27 +8,38 @@ from fanfold.tools.files import Workspace
 RANDOM = "q7Lm2Zx9Rt4Vb8Nc1Kd6Hf3Jg5Wp0Ys7Ae2Uo9Ti"
 BY_NAME = ["id_rsa", "credentials.json", "server.pem", "prod.env", "terraform.tfstate.backup", "app-secrets.yaml"]
 BY_CONTENT = {
+    "logins.md": "".join(f"Password: otter{n}\n" for n in range(6)),
     "deploy.txt": f"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n{RANDOM}\n",
     "account.json": f'{{"private_key": "-----BEGIN PRIVATE KEY-----\\n{RANDOM}"}}',
     "notes.md": f"The token is ghp_{RANDOM}.",
     "client.py": f'client = OpenAI("sk-proj-{RANDOM}")',
     "app.yaml": "database:\n  password: " + "Tern-4-Ever!\n",
-    "run.sh": "export DB_PASSWORD" + "=correct-horse-battery\n",
     "settings.ini": f"url = postgres://app:{RANDOM}@db/app",
     "words.yaml": "password: " + "Correct-Horse-Battery\n",
-    "symbols.py": "password = " + '"Tr0ub4dor$3x"',
     "pet.yaml": "password: " + "MyDog2024!x\n",
     "short.yaml": "password: " + "hunter2\n",
-    "address.txt": "postgres://admin:" + "SuperSecretPass@db/prod",
     "plain.ini": "[db]\npassword = " + "swordfish\n",
-    "handover.md": "The password for the router is " + "Tern4Ever.",
-    "bot.py": f'token = "{RANDOM}"',
     "aws.cfg": f"aws_secret_access_key = {RANDOM}",
+}
+# Each file's text, and the password that takes the place of its @@.
+BLANKED = {
+    "run.sh": ("export DB_PASSWORD=@@\n", "correct-horse-battery"),
+    "symbols.py": ('password = "@@"', "Tr0ub4dor$3x"),
+    "db.py": ('password = "@@"\nconnect(password)\nrun("mysql -p@@")', "correcthorsebattery"),
+    "phrase.js": ("login({ password: '@@', user })", "correct horse battery"),
+    "address.txt": ("postgres://admin:@@@db/prod", "supersecretword"),
+    "handover.md": ("The password for the router is @@.", "Tern4Ever"),
+    "wifi.md": ("# Wifi\n\nPassword: @@\n\nAsk Ann.", "sunflowerpie"),
+    "bold.md": ("- **Password:** @@", "sunflowerpie"),
+    "told.md": ("The password is @@\n\nAsk Ann.", "bluegiraffe"),
+    "bot.py": ('token = "@@"', RANDOM),
+    "example.py": ('import postgres\npostgres.postgres("postgres://me:@@@host")', "postgres"),
 }
 HARMLESS = {
     "id_rsa.pub": f"ssh-rsa {RANDOM}",
     "secrets.py": "token = read_token(path2)\npassword = args.password1\napi_key = default_key2\n",
     "model.py": "password: SecretStr\ntoken = DEFAULT_TOKEN\nurl = 'postgres://user:password@host/db'\n",
+    "ask.py": 'ask("Password: ", hide="always")\nlabels = {"password": "Your password"}\npassword = secret\n',
     "trade-secrets.txt": "A password: something you know.",
     "guide.md": "A key opens with -----BEGIN PRIVATE KEY-----.\n\nexport API_KEY=your-key-123\nDB_PASSWORD=${SECRET}",
     "pages.json": f'{{"input_token": "ExclusiveStartBackupArn", "next_page_token": "{RANDOM}"}}',
@@ -46,10 +57,19 @@ def test_credentials_are_read_only_when_named(folder, write, name, text):
     assert parse_file(folder / name, named=True).text
 
 
+@pytest.mark.parametrize("name", BLANKED)
+def test_a_password_is_blanked_and_the_rest_is_read(folder, write, name):
+    text, password = BLANKED[name]
+    write({name: text.replace("@@", password)})
+    document = parse_file(folder / name)
+    assert (document.text, "withheld" in document.unread[0]) == (text.replace("@@", "(withheld)").rstrip(), True)
+    assert password in parse_file(folder / name, named=True).text
+
+
 @pytest.mark.parametrize("name", HARMLESS)
 def test_talk_of_credentials_is_read(folder, write, name):
     write(HARMLESS)
-    assert parse_file(folder / name).text
+    assert parse_file(folder / name).text == HARMLESS[name].rstrip()
 
 
 def test_the_index_names_what_it_withholds(folder, write, tmp_path):

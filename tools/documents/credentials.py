@@ -1,10 +1,11 @@
-"""Which of the user's files are credentials, and so are never shown to a model unless the user names them."""
+"""Credentials in the user's files, which are never shown to a model unless the user names the file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from dataclasses import replace
 
-from .document import Unreadable
+from .document import ParsedFile, Unreadable
 
 _NAME = re.compile(
     r"id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)[\w.-]*|kubeconfig|htpasswd|_netrc|pgpass(?:\.conf)?"
@@ -33,28 +34,39 @@ _KEYS = [
         r"tvly-([\w-]{28,})",
         r"xox[abprs]-(\d[\w-]{20,})",
         r"hooks\.slack\.com/services/([\w/]{40,})",
-        r"PASSWORD=([^\s$<{(,]{8,200}+)(?:\r|\n|$)",
     )
 ]
 # A setting such as `DB_PASSWORD=...` or `"api_key": "..."`. Each is found by the fixed text that it opens with, in
-# lower case. Group 1 is its quotation mark, if it has one, and the last group is its value.
+# lower case. Group 1 is its quotation mark, if it has one.
 _ASSIGNED = (
     r"""(?:[_-]?(?:access[_-]?)?key(?:[_-]base)?)?["']?[ \t]{0,40}[:=][ \t]{0,40}"""
-    r"""(["'])?(?!\$)(eyj[\w.-]{40,2000}+|[\w+/=!@#$%^&*~-]{8,200}+)(?(1)\1|[ \t]{0,40}(?:[\r\n#]|$))"""
+    r"""(["'])?(?!\$)(?P<value>eyj[\w.-]{40,2000}+|[\w+/=!@#$%^&*~-]{8,200}+)(?(1)\1|[ \t]{0,40}(?:[\r\n#]|$))"""
 )
-_PASSWORD = re.compile("passw(?:or)?d" + _ASSIGNED.replace("{8,", "{6,"))  # People choose shorter ones than machines.
+# People choose shorter ones than machines do, and of any characters.
+_PASSWORD = re.compile(
+    r"""passw(?:or)?d(?:["']|\*\*)?[ \t]{0,40}[:=](?:\*\*)?[ \t]{0,40}(["'`])?"""
+    r"""(?P<value>(?(1)[\w!@#][^\r\n"'`{]{5,200}+|(?!\$)[\w+/=!@#$%^&*~-]{6,200}+))(?(1)\1|[ \t]{0,40}(?:[\r\n#]|$))"""
+)
+_IN_THE_ENVIRONMENT = re.compile(r"PASSWORD=([^\s$<{(,\"']{8,200}+)(?:\r|\n|$)")
 _SECRETS = [re.compile(name + _ASSIGNED) for name in ("secret", "api[_-]?key", "accountkey", "client-key-data")]
 _TOKEN = re.compile("token" + _ASSIGNED)
 # The tokens that page through a list, or tell requests apart, open nothing.
 _OTHER_TOKEN = re.compile(r"(?:page|next|continuation|request|client|publickey)[_-]?$")
-_IN_AN_ADDRESS = re.compile(r"://[\w.%-]{0,64}:(?!\$)([^\s@/<{]{6,99})@")
-_IN_A_SENTENCE = re.compile(r"""password (?:for [^\n.]{1,40}? )?(?:is|was):? ["'`“]?([\w+/=!@#$%^&*~-]{6,99}+)""")
+_IN_AN_ADDRESS = re.compile(r"://[\w.%-]{0,64}:(?!\$)(?P<value>[^\s@/<{]{6,99})@")
+_IN_A_SENTENCE = re.compile(
+    r"""password (?:for [^\n.]{1,40}? )?(?:is|was):? (["'`“])?(?P<value>[\w+/=!@#$%^&*~-]{6,99}+)"""
+    r"""(?=(\r?\n\r?\n|\s*\Z)|)"""
+)
 _PLACEHOLDER = re.compile(
     r"(?i:xxxx|example$|^(?:your|change|example|dummy|my(?:[_-]|pass|secret|token|key)))|\*\*\*|^0x[\da-fA-F]{1,8}$"
 )
 _IDENTIFIER = re.compile(r"_*[A-Za-z]+(?:_[A-Za-z]+\d{0,3})+|_*[A-Za-z]+")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SETTINGS_FILE = re.compile(r".*\.(?:ya?ml|toml|ini|cfg|cnf|conf|properties)", re.IGNORECASE)
+_PROSE_FILE = re.compile(r".*\.(?:md|markdown|txt|text|rst|adoc|org)|[^.]*", re.IGNORECASE)
+_HOLDS_ONE = "it holds a key or a password. To have it read, name the file itself"
+_MOST_BLANKED, _MOST_REPEATS_OF_A_WORD = 5, 3
+BLANK = "(withheld)"
 
 
 class Withheld(Unreadable):
@@ -64,33 +76,71 @@ class Withheld(Unreadable):
 
 def withhold_credentials(name: str, text: str = "") -> None:
     """Raises `Withheld` if a file's name, or its text, shows that it holds credentials."""
+    if blanked(name, text) != text:
+        raise Withheld(_HOLDS_ONE)
+
+
+def with_passwords_blanked(name: str, document: ParsedFile) -> ParsedFile:
+    title, _, text = blanked(name, f"{document.title}\n\n{document.text}", document.code).partition("\n\n")
+    if (title, text) == (document.title, document.text):
+        return document
+    unread = (*document.unread, "passwords in it are withheld. To have them read, name the file itself")
+    return replace(document, title=title, text=text, unread=unread)
+
+
+def blanked(name: str, text: str, is_code: bool | None = None) -> str:
+    """The text line for line, with `BLANK` for each password.
+
+    A file with a key, a password among settings or a list of passwords is `Withheld`: it is likely to hold more.
+    """
     if _NAME.fullmatch(name):
         raise Withheld("its name is that of a credentials file. To have it read, name the file itself")
+    is_settings = bool(_SETTINGS_FILE.fullmatch(name))
+    is_code = not is_settings and (not _PROSE_FILE.fullmatch(name) if is_code is None else is_code)
     keys = (found[1] for pattern in _KEYS for found in pattern.finditer(text))
-    if any(not _PLACEHOLDER.search(value[:40]) for value in chain(keys, _written_out(name, text))):
-        raise Withheld("it holds a key or a password. To have it read, name the file itself")
+    places = {(start, end) for start, end in _written_out(text, is_code) if _is_real(text[start:end])}
+    values = Counter(text[start:end] for start, end in places)
+    if any(map(_is_real, keys)) or len(values) > (0 if is_settings else _MOST_BLANKED):
+        raise Withheld(_HOLDS_ONE)
+    # A command may repeat a password without calling it one, but "postgres" all over a file is only a word.
+    for value, count in values.items():
+        if not (value.isalpha() and value.islower()) or text.count(value) - count <= _MOST_REPEATS_OF_A_WORD:
+            places |= {found.span() for found in re.finditer(re.escape(value), text)}
+    pieces, position = list[str](), 0
+    for start, end in sorted(places):
+        pieces += [text[position:start], BLANK] if start >= position else []
+        position = max(position, end)
+    return "".join([*pieces, text[position:]])
 
 
-def _written_out(name: str, text: str) -> Iterator[str]:
+def _is_real(value: str) -> bool:
+    return not _PLACEHOLDER.search(value[:40])
+
+
+def _written_out(text: str, is_code: bool) -> Iterator[tuple[int, int]]:
     """People make up passwords and secrets, so those may look like anything. A token is not words."""
     lower = text.replace("İ", "I").lower()  # The one letter that would grow, and so shift the places.
 
     def values(*patterns: re.Pattern[str]) -> Iterator[tuple[str, re.Match[str]]]:
         found = (match for pattern in patterns for match in pattern.finditer(lower))
-        return ((text[slice(*match.span(match.re.groups))], match) for match in found)
+        return ((text[slice(*match.span("value"))], match) for match in found)
 
     for value, found in values(_PASSWORD, *_SECRETS, _TOKEN, _IN_AN_ADDRESS):
         is_literal = found.re is _IN_AN_ADDRESS or found[1]
-        is_code = _IDENTIFIER.fullmatch(value) and not (is_literal and "_" not in value)
+        is_name = _IDENTIFIER.fullmatch(value) and not (is_literal and "_" not in value)
         if found.re is _TOKEN and (
             _is_words(value) or _OTHER_TOKEN.search(lower, max(found.start() - 20, 0), found.start())
         ):
             continue
-        # Outside code, a plain word after `password:` cannot be a variable.
-        is_plain = found.re is _PASSWORD and _SETTINGS_FILE.fullmatch(name) and value.isascii() and value.islower()
-        if (_is_mixed(value) and not is_code) or (is_plain and "passw" not in value):
-            yield value
-    yield from (value for value, _ in values(_IN_A_SENTENCE) if _has_digits_and_letters(value))
+        # In quotation marks, or outside code, a plain word cannot be a variable.
+        is_plain = found.re in (_PASSWORD, _IN_AN_ADDRESS) and (is_literal or not is_code) and value.isascii()
+        if (is_plain and "passw" not in value.lower()) or (_is_mixed(value) and not is_name and " " not in value):
+            yield found.span("value")
+    # A plain word counts if it is quoted, or set down with no full stop, unlike "The password is required."
+    for value, found in values(_IN_A_SENTENCE):
+        if _has_digits_and_letters(value) or found[1] or found[3] is not None:
+            yield found.span("value")
+    yield from (found.span(1) for found in _IN_THE_ENVIRONMENT.finditer(text))
 
 
 def _has_digits_and_letters(value: str) -> bool:

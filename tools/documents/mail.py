@@ -7,7 +7,7 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage
 from typing import Any, NamedTuple, cast
 
-from .credentials import withhold_credentials
+from .credentials import with_passwords_blanked
 from .document import PAGE_BREAK, ParsedFile, Unreadable, from_pages, heading, one_line
 from .office.package import unless_damaged
 
@@ -98,7 +98,7 @@ def _message(fields: dict[str, str], parts: Iterable[_Part], parse: Parse) -> Pa
         try:
             document = parse(*part)
             if part.name:
-                withhold_credentials(part.name, document.text)
+                document = with_passwords_blanked(part.name, document)
         except Unreadable as error:
             unread.append(f"attachment {one_line(part.name)}: {error}" if part.name else f"its body: {error}")
             continue

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 import anydoc
 
 from ...runtime.settings import Operator
-from .credentials import withhold_credentials
+from .credentials import with_passwords_blanked, withhold_credentials
 from .delimited import read_delimited
 from .document import ParsedFile, Unreadable
 from .encoding import decode
@@ -104,7 +104,7 @@ def parse_file(path: Path, *, named: bool = False, skim: bool = False) -> Parsed
         check_readable(".pdf" if start.startswith(b"%PDF-") else suffix, path.stat().st_size, start)
         document = parse_document(start + file.read(), path.name, skim=skim)
     if not named:
-        withhold_credentials(path.name, document.text)
+        document = with_passwords_blanked(path.name, document)
     # In a folder of reports, each may call itself "Annual report".
     return replace(document, title=with_file_name(document.title, path.name)) if suffix in _BINARY_READERS else document
 

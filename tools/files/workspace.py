@@ -10,7 +10,7 @@ from typing import Literal
 
 from ...runtime.errors import UsageError
 from ..documents import ParsedFile, Unreadable, Withheld, list_files, parse_document
-from ..documents.credentials import withhold_credentials
+from ..documents.credentials import blanked, withhold_credentials
 from ..documents.gitignore import inherited_rules, own_rules
 from ..documents.limits import MAX_FILE_BYTES, MEGABYTE, check_bytes
 from ..documents.parse import DOCUMENT_SUFFIXES
@@ -32,7 +32,7 @@ class Workspace:
     def listing(self, users_words: str = "") -> tuple[dict[str, int], dict[str, str]]:
         """The size of each text file and document, and why each withheld file is. Links are left out.
 
-        A credentials file is listed only if `users_words` name it exactly.
+        A credentials file is listed only if `users_words` name it exactly. One with a password to blank is in both.
         """
         sizes, withheld = dict[str, int](), dict[str, str]()
 
@@ -46,14 +46,24 @@ class Workspace:
                 if path.is_symlink() or (kind := _kind(path)) == "binary":
                     continue
                 size = path.stat().st_size
-                if not _is_named(path, name, users_words):
-                    withhold_credentials(path.name, _rough_text(path) if kind == "text" else "")
+                if not self.is_named(name, users_words):
+                    text = _rough_text(path) if kind == "text" else ""
+                    if blanked(path.name, text) != text:
+                        withheld[name] = "its passwords are withheld"
                 sizes[name] = size
             except Withheld as error:
                 leave_out(path, error)
             except OSError:
                 sizes[name] = 0  # listed, so that a task that needs it is told why it cannot be read
         return sizes, withheld
+
+    def is_named(self, name: str, users_words: str) -> bool:
+        if name not in users_words:
+            return False
+        # In "check the credentials", a name without a dot or a slash is only a word.
+        spelling = re.escape(name) if not name.isalpha() else rf"""(?:[`'"]|\./){name}"""
+        whole = rf"(?<![\w./*\\-])(?:\./)?(?:{spelling}|{re.escape((self.root / name).as_posix())})(?![\w/*-]|\.\w)"
+        return re.search(whole, users_words) is not None
 
     def prefix(self) -> str:
         """The way from the top of the folder's git repository to the folder, since git counts paths from there."""
@@ -87,7 +97,7 @@ class Workspace:
     def read(self, name: str, *, listed: bool = False) -> TextFile | ParsedFile | None:
         """A PDF or Office file gives its text, which cannot be edited. None: there is no such file.
 
-        Credentials are withheld, unless `listing` has let this text file through.
+        Credentials are withheld, unless the file was `listed`. Then the caller blanks its passwords.
         """
         with _as_unreadable():
             path = self.locate(name)
@@ -101,7 +111,8 @@ class Workspace:
             data = path.read_bytes()
         if kind == "document":
             document = parse_document(data, path.name)
-            withhold_credentials("" if listed else path.name, document.text)
+            if not listed:
+                withhold_credentials(path.name, document.text)
             return document
         file = TextFile.of(data)
         if not listed:
@@ -109,15 +120,6 @@ class Workspace:
         if file.text.encode(file.encoding, errors="replace") != data:
             return ParsedFile(path.name, file.content)  # writing it back would change bytes that nobody edited
         return file
-
-
-def _is_named(path: Path, name: str, users_words: str) -> bool:
-    if name not in users_words:
-        return False
-    # In "check the credentials", a name without a dot or a slash is only a word.
-    spelling = re.escape(name) if not name.isalpha() else rf"""(?:[`'"]|\./){name}"""
-    whole = rf"(?<![\w./*\\-])(?:\./)?(?:{spelling}|{re.escape(path.as_posix())})(?![\w/*-]|\.\w)"
-    return re.search(whole, users_words) is not None
 
 
 def _rough_text(path: Path) -> str:
