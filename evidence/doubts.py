@@ -1,6 +1,7 @@
 """What code can find against a claim. Code is exact and cannot read, so a doubt is a question for the judge."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from .findings import evidence_text
 from .passages import Passage
@@ -20,12 +21,17 @@ def doubts_on(claim: Statement, passages: Sequence[Passage], given: str = "") ->
     if claim.kind == "code":  # Its values are mostly examples, and its words are not prose.
         return []
     evidence = evidence_text(passages)
-    text = claim.as_checked(evidence)
+    return [*_doubts(claim.as_checked(evidence), evidence, given)]
+
+
+# They are put to the judge, and worked out again for the ruling.
+@lru_cache(maxsize=1024)
+def _doubts(text: str, evidence: str, given: str) -> Sequence[Mismatch]:
     comparison = compare(text, evidence)
     doubts = [one for one in comparison.mismatches if one.absent or one.kind != "name"]
     # A short claim does not show its language, but is likely to be in the user's.
     languages = languages_in(text) or languages_in(given)
-    if not passages or (languages and languages[0] not in read(evidence).languages):
+    if not evidence or (languages and languages[0] not in read(evidence).languages):
         doubts = list(filter(is_invented, doubts))
     elif comparison.same_language and _is_unrelated(text, evidence):
         doubts.append(Mismatch("wording"))

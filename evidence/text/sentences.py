@@ -23,6 +23,7 @@ _ORDINAL = re.compile(
     r"|\b(?i:[ai]m|de[mnrs]|die|das|zu[mr]|vom|(?:sein|ihr)e[mnrs]) \d{1,3}\. (?=\w)"
 )
 _ORDINAL_REACH = 40
+_BETWEEN_INITIALS = re.compile(r"(?<=\b[A-Za-z]\.)[A-Za-z]\.")
 # A line was only wrapped if the next goes on in lower case. So was one that is long and has no full stop, or that ends
 # on a comma or a word which cannot end anything, unless the next opens a list item, table row, heading or field.
 _OWN_LINE = r"[ \t]*(?:[-*+•#|>]\s|\d{1,3}[.)] |[\w-]{1,30}: |\n|$)"
@@ -37,7 +38,7 @@ def sentence_ends(text: str, language: str = "en") -> list[int]:
     """Where each sentence but the last ends, with the space after it. `text` must be valid Unicode."""
     boundaries = _find_boundaries(language if language in _OWN_RULES else "en", text)
     ends = (boundary["end_index"] for boundary in boundaries[:-1])
-    return [end for end in ends if not _follows_an_ordinal(text, end)]
+    return [end for end in ends if not (_follows_an_ordinal(text, end) or _BETWEEN_INITIALS.match(text, end))]
 
 
 def _follows_an_ordinal(text: str, end: int) -> bool:

@@ -172,3 +172,9 @@ def test_adjacent_marks_stay_apart_when_they_are_defined():
 )
 def test_a_claim_keeps_its_figures_and_loses_its_marks(markdown, text):
     assert texts(markdown) == [text]
+
+
+@pytest.mark.parametrize("opening", ["Non-U.S.", "Ex-U.K.", "Non-E.U."])
+def test_no_claim_ends_between_initials(opening):
+    sentence = f"{opening} customers gave 41% of revenue."
+    assert [span.text for span in split_claims(f"Sales rose. {sentence}")] == ["Sales rose.", sentence]
