@@ -21,7 +21,7 @@ from tests.support.provider import Completion, Raw, error
 from tests.support.story import FACTS, QUESTION, TOPICS, done
 
 TINY = [("budget_tokens", 1), ("budget_tokens", 2_000), ("budget_dollars", 0.01), ("budget_dollars", 0.03)]
-WORKING = [("budget_tokens", tokens) for tokens in (10_000, 25_000, 60_000)]
+WORKING = [("budget_tokens", tokens) for tokens in (6_000, 8_000, 10_000, 25_000, 60_000)]
 WORKING += [("budget_dollars", dollars) for dollars in (0.06, 0.08, 0.2)]
 
 
