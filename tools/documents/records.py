@@ -54,6 +54,12 @@ FAILURES = Query.term_query(SCHEMA, "kind", "failure", "basic")
 def document_records(stamp: str, path: str, document: ParsedFile, layout: str) -> Iterator[Record]:
     location = PurePath(printable(path))
     label = " ".join(dict.fromkeys(name_terms(f"{document.title} {location.with_suffix('')}")))
+    if document.skimmed:  # Its text is stored apart, since most searches want only the title.
+        record = _record(stamp)
+        record.add_text("kind", "skimmed")
+        record.add_bytes("text", document.text.encode())
+        yield record
+    whole_text = "" if document.skimmed else document.text
     for start, end in _parts(document.text):
         record = _record(stamp)
         record.add_unsigned("start", start)
@@ -61,14 +67,12 @@ def document_records(stamp: str, path: str, document: ParsedFile, layout: str) -
         record.add_text("body", prepared(document.text[start:end]))
         if start == 0:
             record.add_text("kind", "document")
-            if document.skimmed:
-                record.add_text("kind", "skimmed")
             for name in _names(document, location.stem):
                 record.add_text("name", name)
             for name in names_of_file(location.as_posix()):
                 record.add_text("file_name", name)
             traits = [document.lines_kept, document.code, document.ocr_pages]
-            stored = {"title": document.title, "text": document.text, "layout": layout, "traits": json.dumps(traits)}
+            stored = {"title": document.title, "text": whole_text, "layout": layout, "traits": json.dumps(traits)}
             for field, value in stored.items():
                 record.add_bytes(field, value.encode())
         yield record
@@ -110,9 +114,9 @@ def among(files: Iterable[int]) -> Query:
     return Query.const_score_query(Query.term_set_query(SCHEMA, "file", list(files)), 0)
 
 
-def whole(searcher: tantivy.Searcher, file: int) -> Record:
+def whole(searcher: tantivy.Searcher, file: int, kind: Query = DOCUMENTS) -> Record:
     # Not `among`, which takes some thirty times as long.
-    return next(matching(searcher, DOCUMENTS.and_must_match(Query.term_query(SCHEMA, "file", file, "basic")), 1))
+    return next(matching(searcher, kind.and_must_match(Query.term_query(SCHEMA, "file", file, "basic")), 1))
 
 
 def matching(searcher: tantivy.Searcher, query: Query, limit: int) -> Iterator[Record]:

@@ -102,7 +102,9 @@ class Snapshot:
 
     def _indexed_text(self, file: int) -> str:
         path = self._paths[file]
-        return records.stored(self._record(path), "text") if self._stamps[path] in self._full else self._page(path).text
+        if self._stamps[path] in self._full:
+            return records.stored(records.whole(self._searcher, file, records.SKIMMED), "text")
+        return self._page(path).text
 
     def _load(self, path: str) -> CutPage:
         record = self._record(path)
