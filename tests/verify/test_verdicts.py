@@ -354,3 +354,10 @@ def test_a_row_takes_the_passages_with_which_the_judge_met_a_doubt():
     assert doubts
     (claim,) = cited(report, Judgement("derived", [1], answers=dict.fromkeys(doubts, ""))).claims
     assert claim["verdict"] == "derived"
+
+
+@pytest.mark.parametrize(
+    "report", ["The ferry Maersk carries 310 passengers. [F1]", "The lighthouse was not lit in 1871. [F3]"]
+)
+def test_calling_a_cited_fact_advice_answers_no_doubt(report):
+    assert claim(report, ADVICE)["verdict"] == "weak"
