@@ -84,7 +84,7 @@ def _linked_marks(block: Block, notation: Notation) -> Iterator[Mark]:
         if second := MARK.fullmatch(text, link.label_end + 1, link.end):
             # Once `[2]` is defined, Markdown reads `[1][2]` as one link. The writer meant two marks.
             yield from (_mark(match) for match in (label, second) if match)
-        elif label and text.startswith("(", label.end()) and notation.is_linked_figure(label):
+        elif label and text.startswith("(", label.end()) and notation.is_linked_figure(label, link.end):
             continue
         elif label := label or MARK.fullmatch(text, link.start + 1, link.label_end) or _escaped_label(block, link):
             leads_to_a_source = link.end > link.label_end + 1 and not link.url.startswith("#")
