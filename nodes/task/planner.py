@@ -140,6 +140,8 @@ class Planner:
         if withheld := sorted(self._targets.withheld):
             withheld = [f"{name} (password)" if name in self._targets.files else name for name in withheld]
             notes.append(Note(kind="withheld", detail=one_line(", ".join(withheld), 1000)))
+        if unread := self._targets.left_out:
+            notes.append(Note(kind="unreadable", subject=f"{one_line(', '.join(unread), 300)} (links, or git-ignored)"))
         is_full = len(planned) == len(reply.subtasks) == self._cap
         if is_full and not left_out and (passed_over := self._like_those_in(planned, covered)):
             if reply.left_out is None:

@@ -61,7 +61,7 @@ class Targets:
     def __init__(self, workspace: Workspace | None, users_words: str) -> None:
         self._workspace, self._users_words = workspace, users_words
         self._urls = {url_key(url): url for url in urls_in(users_words)}
-        listing, self.withheld = workspace.listing(users_words) if workspace else ({}, {})
+        listing, self.withheld, self.left_out = workspace.listing(users_words) if workspace else ({}, {}, list[str]())
         self.files = {name: size for name, size in listing.items() if clean(name).splitlines() == [name]}
         unprintable = sorted(one_line(name) for name in listing.keys() - self.files.keys())
         self._usual_names = [(_usual(name), name) for name in [*self.files, *unprintable]]

@@ -90,7 +90,7 @@ def test_the_index_names_what_it_withholds(folder, write, tmp_path):
 )
 def test_a_task_lists_only_the_credentials_that_it_names(folder, write, task, listed):
     write({"prod.env": "PORT=1", "credentials": "a", "notes.md": BY_CONTENT["notes.md"]})
-    sizes, withheld = Workspace(folder).listing(task)
+    sizes, withheld, _ = Workspace(folder).listing(task)
     assert (list(sizes), set(withheld)) == (listed, {"prod.env", "credentials", "notes.md"} - {*listed})
     with pytest.raises(Withheld):
         Workspace(folder).read("notes.md")

@@ -68,3 +68,13 @@ def test_a_missing_or_overfull_folder_is_a_usage_error(folder, write, monkeypatc
     write(dict.fromkeys("abc", ""))
     with pytest.raises(UsageError, match="more than 2 files"):
         list_files(folder)
+
+
+def test_links_and_ignored_documents_are_named_but_packages_are_not(folder, write):
+    files = "a.md draft.pdf private/b.docx ../outside/c.md .venv/d.md node_modules/e/README.md f.log sub/g.md"
+    write({".gitignore": "draft.pdf\nprivate/\nnode_modules\n*.log", **dict.fromkeys(files.split(), "")})
+    for link, target in {"c.md": "../outside/c.md", "same.md": "a.md", "latest": "sub"}.items():
+        (folder / link).symlink_to(target)
+    named = []
+    list_files(folder, lambda path, _: named.append(os.path.relpath(path, folder)))
+    assert sorted(named) == ["c.md", "draft.pdf", "private"]

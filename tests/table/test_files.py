@@ -9,8 +9,10 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pydantic import BaseModel, Field
 
-from fanfold.graphs import UsageError
+from fanfold.graphs import UsageError, create_table_graph
 from fanfold.runtime.text import estimate_tokens
+from fanfold.testing import ScriptedModel
+from fanfold.tools import Folder
 from tests.table import sheets
 from tests.table.sheets import ASK, cell, graph, model, values, verdicts
 
@@ -200,3 +202,15 @@ def test_bad_input_is_refused_before_anything_is_spent(leases, given, message):
     with pytest.raises(UsageError, match=message):
         graph(scripted, leases).invoke({"ask": ASK, **given})
     assert scripted.calls == []
+
+
+def test_a_linked_or_ignored_file_has_a_row_that_says_so(tmp_path):
+    (leases := tmp_path / "leases").mkdir()
+    for path in (leases / "a.md", leases / "b.md", tmp_path / "c.md"):
+        path.write_text("The rent is 310 euros.")
+    (leases / ".gitignore").write_text("b.md")
+    (leases / "c.md").symlink_to(tmp_path / "c.md")
+    stub = ScriptedModel(row={"cells": {"rent": {"value": 310, "from": ["P1"]}}}, citation={"supported": [1]})
+    table = create_table_graph(stub, sources=[Folder(leases)]).invoke({"ask": "Rents", "columns": ["rent"]})
+    assert [row["row"] for row in table["rows"]] == ["a.md", "b.md", "c.md"]
+    assert ("git ignores it" in table["rows"][1]["reason"], table["status"]) == (True, "incomplete")

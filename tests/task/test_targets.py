@@ -166,3 +166,8 @@ def test_a_file_is_found_as_planners_spell_it(folder, target):
     write(folder, {"sub/a.md": "the cat\n", "b.md": "the cat\n"})
     run(model(plan(target.format(folder=folder), edit=True), replace("cat", "dog")), files=folder, apply=True)
     assert contents(folder) == {"sub/a.md": b"the dog\n", "b.md": b"the cat\n"}
+
+
+def test_the_answer_names_links_and_ignored_documents(guarded):
+    answer = run(model(plan("a.txt")), files=write(guarded, {"build/lease.md": SECRET}))["answer"]
+    assert "Not read: build, env.txt, link.txt, linked (links, or git-ignored)" in answer

@@ -1,19 +1,29 @@
 """The files of a folder that its owner means to be read."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ...runtime.errors import UsageError
 from .credentials import Withheld
+from .document import Unreadable
 from .gitignore import ignoring_rule, inherited_rules, own_rules
 from .limits import MAX_FILES
 
 # Dot files, which include LibreOffice's locks, and Microsoft Office's locks.
 _HIDDEN_PREFIXES = (".", "~$", "__pycache__")
 
-OnSkipped = Callable[[str, OSError | Withheld], None]
+# What people write, as opposed to what a build leaves behind.
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|eml|msg|csv|md)\Z", re.IGNORECASE)
+
+
+class LeftOut(Unreadable):
+    """A link, or a document that git ignores: its owner may well expect it to be read."""
+
+
+OnSkipped = Callable[[str, OSError | Withheld | LeftOut], None]
 
 
 def list_files(root: Path, on_skipped: OnSkipped | None = None) -> list[Path]:
@@ -24,12 +34,13 @@ def list_files(root: Path, on_skipped: OnSkipped | None = None) -> list[Path]:
 def walk(root: Path, on_skipped: OnSkipped | None = None) -> Iterator[os.DirEntry[str]]:
     """The files of `list_files` in no order. `root` is resolved.
 
-    `on_skipped` is told of subfolders that do not open, and of what only git's global ignore list keeps out.
+    `on_skipped` is told of subfolders that do not open, of what only git's global ignore list keeps out, and of
+    what is `LeftOut`.
     """
     if not root.is_dir():
         raise UsageError(f"{root} is not a folder.")
     links: list[os.DirEntry[str]] = []
-    listed: set[str] = set()
+    listed, entered = set[str](), set[str]()
     pending = [(str(root), inherited_rules(root))]
     while pending:
         folder, rules = pending.pop()
@@ -41,6 +52,7 @@ def walk(root: Path, on_skipped: OnSkipped | None = None) -> Iterator[os.DirEntr
             if on_skipped:
                 on_skipped(folder, error)
             continue
+        entered.add(folder)
         rules = [*own_rules(Path(folder)), *rules]
         for entry in entries:
             if _is_hidden(entry):
@@ -48,6 +60,8 @@ def walk(root: Path, on_skipped: OnSkipped | None = None) -> Iterator[os.DirEntr
             if rule := ignoring_rule(entry, rules):
                 if rule.is_global and on_skipped:
                     on_skipped(entry.path, Withheld("git's global ignore list names it"))
+                elif on_skipped and _holds_documents(entry):
+                    on_skipped(entry.path, LeftOut("git ignores it"))
             elif entry.is_dir(follow_symlinks=False):
                 pending.append((entry.path, rules))
             elif entry.is_symlink():
@@ -60,7 +74,22 @@ def walk(root: Path, on_skipped: OnSkipped | None = None) -> Iterator[os.DirEntr
                 listed.add(entry.path)
                 yield entry
     # A link is no way round the rules: it counts only if its target does.
-    yield from (link for link in links if os.path.realpath(link.path) in listed)
+    for link in links:
+        if (target := os.path.realpath(link.path)) in listed:
+            yield link
+        elif on_skipped and target not in entered:
+            on_skipped(link.path, LeftOut("it is a link to something that is not among the folder's files"))
+
+
+def _holds_documents(entry: os.DirEntry[str]) -> bool:
+    """Only the top of a folder is looked at: installed packages have documents further down."""
+    if not entry.is_dir():
+        return bool(_DOCUMENT.search(entry.name)) or entry.name.lower().endswith(".txt")
+    try:
+        with os.scandir(entry) as inside:
+            return any(_DOCUMENT.search(one.name) for one in inside)
+    except OSError:
+        return False
 
 
 def _is_hidden(entry: os.DirEntry[str]) -> bool:

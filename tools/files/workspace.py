@@ -13,6 +13,7 @@ from ..documents import ParsedFile, Unreadable, Withheld, list_files, parse_docu
 from ..documents.credentials import blanked, withhold_credentials
 from ..documents.gitignore import inherited_rules, own_rules
 from ..documents.limits import MAX_FILE_BYTES, MEGABYTE, check_bytes
+from ..documents.listing import LeftOut
 from ..documents.parse import DOCUMENT_SUFFIXES
 from .text import TextFile
 
@@ -29,16 +30,19 @@ class Workspace:
         if not self.root.is_dir():
             raise UsageError(f"There is no folder {self.root}. Check the path given as --files or FANFOLD_FILES.")
 
-    def listing(self, users_words: str = "") -> tuple[dict[str, int], dict[str, str]]:
-        """The size of each text file and document, and why each withheld file is. Links are left out.
+    def listing(self, users_words: str = "") -> tuple[dict[str, int], dict[str, str], list[str]]:
+        """The size of each text file and document, why each withheld file is, and the links and ignored documents.
 
         A credentials file is listed only if `users_words` name it exactly. One with a password to blank is in both.
         """
-        sizes, withheld = dict[str, int](), dict[str, str]()
+        sizes, withheld, left_out = dict[str, int](), dict[str, str](), list[str]()
 
         def leave_out(path: Path | str, error: Exception) -> None:
+            name = Path(path).relative_to(self.root).as_posix()
             if isinstance(error, Withheld):
-                withheld[Path(path).relative_to(self.root).as_posix()] = str(error)
+                withheld[name] = str(error)
+            elif isinstance(error, LeftOut):
+                left_out.append(name)
 
         for path in list_files(self.root, leave_out):
             name = path.relative_to(self.root).as_posix()
@@ -55,7 +59,7 @@ class Workspace:
                 leave_out(path, error)
             except OSError:
                 sizes[name] = 0  # listed, so that a task that needs it is told why it cannot be read
-        return sizes, withheld
+        return sizes, withheld, sorted(left_out)
 
     def is_named(self, name: str, users_words: str) -> bool:
         if name not in users_words:
