@@ -14,7 +14,7 @@ from ..flags import as_json
 FORMATS = (".md", ".json", ".html", ".docx", ".pdf")
 TABLE_FORMATS = (".csv", ".xlsx", ".jsonl", ".json", ".md", ".html")
 _RENDERERS = {".html": "page", ".docx": "word", ".pdf": "pdf"}
-_FOR_READERS = (*_RENDERERS, ".xlsx")
+_FOR_PROGRAMS = (".json", ".jsonl")
 # The module that a format needs, and the extra that brings it.
 _EXTRAS = {".docx": ("docx", "docx"), ".pdf": ("playwright", "pdf"), ".xlsx": ("openpyxl", "documents")}
 ALL_FORMATS = tuple(dict.fromkeys((*FORMATS, *TABLE_FORMATS)))
@@ -60,15 +60,17 @@ def export(
 
     With `passages`, a page holds the text around each quote too, which whoever is given the page can then read.
     """
-    check_destination(path := Path(path), TABLE_FORMATS if "rows" in output else FORMATS)
-    if path.suffix.lower() in _FOR_READERS:
-        from .local_paths import with_relative_paths
+    from .local_paths import with_relative_paths
 
+    check_destination(path := Path(path), TABLE_FORMATS if "rows" in output else FORMATS)
+    if path.suffix.lower() not in _FOR_PROGRAMS:
         output = with_relative_paths(output, path.parent)
     path.write_bytes(_render(output, path.suffix.lower(), title, passages))
 
 
 def _render(output: Mapping[str, Any], suffix: str, title: str | None, passages: bool) -> bytes:
+    from .local_paths import as_relative_links
+
     if "rows" in output and suffix != ".json":
         from .table import render
 
@@ -77,5 +79,5 @@ def _render(output: Mapping[str, Any], suffix: str, title: str | None, passages:
         from .layout import lay_out
 
         return import_module(f".{_RENDERERS[suffix]}", __package__).render(lay_out(output, title, passages))
-    text = output["report"] if suffix == ".md" else as_json(output)
+    text = as_relative_links(output["report"]) if suffix == ".md" else as_json(output)
     return text.encode(errors="replace")

@@ -40,6 +40,11 @@ def with_relative_paths(output: Mapping[str, Any], folder: Path) -> dict[str, An
     return result
 
 
+def as_relative_links(markdown: str) -> str:
+    """Markdown knows no `file:./name`, and takes a path for a link only if it has a label."""
+    return re.sub(r"(?<=\]\()file:(?=\.\.?/)", "", re.sub(r"<file:(\.\.?/[^\s<>]*)>", r"[\1](\1)", markdown))
+
+
 def _relative(urls: set[str], folder: Path) -> dict[str, str]:
     """A file that cannot be reached privately is named from the folder that it shares with others like it."""
     paths = {url: path_of(url) for url in urls}

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...nodes.table.cells import as_text
 from ...nodes.table.markdown import as_markdown, needs_names
+from .local_paths import as_relative_links
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*%?")
@@ -23,7 +24,7 @@ def render(output: Mapping[str, Any], suffix: str) -> bytes:
     if suffix == ".jsonl":
         text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in output["rows"])
     else:
-        text = as_markdown(output) if suffix == ".md" else _as_csv(output)
+        text = as_relative_links(as_markdown(output)) if suffix == ".md" else _as_csv(output)
     return text.encode(errors="replace")
 
 
@@ -55,7 +56,8 @@ def _lines(output: Mapping[str, Any]) -> Iterator[list[str]]:
     yield [*([first] if named else []), *columns, *rest]
     for row in output["rows"]:
         values = (as_text(row["cells"][name]["value"]) for name in columns)
-        evidence = (row["cells"][name].get(part, "") for name in filled for part in _EVIDENCE)
+        cells = ({**row["cells"][name], "url": row["cells"][name]["url"].replace("file:.", ".", 1)} for name in filled)
+        evidence = (cell.get(part, "") for cell in cells for part in _EVIDENCE)
         yield [*([row["row"]] if named else []), *values, row["status"], row["reason"], *evidence]
 
 

@@ -13,7 +13,7 @@ from ..steps import Note
 from .cells import as_text
 from .state import Cell, Row
 
-LINKED_SCHEMES = ("http://", "https://", "file://")
+LINKED_SCHEMES = ("http://", "https://", "file://", "file:.")
 
 
 def as_markdown(output: Mapping[str, Any]) -> str:

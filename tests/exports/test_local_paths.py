@@ -49,7 +49,7 @@ def tells_of_folders(text):
     return "ingrid" in text or "borealis" in text
 
 
-@pytest.mark.parametrize("suffix", [".html", ".docx", PDF])
+@pytest.mark.parametrize("suffix", [".md", ".html", ".docx", PDF])
 @pytest.mark.parametrize(
     ("place", "link"), [("ingrid/borealis/out", "../notes/old/the%20ferry"), (".", "./the%20ferry")]
 )
@@ -68,10 +68,10 @@ def test_an_audit_keeps_its_marks_in_place(notes):
     assert re.search(r'<span class="claim [^<>]*>The ferry carries 999 passengers\.', page)
 
 
-@pytest.mark.parametrize("suffix", [".html", ".xlsx"])
+@pytest.mark.parametrize("suffix", [".html", ".xlsx", ".md", ".csv"])
 def test_a_table_does_too(notes, suffix):
     model = ScriptedModel(row={"cells": {"seats": {"value": 310, "from": ["P1"]}}}, citation={"supported": [1]})
     table = create_table_graph(model, sources=[Folder(notes)]).invoke({"ask": "Seats", "columns": ["seats"]})
     export(table, path := notes.parent / f"table{suffix}")
-    link = re.search(r'[">](\./notes[^"<#]+)', inside(path))[1]
+    link = re.search(r'[">(,](\./notes[^"<#),]+)', inside(path))[1]
     assert ((path.parent / unquote(html.unescape(link))).is_file(), tells_of_folders(inside(path))) == (True, False)
