@@ -57,6 +57,10 @@ async def _delete(storage: "Storage", args: argparse.Namespace) -> int:
         chosen = [run["run_id"] for run in runs if run["status"] != "running"]
     deleted = await delete_runs(storage, chosen)
     print(f"Runs deleted: {deleted.runs}. Memories forgotten with them: {deleted.memories}.")
+    if args.all and (indexes := Operator.load().home / "indexes").is_dir():
+        print(
+            f"The indexes of folders still hold your documents' text. Delete {indexes} to remove it: runs rebuild it."
+        )
     if deleted.quoting:
         print("Other runs were built on these, and keep some of their text. To delete those too:")
         print("  fanfold runs delete", *deleted.quoting)

@@ -160,3 +160,12 @@ def test_forgetting_documents_names_their_index(run, tmp_path):
     assert str(indexes) in run("memory", "forget", "--all").out
     shutil.rmtree(indexes)
     assert not is_stored("zebra-4711")
+
+
+def test_deleting_every_run_names_the_indexes(run, tmp_path):
+    indexes = Operator.load().home / "indexes"
+    assert str(indexes) not in run("runs", "delete", "--all").out
+    (folder := tmp_path / "docs").mkdir()
+    (folder / "lock.md").write_text(SECRET)
+    run("memory", "add", folder)
+    assert str(indexes) in run("runs", "delete", "--all").out
