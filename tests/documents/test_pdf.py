@@ -156,3 +156,9 @@ def test_a_picture_of_a_table_is_read_by_ocr(turn):
         "| Port | Berths | Staff |\n|---|---|---|\n| Alvik | 1,400 | 31 |\n| Brenna | 7,250 | 58 |"
     )
     assert read.ocr_pages == (1,)
+
+
+@pytest.mark.parametrize(("size", "unread"), [("400 0 0 300", 1), ("60 0 0 60", 0)], ids=["chart", "logo"])
+def test_large_pictures_on_text_pages_are_counted_in_one_line(no_ocr, size, unread):
+    page = PICTURE.replace("600 0 0 780", size) + column(PROSE * 3)
+    assert parse_document(pdf(page, page), "a.pdf").unread == ("large pictures, which may hold text: 2",) * unread

@@ -84,3 +84,8 @@ def test_a_forum_keeps_its_comments_and_an_index_its_links():
     comments = "".join(f"<div class=comment>{STORY * 4}{number}</div>" for number in range(6))
     assert text_of(f"<script></script><nav>{LINKS}</nav><div>{comments}</div>").count(STORY) == 24
     assert text_of(f"<script></script><h1>Stories</h1><ul>{LINKS}</ul>").count("Another story") == 20
+
+
+def test_a_figures_caption_is_kept_on_a_site():
+    figure = "<figure><img src=a.png><figcaption>The new quay, opened in May</figcaption></figure>"
+    assert "The new quay, opened in May" in text_of(f"<ul>{LINKS}</ul><main><p>{STORY * 3}</p>{figure}</main>")

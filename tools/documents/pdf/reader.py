@@ -10,6 +10,7 @@ from typing import Any
 
 from ..document import MissingExtra, ParsedFile, SetupNeeded, Unreadable, from_pages
 from ..limits import MAX_OCR_PAGES, MAX_PAGES, check_characters
+from ..office.pictures import Size, large_pictures
 from .direction import RIGHT_TO_LEFT
 from .lines import with_rows_joined
 from .ocr import LONGEST_SIDE, has_ocr, recognise
@@ -24,6 +25,7 @@ _LONGEST_STAMP = 150
 _SHAPES_OF_OUTLINED_TEXT = 200
 # A shorter one is soon read in full, and a longer one would keep a search waiting.
 _PAGES_WORTH_SKIMMING = range(10, 1001)
+_POINTS_IN_A_CM = 72 / 2.54
 _INSTALL_OCR = "pip install 'fanfold[ocr]'"
 
 
@@ -56,7 +58,9 @@ def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
         ):  # An AcroForm. This build of PDFium cannot open the newer XFA forms.
             pdf.init_forms()
         skim = skim and len(pdf) in _PAGES_WORTH_SKIMMING
-        read, title, unread = list(_text_pages(pdf, skim)), _title(pdf), list(_left_out(pdf))
+        pictures: list[Size] = []
+        read, title = list(_text_pages(pdf, skim, pictures)), _title(pdf)
+        unread = [*_left_out(pdf), *large_pictures(pictures)]
     pages = [blocks for blocks, _ in read]
     scans = [number for number, (_, is_scan) in enumerate(read, 1) if is_scan]
     if skim and scans and has_ocr():  # OCR is too slow to be done twice.
@@ -87,8 +91,8 @@ def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
     return replace(document, ocr_pages=tuple(by_ocr), unread=tuple(unread), skimmed=skim)
 
 
-def _text_pages(pdf: Any, skim: bool) -> Iterator[tuple[list[Block], bool]]:
-    """Each page's text, and whether it needs OCR."""
+def _text_pages(pdf: Any, skim: bool, pictures: list[Size]) -> Iterator[tuple[list[Block], bool]]:
+    """Each page's text, and whether it needs OCR. `pictures` gains those on text pages that are read in full."""
     from .forms import with_entries
     from .layer import TextLayer
     from .struck import struck_out
@@ -107,7 +111,19 @@ def _text_pages(pdf: Any, skim: bool) -> Iterator[tuple[list[Block], bool]]:
                 continue
             lines = [line for line in layer.lines() if line.text]
             blocks = reflow(with_entries(with_rows_joined(lines), page, layer))
-            yield blocks, len(layer.text) < _LONGEST_STAMP and _is_a_picture(page, has_text=bool(lines))
+            is_scan = len(layer.text) < _LONGEST_STAMP and _is_a_picture(page, has_text=bool(lines))
+            pictures += [] if is_scan else _pictures(page)
+            yield blocks, is_scan
+
+
+def _pictures(page: Any) -> list[Size]:
+    """One that fills the page is a background, or the scan that the page's text was read from."""
+    from .layer import pdfium
+    from .struck import bounds_of
+
+    width, height = page.get_size()
+    sizes = ((right - left, top - bottom) for left, bottom, right, top in bounds_of(page, pdfium.FPDF_PAGEOBJ_IMAGE))
+    return [(x / _POINTS_IN_A_CM, y / _POINTS_IN_A_CM) for x, y in sizes if x * y < 0.8 * width * height]
 
 
 def _is_ordinary(page: Any, text: str) -> bool:

@@ -145,7 +145,9 @@ def _is_furniture(element: _Element, page: _Element, marked: set[int], is_site: 
     if element.in_content or node.tag in ("td", "th", "tr", "dt", "dd"):
         return False
     names = _DESCRIBING_NAME.sub("", names)
-    if node.tag == "figcaption" or "caption" in names:
+    if node.tag == "figcaption":
+        return False
+    if "caption" in names:
         return _captions_a_photograph(element)
     if _COMMENTS_NAME.search(names):
         return not element.has_title and page.prose - element.prose > 800 and not _is_one_of_many(element)
