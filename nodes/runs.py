@@ -18,6 +18,7 @@ from ..runtime.events import RunFinished, RunStarted, emit
 from ..runtime.graph import is_nested
 from ..runtime.settings import Settings
 from ..runtime.usage import summarize
+from .request import answering
 from .resources import Resources
 
 S = TypeVar("S", bound=Settings)
@@ -54,15 +55,15 @@ async def new_run(resources: Resources, schema: type[S], roles: Iterable[str] = 
     return NewRun(_new_run_id(), started, settings)
 
 
-def finished(run_id: str, status: str, answer: str) -> dict[str, Any]:
+def finished(run_id: str, status: str, answer: str, request: str = "") -> dict[str, Any]:
     """Announces the end of the run, and gives the update that adds its answer to `messages`."""
     emit(RunFinished(type="run_finished", run_id=run_id, status=status))
-    return {"status": status, "messages": answer_message(answer, run_id)}
+    return {"status": status, "messages": answer_message(answer, run_id, request)}
 
 
-def answer_message(text: str, run_id: str) -> list[AIMessage] | Overwrite:
+def answer_message(text: str, run_id: str, request: str) -> list[AIMessage] | Overwrite:
     """A parent graph gets the answer alone, so that no reducer of its own can double the earlier messages."""
-    messages = [AIMessage(text, id=f"answer-{run_id}")]
+    messages = [AIMessage(text, id=f"answer-{run_id}", response_metadata=answering(request) if request else {})]
     return Overwrite(messages) if is_nested() else messages
 
 

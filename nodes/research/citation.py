@@ -40,7 +40,8 @@ async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]
 
     entry = CitationEntry(type="citation", **step_since(started, gateway.meter.charges))
     output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, checked, typed)
-    return {**output, "journal": [entry], **finished(output["run_id"], output["status"], output["report"])}
+    ending = finished(output["run_id"], output["status"], output["report"], journal.run["question"])
+    return {**output, "journal": [entry], **ending}
 
 
 def _raw_findings(findings: Mapping[int, Finding]) -> Draft:

@@ -12,7 +12,7 @@ from ...tools import Folder
 from ...tools.sources.attached import read_attachments
 from ...tools.sources.meaning import embed_folder
 from ..earlier_turns import earlier_turns
-from ..request import read_request
+from ..request import read_request, unless_stale
 from ..resources import Resources
 from ..runs import new_run
 from ..steps import step_since
@@ -25,9 +25,10 @@ ROLES = ("lead", "subagent", "citation")
 
 
 async def start(state: ResearchState, resources: Resources, schema: dict[str, Any] | None) -> dict[str, Any]:
-    question = read_request("question", state.get("question"), state["messages"])
+    given = unless_stale(state.get("question"), state["messages"])
+    question = read_request("question", given, state["messages"])
     run = await new_run(resources, ResearchSettings, ROLES)
-    conversation = [] if state.get("question") else state["messages"]
+    conversation = [] if given else state["messages"]
     turns = earlier_turns(conversation, scope_of(run.settings))
     run_id, settings = run.run_id, with_urls_of(question, run.settings, turns)
     step_started("opening the sources")

@@ -29,7 +29,7 @@ async def assemble(state: TableState) -> dict[str, Any]:
     return {
         **output,
         **{"columns": Overwrite(output["columns"]), "rows": Overwrite(output["rows"])},
-        **finished(state["run"]["run_id"], output["status"], answer),
+        **finished(state["run"]["run_id"], output["status"], answer, state["run"]["ask"]),
     }
 
 

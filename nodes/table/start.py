@@ -11,7 +11,7 @@ from ...runtime.events import step_started
 from ...runtime.settings.table import TableSettings
 from ...tools.sources.attached import read_attachments
 from ..earlier_turns import earlier_turns
-from ..request import read_request
+from ..request import read_request, unless_stale
 from ..research.sources import open_sources, scope_of, with_urls_of
 from ..runs import new_run
 from ..steps import Note
@@ -26,9 +26,10 @@ from .state import Column, Plan, Run, TableOutput, TableState, input_in
 async def start(state: TableState, resources: TableResources) -> dict[str, Any]:
     new = await new_run(resources, TableSettings, TableSettings.roles())
     earlier = state.get("plan") if new.settings.follow_up else None
-    is_asked = state.get("ask") or (state["messages"] and state["messages"][-1].type == "human")
-    ask = state["run"]["ask"] if earlier and not is_asked else read_request("ask", state.get("ask"), state["messages"])
-    conversation = [] if state.get("ask") else state["messages"]
+    given = unless_stale(state.get("ask"), state["messages"])
+    is_asked = given or (state["messages"] and state["messages"][-1].type == "human")
+    ask = state["run"]["ask"] if earlier and not is_asked else read_request("ask", given, state["messages"])
+    conversation = [] if given else state["messages"]
     turns = earlier_turns(conversation, scope_of(new.settings))
     settings, columns, rows = (
         with_urls_of(ask, new.settings, turns),

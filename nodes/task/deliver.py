@@ -22,7 +22,7 @@ async def deliver(state: TaskState, resources: TaskResources) -> dict[str, Any]:
     if resources.apply:
         await to_the_end(lambda: delivery.write(partial=resources.partial))
     output = await asyncio.to_thread(delivery.output)
-    return {**output, **finished(state["run"]["run_id"], output["status"], output["answer"])}
+    return {**output, **finished(state["run"]["run_id"], output["status"], output["answer"], state["run"]["task"])}
 
 
 class Delivery:

@@ -8,7 +8,7 @@ from langgraph.types import Overwrite
 from ...runtime.errors import UsageError
 from ...runtime.settings.task import TaskSettings
 from ...tools.files import recover
-from ..request import read_request
+from ..request import read_request, unless_stale
 from ..runs import new_run
 from .own_worker import keeps_a_budget
 from .resources import TaskResources
@@ -22,7 +22,8 @@ async def start(state: TaskState, resources: TaskResources) -> dict[str, Any]:
     settings = new.settings
     if settings.retry and not state.get("status"):
         raise UsageError("There is no finished task to retry. Name its run with --run, or use its thread.")
-    task = state["run"]["task"] if settings.retry else read_request("task", state.get("task"), state["messages"])
+    given = unless_stale(state.get("task"), state["messages"])
+    task = state["run"]["task"] if settings.retry else read_request("task", given, state["messages"])
     if workspace := await resources.workspace():
         await asyncio.to_thread(recover, workspace.root)
     elif resources.apply:

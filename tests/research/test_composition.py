@@ -107,3 +107,13 @@ def test_studio_draws_the_subagents_steps_and_the_loop():
     edges = {(edge.source, edge.target) for edge in research_graph().get_graph(xray=True).edges}
     assert {("subagent:think", "subagent:use_tools"), ("subagent:use_tools", "subagent:think")} <= edges
     assert {("lead", "subagent:__start__"), ("subagent:hand_in", "lead"), ("lead", "citation")} <= edges
+
+
+def test_a_question_left_in_a_parents_state_gives_way_to_a_newer_message():
+    model = story.model(lead=[plan("ferry"), report_all] * 4)
+    parent = StateGraph(TypedDict("Parent", {"messages": Annotated[list, add_messages], "question": str}))
+    parent = parent.add_node("research", research_graph(model)).add_edge(START, "research").compile(InMemorySaver())
+    for turn, given in enumerate([{"question": "Ferries?"}, {}, {}, {"question": "Mills?"}]):
+        parent.invoke({**given, "messages": [HumanMessage(f"Turn {turn}?")]}, THREAD)
+    asked = [story.tag("question", prompt).split(": ")[-1] for prompt in model.prompts("lead")[::2]]
+    assert asked == ["Ferries?", "Turn 1?", "Turn 2?", "Mills?"]
