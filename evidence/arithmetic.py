@@ -18,6 +18,7 @@ from .support.units import PERCENT, Unit
 _MOST_OPERANDS = 12
 _MOST_ADDED = 4
 _ROUNDING = 0.02
+_ROUNDING_OF_A_FRACTION = 0.1
 # Among more figures than this, some pair gives almost any value, so the claim has to say that it calculates.
 _FEW_OPERANDS = 4
 _CALCULATING = re.compile(
@@ -61,8 +62,9 @@ def miscalculates(written: str, answer: str) -> bool:
     except (SyntaxError, ValueError, ZeroDivisionError):
         return False
     stated = (amount for figure in figures for amount in figure.readings)
+    tolerance = _ROUNDING_OF_A_FRACTION if any(figure.hedge for figure in figures) else _ROUNDING
     return not any(
-        math.isclose(amount.value, value * scale, rel_tol=_ROUNDING, abs_tol=amount.step / 2)
+        math.isclose(amount.value, value * scale, rel_tol=tolerance, abs_tol=amount.step / 2)
         for amount in stated
         for scale in _SCALES
     )

@@ -2,6 +2,7 @@
 
 import pytest
 
+from fanfold.evidence.arithmetic import miscalculates
 from fanfold.evidence.citing import cite
 from fanfold.evidence.drafts import read_draft
 from fanfold.evidence.findings import checked_finding, verbatim
@@ -361,3 +362,8 @@ def test_a_row_takes_the_passages_with_which_the_judge_met_a_doubt():
 )
 def test_calling_a_cited_fact_advice_answers_no_doubt(report):
     assert claim(report, ADVICE)["verdict"] == "weak"
+
+
+@pytest.mark.parametrize(("answer", "wrong"), [("455/665", False), ("2/3", False), ("330/665", True)])
+def test_a_fraction_in_words_is_a_rough_figure(answer, wrong):
+    assert miscalculates("two-thirds", answer) == wrong
