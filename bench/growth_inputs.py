@@ -1,6 +1,7 @@
 """Seeded inputs of any size, and the code that reads them. The growth benchmark and its tests share both."""
 
 import random
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,13 +10,12 @@ from fanfold.evidence.arithmetic import miscalculates
 from fanfold.evidence.audit import select_passages
 from fanfold.evidence.citing import cite
 from fanfold.evidence.drafts import read_draft
-from fanfold.evidence.findings import cached_check, verbatim
+from fanfold.evidence.findings import verbatim
 from fanfold.evidence.markdown import escape_text, read_citations, without_marks, without_syntax
 from fanfold.evidence.markdown.foreign import with_plain_citations
 from fanfold.evidence.passages import Page, cut
 from fanfold.evidence.statements import Statement
 from fanfold.evidence.support import check_support
-from fanfold.evidence.support.document import PAGES, SHORT_TEXTS
 from fanfold.evidence.text.language import language_of
 from fanfold.evidence.text.words import terms
 from fanfold.evidence.verdicts import Judgement, rule_on, weigh
@@ -55,8 +55,11 @@ _PIECES = (
 
 
 def forget() -> None:
-    for cache in (cached_check, PAGES, SHORT_TEXTS):
-        cache.cache_clear()
+    """Empties every cache, so that a second run of the same input is not cheaper than the first."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("fanfold.evidence") else ():
+            if not isinstance(value, type) and hasattr(value, "cache_clear"):
+                value.cache_clear()
 
 
 def blank_lines(count: int) -> object:
