@@ -15,7 +15,7 @@ from ...evidence.urls import url_key
 from ...runtime.text import clean, one_line
 from ...tools.documents import Unreadable
 from ...tools.files import Workspace
-from ...tools.files.search import phrases_in
+from ...tools.files.search import phrases_in, spells_out
 from ...tools.sources.results import urls_in
 from ..steps import Note
 from .state import Removes, Subtask
@@ -78,7 +78,17 @@ class Targets:
             for planned, found in resolved
             if planned.containing and not found
         ]
+        if passed_over := self._unlisted_holders(plan):
+            notes.append(Note(kind="held_elsewhere", detail=one_line(", ".join(passed_over), 1000)))
         return list(subtasks.values()), notes
+
+    def _unlisted_holders(self, plan: Sequence[PlannedSubtask]) -> list[str]:
+        """The files that no worker may have, although a pattern matches them and they hold one of its phrases."""
+        searches = [(planned.target, planned.containing) for planned in plan if planned.containing]
+        paths = self._workspace.unlisted() if self._workspace and searches else {}
+        among = [(_usual(name), name) for name in paths]
+        matches = ((name, phrases) for target, phrases in searches for name in self._matching(target, among))
+        return sorted({name for name, phrases in matches if spells_out(paths[name], phrases)})
 
     def holders(self, names: Sequence[str], phrases: Sequence[str]) -> dict[str, list[str]]:
         """Those of the files that hold each phrase."""

@@ -3,7 +3,7 @@
 from ...llm import BadReply
 from ...runtime.text import one_line
 from ...tools.files import Edit, TextFile
-from ...tools.files.damage import broken_syntax, lines_gone, lines_lost, size_in_lines
+from ...tools.files.damage import broken_syntax, lines_gone, lines_lost, sentences_gone, size_in_lines
 from .state import Subtask
 
 # A model that types a file out again can drop lines unawares. One that quotes what it replaces has seen them go.
@@ -30,19 +30,18 @@ def vet(edit: Edit, subtask: Subtask, *, any_removal: bool, retyped: bool, may_a
         )
     if problem := broken_syntax(edit["path"], before, after):
         raise BadReply(f"it leaves {edit['path']} unparsable: {problem}")
-    if lost and may_ask and not removes:
+    if may_ask and not removes and (gone := _quoted_loss(before, after)):
         raise BadReply(
             "it drops lines, which the plan does not call for. Drop them again only if the instruction needs it, "
-            f"and otherwise keep them: {_quoted(before, after)}"
+            f"and otherwise keep them: {gone}"
         )
 
 
 def unplanned_loss(edit: Edit, subtask: Subtask, *, any_removal: bool) -> str:
-    """The lines that an accepted edit takes out although the plan did not say that any would go. Empty if none."""
+    """The text that an accepted edit takes out although the plan did not say that any would go. Empty if none."""
     if edit["before"] is None or any_removal or subtask.get("removes"):
         return ""
-    before, after = _texts(edit)
-    return _quoted(before, after) if lines_lost(before, after) else ""
+    return _quoted_loss(*_texts(edit))
 
 
 def _texts(edit: Edit) -> tuple[str, str]:
@@ -50,5 +49,6 @@ def _texts(edit: Edit) -> tuple[str, str]:
     return file.plain(before), file.plain(edit["after"])
 
 
-def _quoted(before: str, after: str) -> str:
-    return one_line(", ".join(f"“{one_line(line, 60)}”" for line in lines_gone(before, after)), 600)
+def _quoted_loss(before: str, after: str) -> str:
+    gone = lines_gone(before, after) if lines_lost(before, after) else sentences_gone(before, after)
+    return one_line(", ".join(f"“{one_line(text, 60)}”" for text in gone), 600)

@@ -3,7 +3,7 @@
 import pytest
 from langchain_core.runnables import RunnableLambda
 
-from fanfold.tools.files.damage import lines_lost
+from fanfold.tools.files.damage import lines_lost, sentences_gone
 from tests.task.jobs import by_instruction, contents, model, plan, replace, rewrite, run, write
 
 FUNCTIONS = [
@@ -141,3 +141,28 @@ def test_the_same_holds_for_a_worker_of_the_users_own(folder, content):
     worker = RunnableLambda(lambda _: {"new_content": content})
     result = run(model(plan("a.py")), worker=worker, files=write(folder, {"a.py": MODULE}), apply=True)
     assert (result["status"], contents(folder)) == ("failed", {"a.py": MODULE.encode()})
+
+
+CLAUSES = [f"The tenant keeps shed {n} in good repair, and lets the board inspect it at any time." for n in range(12)]
+LEASE = "# Leese\n\n" + "".join(f"{clause} Its deposit is ${n}50.\n\n" for n, clause in enumerate(CLAUSES))
+
+
+def test_sentences_cut_from_lines_that_stay_are_asked_about_and_then_quoted(folder):
+    worker = rewrite(lambda _: "# Lease\n\n" + "\n\n".join(CLAUSES))
+    result, _, calls = edited(folder, worker, "a.md", LEASE)
+    assert calls == 2
+    assert "text removed: “Its deposit is $050.”, “Its deposit is $150.”" in result["answer"].replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        LEASE.replace(" Its", "\nIts"),
+        LEASE.replace(". Its deposit", ", and its deposit"),
+        LEASE.replace("Its deposit is", "A bond must be paid of"),
+        "# Lease\n\n" + "\n\n".join([*CLAUSES, *(f"Its deposit is ${n}50." for n in range(12))]),
+        "".join(f"Der Mieter hält Schuppen {n} instand und zahlt dafür {n}50 Dollar Kaution.\n\n" for n in range(12)),
+    ],
+)
+def test_a_sentence_that_is_wrapped_joined_reworded_moved_or_translated_is_not_gone(after):
+    assert sentences_gone(LEASE, after) == []

@@ -124,6 +124,14 @@ def test_a_withheld_file_that_holds_the_phrase_holds_back_a_rename(folder):
     assert not any("hunter2" in call.prompt for call in stub.calls)
 
 
+def test_files_that_no_worker_may_have_are_named_if_they_hold_the_phrase(folder):
+    held = dict.fromkeys(["a.md", ".github/b.md", "local.py", "build/c.py", ".git/config"], "The\ncat")
+    others = {".gitignore": "local.py\nbuild/", ".empty": "", ".other": "a dog", "log.txt": b"\0the cat"}
+    result = run(model(plan("*", containing="the cat")), files=write(folder, held | others))
+    assert list(result["results"]) == ["a.md"]
+    assert "passed over: .github/b.md, local.py, log.txt\n" in result["answer"]
+
+
 def test_the_planner_can_search_once(folder):
     stub = model([{"search": ["the cat", "ox"]}, {"search": ["dog"]}, plan("a.py")])
     assert run(stub, files=write(folder, PETS))["status"] == "complete"

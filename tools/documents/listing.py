@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ...runtime.errors import UsageError
@@ -79,6 +80,21 @@ def walk(root: Path, on_skipped: OnSkipped | None = None) -> Iterator[os.DirEntr
             yield link
         elif on_skipped and target not in entered:
             on_skipped(link.path, LeftOut("it is a link to something that is not among the folder's files"))
+
+
+def files_kept_out(root: Path) -> Iterator[Path]:
+    """Hidden and git-ignored files, except those of git itself and in folders that it ignores."""
+    pending = [(root, inherited_rules(root), False)]
+    while pending:
+        folder, rules, is_hidden = pending.pop()
+        rules = [*own_rules(folder), *rules]
+        with suppress(OSError):
+            for entry in list(os.scandir(folder)):
+                hidden, ignored = is_hidden or _is_hidden(entry), ignoring_rule(entry, rules)
+                if entry.is_dir(follow_symlinks=False) and not ignored and entry.name not in (".git", "__pycache__"):
+                    pending.append((Path(entry.path), rules, hidden))
+                elif entry.is_file(follow_symlinks=False) and (hidden or ignored):
+                    yield Path(entry.path)
 
 
 def _holds_documents(entry: os.DirEntry[str]) -> bool:

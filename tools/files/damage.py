@@ -16,6 +16,7 @@ _LEAST_SHARE_KEPT = 2 / 3
 _SHORTEST_STRETCH = 3
 _LINE_WIDTH = 80
 _WORD = re.compile(r"\w+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 # Python would print its remarks on the user's code among our progress.
 _EDITED = "fanfold-edit"
@@ -51,10 +52,7 @@ def size_in_lines(text: str) -> int:
 def lines_lost(before: str, after: str) -> int:
     """How much is gone with nothing like its length in its place. What is added elsewhere makes up for none of it."""
     old, new = ([f"{line.strip()}\n" for line in lines(text)] for text in (before, after))
-    rarer_lines, rarer_words = (
-        Counter(old) - Counter(new),
-        Counter(_WORD.findall(before)) - Counter(_WORD.findall(after)),
-    )
+    rarer_lines, rarer_words = Counter(old) - Counter(new), _words(before) - _words(after)
 
     def is_gone(line: str) -> bool:
         """Not if the new text has it, or each of its words, as often as the old: then it was moved or wrapped anew."""
@@ -75,6 +73,33 @@ def lines_gone(before: str, after: str) -> list[str]:
     """The lines that stand less often in `after`, whatever their indentation."""
     old, new = (Counter(line.strip() for line in lines(text) if line.strip()) for text in (before, after))
     return list(old - new)
+
+
+def sentences_gone(before: str, after: str) -> list[str]:
+    """Those cut out of text that is otherwise kept, which leaves its lines in place and not much shorter."""
+    old, gone = lines(before), list[str]()
+    rarer_anywhere = _words(before) - _words(after)
+    for hunk in hunks(before, after):
+        was, now = "".join(old[hunk.start : hunk.end]), "".join(hunk.lines)
+        rarer = (_words(was) - _words(now)).keys() & rarer_anywhere.keys()
+        had, left = _sentences(was), _sentences(now)
+        cut = [one for one in had if _share_among(rarer, _WORD.findall(one)) > _LEAST_SHARE_KEPT]
+        # Where most sentences have new words, the text was reworded or translated.
+        if len(left) < len(had) and 2 * len(cut) <= len(had):
+            gone += cut
+    return gone
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(_WORD.findall(text))
+
+
+def _sentences(text: str) -> list[str]:
+    return [one for one in _SENTENCE_END.split(text) if one.strip()]
+
+
+def _share_among(wanted: set[str], words: Sequence[str]) -> float:
+    return sum(word in wanted for word in words) / max(len(words), 1)
 
 
 def _shrunk_by(before: str, after: str) -> int:

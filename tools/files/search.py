@@ -4,6 +4,7 @@ import mmap
 import re
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
 
 from ..documents import Unreadable
 from .workspace import Workspace
@@ -18,17 +19,29 @@ def phrases_in(workspace: Workspace, name: str, phrases: Sequence[str]) -> list[
     return [phrase for phrase in phrases if _folded(phrase) in text]
 
 
+def spells_out(path: Path, phrases: Sequence[str]) -> bool:
+    """Whether a file of any kind has one of the phrases among its bytes, as UTF-8. This blocks."""
+    try:
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            return any(_in_bytes(phrase, data) for phrase in phrases)
+    except (OSError, ValueError):
+        return False
+
+
+def _in_bytes(phrase: str, data: mmap.mmap) -> bool:
+    return re.search(rb"\s+".join(map(re.escape, phrase.encode().split())), data, re.IGNORECASE) is not None
+
+
 def _folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def _may_hold(workspace: Workspace, name: str, phrase: str) -> bool:
     """A text file that is too large, or in an unknown code page, can still be searched for ASCII."""
-    pattern = rb"\s+".join(map(re.escape, phrase.encode().split()))
     try:
         path = workspace.locate(name)
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             is_searchable = phrase.isascii() and path.suffix.lower() != ".pdf" and data.find(b"\0") < 0
-            return not is_searchable or re.search(pattern, data, re.IGNORECASE) is not None
+            return not is_searchable or _in_bytes(phrase, data)
     except (Unreadable, OSError, ValueError):
         return True

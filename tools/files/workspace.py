@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Literal
 
@@ -13,7 +13,7 @@ from ..documents import ParsedFile, Unreadable, Withheld, list_files, parse_docu
 from ..documents.credentials import blanked, withhold_credentials
 from ..documents.gitignore import inherited_rules, own_rules
 from ..documents.limits import MAX_FILE_BYTES, MEGABYTE, check_bytes
-from ..documents.listing import LeftOut
+from ..documents.listing import LeftOut, files_kept_out
 from ..documents.parse import DOCUMENT_SUFFIXES
 from .text import TextFile
 
@@ -60,6 +60,14 @@ class Workspace:
             except OSError:
                 sizes[name] = 0  # listed, so that a task that needs it is told why it cannot be read
         return sizes, withheld, sorted(left_out)
+
+    def unlisted(self) -> dict[str, Path]:
+        """The hidden, git-ignored and binary files that a job on every file might be expected to reach."""
+        paths = list(files_kept_out(self.root))
+        for path in list_files(self.root):
+            with suppress(OSError):
+                paths += [path] if not path.is_symlink() and _kind(path) == "binary" else []
+        return {path.relative_to(self.root).as_posix(): path for path in sorted(paths)}
 
     def is_named(self, name: str, users_words: str) -> bool:
         if name not in users_words:
