@@ -75,9 +75,9 @@ def classify(
     lasts = _SPENDING_LIMIT.search(text) or (status == 429 and _LONG_PERIOD.search(text))
     # A service that names a time in a header has a rolling limit, whatever it calls it.
     if lasts and retry_after(_headers(error)) is None:
-        return Unavailable(f"{caller} has reached a usage limit ({cause}). Raise it or wait, then resume.")
+        return Unavailable(f"{caller} has reached a usage limit ({cause}). Raise it or wait.")
     if status == 402 or (_QUOTA.search(text) and not _QUOTA_BY_THE_MINUTE.search(text)):
-        return Unavailable(f"{caller} has no quota left ({cause}). Add credit with the provider, then resume.")
+        return Unavailable(f"{caller} has no quota left ({cause}). Add credit with the provider.")
     if mistake := _mistake_in_set_up(error, cause, provider):
         return FatalError(f"{caller} {mistake}")
     fault: CallFailed

@@ -14,6 +14,7 @@ from ..runtime.events import notice
 from ..runtime.settings.corrections import corrected
 from ..runtime.text import estimate_tokens
 from ..runtime.workers.retry import Unavailable
+from ..runtime.workers.submission import count_answered_call, keeping_paid_work
 from .call import Call, Prompt, Reply, Terms
 from .dialect import effort_field, limit_field
 from .models import address, context_tokens, model_name, offer_of
@@ -68,6 +69,12 @@ class Gateway(Terms):
             raise
 
     async def ask(self, prompt: Prompt, schema: type[BaseModel] | None = None) -> Reply:
+        with keeping_paid_work():
+            reply = await self._ask_either(prompt, schema)
+        count_answered_call()
+        return reply
+
+    async def _ask_either(self, prompt: Prompt, schema: type[BaseModel] | None) -> Reply:
         model = await self._model(self.role)
         fallback = await self._model(FALLBACK) if self.settings.fallback_model else model
         if fallback is model:

@@ -14,7 +14,7 @@ from ..runtime.errors import UsageError
 from ..runtime.settings import Operator, Settings
 from ..runtime.settings.ceilings import check_ceilings
 from ..runtime.settings.mistakes import refuse_unknown_roles, refuse_unknown_settings
-from ..tools import Source
+from ..tools import Folder, Source
 from ..tools.sources.configured import GivenSource, configured_sources
 
 S = TypeVar("S", bound=Settings)
@@ -37,6 +37,10 @@ class Resources:
     @property
     def sources(self) -> Sequence[Source]:
         return configured_sources(self.operator, self.given_sources)
+
+    @property
+    def folders(self) -> list[Folder]:
+        return [source for source in self.sources if isinstance(source, Folder)]
 
     def settings_for_new_run(self, schema: type[S]) -> S:
         check_ceilings(self.operator)

@@ -8,7 +8,6 @@ from typing import Any
 from ...evidence.findings import Finding
 from ...evidence.passages import Page, cut
 from ...runtime.budget import Meter
-from ...tools import Folder
 from ...tools.memory.folders import remember_folder
 from .conversation import Conversation
 
@@ -38,4 +37,4 @@ async def index_folders(conversation: Conversation, meter: Meter) -> dict[str, A
 
 def folders_of(conversation: Conversation) -> list[Path]:
     """Only the operator's: neither a user nor a model can name a path."""
-    return [source.path for source in conversation.resources.sources if isinstance(source, Folder)]
+    return [folder.path for folder in conversation.resources.folders]

@@ -11,7 +11,6 @@ from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import Planned, emit, step_started
 from ...runtime.settings.research import ResearchSettings
 from ...runtime.text import describe, estimate_tokens, one_line
-from ...tools import Folder
 from ...tools.sources.configured import configured_tools
 from ..reading.requests import requests_of
 from ..reading.results import Request
@@ -37,10 +36,9 @@ async def lead(state: ResearchState, resources: Resources) -> dict[str, Any]:
     on_text = DraftStream().show_after_json if writes else None
     gateway = resources.gateway("lead", journal.settings, allowance, on_text=on_text, writes_answer=writes)
     stop = _reason_to_stop(journal) or await _too_dear_to_weigh(journal, resources)
-    has_files = any(isinstance(source, Folder) for source in resources.sources)
     # Sections cost an outline and a prompt each, which a budget that has run short cannot spare.
     outlines = journal.settings.writing == "sections" and not (stop and stop["kind"] == "budget")
-    offer = Offer(outlines, await _may_look_up(journal.settings, resources), has_files)
+    offer = Offer(outlines, await _may_look_up(journal.settings, resources), bool(resources.folders))
     turn = _Turn(journal, gateway, resources.prompts["lead"], started, offer)
     return {"journal": [await (turn.write_last_report(stop) if stop else turn.decide())]}
 

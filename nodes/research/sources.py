@@ -11,7 +11,7 @@ from ...runtime.workers.loop import gather
 from ...tools import Coverage, Scope, Source
 from ...tools.sources.attached import Attached, AttachedFiles, Attachment
 from ...tools.sources.calls import prepare
-from ...tools.sources.configured import NOTHING_TO_SEARCH, as_source, configured_tools
+from ...tools.sources.configured import NOTHING_TO_SEARCH, configured_sources, configured_tools
 from ...tools.sources.given import GivenPages
 from ...tools.sources.results import urls_in
 from ...tools.sources.toolbox import Toolbox
@@ -78,7 +78,8 @@ def _sources_of(
 ) -> list[Source]:
     reader = PageReader(scope_of(settings), RecentPages(run_id), settings, resources.operator)
     given = [GivenPages(settings.urls, reader)] if settings.urls else []
-    return [*map(as_source, resources.sources), *given, *([AttachedFiles(attachments)] if attachments else [])]
+    configured = configured_sources(resources.operator, resources.given_sources, has_attachments=bool(attachments))
+    return [*configured, *given, *([AttachedFiles(attachments)] if attachments else [])]
 
 
 async def _open(source: Source, meter: Meter) -> Coverage:

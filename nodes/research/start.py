@@ -8,7 +8,6 @@ from langgraph.types import Overwrite
 from ...runtime.budget import Meter, budget_left
 from ...runtime.events import notice, step_started
 from ...runtime.settings.research import ResearchSettings
-from ...tools import Folder
 from ...tools.sources.attached import read_attachments
 from ...tools.sources.meaning import embed_folder
 from ..earlier_turns import earlier_turns
@@ -16,7 +15,7 @@ from ..request import read_request, unless_stale
 from ..resources import Resources
 from ..runs import new_run
 from ..steps import step_since
-from .follow_up import still_valid
+from .follow_up import news_for_the_lead, still_valid
 from .journal import RESERVE_AFTER_RESEARCH
 from .sources import open_sources, scope_of, with_urls_of
 from .state import ResearchOutput, ResearchState, RunEntry, TypedResearchOutput
@@ -35,15 +34,16 @@ async def start(state: ResearchState, resources: Resources, schema: dict[str, An
     meter = Meter(budget_left(settings, run.started, [], RESERVE_AFTER_RESEARCH))
     attached = await asyncio.to_thread(read_attachments, conversation)
     coverage = await open_sources(run_id, settings, resources, meter, attached)
-    for folder in (source for source in resources.sources if isinstance(source, Folder)):
+    for folder in resources.folders:
         await embed_folder(folder, settings, resources.operator, meter)
     run.announce(question)
+    earlier = await still_valid(state["journal"], scope_of(settings), resources.folders) if settings.follow_up else []
     entry = RunEntry(
         type="run",
         run_id=run_id,
         question=question,
         settings=settings.stored(),
-        searchable=[part.summary for part in coverage],
+        searchable=[*(part.summary for part in coverage), *await news_for_the_lead(earlier, resources.folders)],
         unreadable=[problem for part in coverage for problem in part.unreadable],
         illustrations=[problem for part in coverage for problem in part.illustrations],
         schema=schema,
@@ -53,6 +53,5 @@ async def start(state: ResearchState, resources: Resources, schema: dict[str, An
     )
     for problem in entry["unreadable"]:
         notice(f"Not read: {problem}")
-    earlier = await still_valid(state["journal"], scope_of(settings), resources.sources) if settings.follow_up else []
     journal = [entry] if earlier and earlier == state["journal"] else Overwrite([*earlier, entry])
     return {**run.blank(TypedResearchOutput if schema else ResearchOutput), "question": None, "journal": journal}

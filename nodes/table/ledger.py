@@ -30,6 +30,6 @@ def latest(entries: Sequence[Entry]) -> dict[tuple[int, str], Filled]:
 
 
 def stamp_of(ask: str, subject: Subject, column: Column, corpus: str) -> str:
-    """`corpus` is given for a value that a search did not find, and might once the documents change."""
+    """A file's row rests on that file alone. Any document, a new one too, may overrule a value that was researched."""
     definition = column["name"], column["description"], json.dumps(column["schema"], sort_keys=True)
-    return digest(ask, subject["name"], subject["version"], definition, corpus)
+    return digest(ask, subject["name"], subject["version"], definition, "" if "url" in subject else corpus)

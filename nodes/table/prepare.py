@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import urldefrag
 
 from langgraph.types import Overwrite
 
@@ -18,9 +17,8 @@ from .columns import CONDITION, list_columns
 from .files import file_subjects, first_tokens
 from .given import is_given
 from .ledger import latest, settings_of, stamp_of
-from .matching import has_words
 from .resources import TableResources
-from .state import Cell, Entry, Filled, Plan, Subject, TableState, Wave
+from .state import Entry, Filled, Subject, TableState, Wave
 
 _WRITTEN_FOR_A_CELL = 30
 # What judging a cell takes, with its passage.
@@ -39,7 +37,7 @@ async def prepare(state: TableState, resources: TableResources) -> dict[str, Any
         if plan["pattern"] and not settings.pattern:
             subjects = await asyncio.to_thread(file_subjects, resources.folders, state["attachments"], plan["pattern"])
             plan["notes"].append(Note(kind="pattern", detail=plan["pattern"]))
-    earlier = [one for one in latest(state["entries"]).values() if await _still_holds(one["cell"], plan, resources)]
+    earlier = [one for one in latest(state["entries"]).values() if one["cell"]["verdict"] not in ("failed", "not_read")]
     subjects, kept = await asyncio.to_thread(_with_wanted, state, subjects, earlier)
     if state["entries"]:
         notice(f"Kept {sum(bool(filled['column']) for filled in kept):,} cells of the earlier run")
@@ -65,17 +63,6 @@ async def review(state: TableState) -> dict[str, Any]:
     return {"plan": {**plan, "waited": time.time() - plan["asked_at"]}, "entries": refusal}
 
 
-async def _still_holds(cell: Cell, plan: Plan, resources: TableResources) -> bool:
-    """The stamp of a file's row covers its text. A cell that was researched must still find its quote."""
-    if cell["verdict"] in ("failed", "not_read"):
-        return False
-    if plan["rows_from"] == "files" or not (url := urldefrag(cell["url"]).url).startswith("file:"):
-        return True
-    if not (file := await resources.file_at(url)):
-        return False
-    return await asyncio.to_thread(lambda: all(has_words(file.text, part) for part in cell["quote"].split(" … ")))
-
-
 def _with_wanted(
     state: TableState, subjects: Sequence[Subject], earlier: Sequence[Filled]
 ) -> tuple[list[Subject], list[Filled]]:
@@ -85,8 +72,7 @@ def _with_wanted(
     for position, subject in enumerate(subjects):
         wanted: list[str] = []
         for column in (column for column in (*plan["columns"], CONDITION) if not is_given(subject, column)):
-            stamps = (stamp_of(ask, subject, column, corpus) for corpus in ("", plan["corpus"]) if by_stamp)
-            if same := next(filter(None, map(by_stamp.get, stamps)), None):
+            if by_stamp and (same := by_stamp.get(stamp_of(ask, subject, column, plan["corpus"]))):
                 kept.append({**same, "row": position})
             elif column is not CONDITION and ("url" in subject or "unread" not in subject):
                 wanted.append(column["name"])

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from ...evidence.passages import Page
-from ...tools import Folder
 from ..resources import Resources
 from .schemas import Schema
 
@@ -11,10 +10,6 @@ from .schemas import Schema
 @dataclass(frozen=True)
 class TableResources(Resources):
     schema: Schema | None = None
-
-    @property
-    def folders(self) -> list[Folder]:
-        return [source for source in self.sources if isinstance(source, Folder)]
 
     async def file_at(self, url: str) -> Page | None:
         for folder in self.folders:

@@ -80,8 +80,7 @@ async def fill_row(state: WorkerState, resources: TableResources) -> dict[str, A
         cells = {column["name"]: nothing for column in columns}
     for column in (column for column in (*columns, CONDITION) if column["name"] in cells):
         cell, to_judge = cells[column["name"]]
-        corpus = assignment["corpus"] if cell["value"] is None and "url" not in subject else ""
-        stamp = stamp_of(assignment["run"]["ask"], subject, column, corpus)
+        stamp = stamp_of(assignment["run"]["ask"], subject, column, assignment["corpus"])
         filled = Filled(row=assignment["position"], column=column["name"], stamp=stamp, cell=cell)
         entry["cells"].append({**filled, "to_judge": list(to_judge)} if to_judge else filled)
     found = sum(cell["value"] is not None for name, (cell, _) in cells.items() if name)

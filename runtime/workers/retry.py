@@ -30,7 +30,7 @@ class Unavailable(FatalError):
 def throttled(service: str, cause: str, wait: float | None) -> Throttled | Unavailable:
     """A limit that lasts would fail every worker in turn and use the run up, so it stops the run instead."""
     if wait and wait > LONGEST_WAIT_SECONDS:
-        return Unavailable(f"{service} takes no more calls for {wait / 60:.0f} minutes ({cause}). Resume then.")
+        return Unavailable(f"{service} takes no more calls for {wait / 60:.0f} minutes ({cause}). Wait until then.")
     fault = Throttled(f"{service} is limiting the rate: {cause}", wait)
     fault.unbilled = True
     return fault

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Coroutine, Generator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
@@ -11,7 +12,8 @@ from typing import Any, TypeVar, cast
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 
-from ..errors import FatalError
+from ..errors import CallFailed, FatalError
+from ..upstream import checkpointer_in
 from .loop import background_loop
 
 T = TypeVar("T")
@@ -23,6 +25,7 @@ _END = object()
 class Submission:
     at: float = field(default_factory=lambda: time.time())
     failure: FatalError | None = None
+    answered_calls: int = 0
     running: set[asyncio.Task[Any]] = field(default_factory=set[asyncio.Task[Any]])
     # The `Account` of each run that has a budget, by the run's start.
     accounts: dict[float, Any] = field(default_factory=dict[float, Any])
@@ -43,6 +46,24 @@ def submission_of(*configs: RunnableConfig | None) -> Submission | None:
 def submitted_at() -> float:
     submission = submission_of(var_child_runnable_config.get())
     return submission.at if submission else 0
+
+
+def count_answered_call() -> None:
+    if submission := submission_of(var_child_runnable_config.get()):
+        submission.answered_calls += 1
+
+
+@contextmanager
+def keeping_paid_work() -> Generator[None]:
+    """With no checkpointer, stopping would lose the run's work. Past its plan, it goes on to deliver what it has."""
+    try:
+        yield
+    except FatalError as failure:
+        config = var_child_runnable_config.get() or {}
+        submission = submission_of(config)
+        if checkpointer_in(config) or not submission or submission.answered_calls <= 1:
+            raise
+        raise CallFailed(str(failure)) from None
 
 
 async def stopping_together(node: Coroutine[Any, Any, T]) -> T:

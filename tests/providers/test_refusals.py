@@ -94,7 +94,7 @@ async def test_a_wrong_set_up_names_that_providers_own_remedy(everyone, name, re
 def test_a_limit_that_lasts_stops_the_run_and_it_resumes(everyone, name, refusal):
     play(everyone, subagent=refusal)
     graph = create_research_graph(name, checkpointer=InMemorySaver())
-    with pytest.raises(FatalError, match=r"usage limit .* then resume"):
+    with pytest.raises(FatalError, match=r"usage limit .* Raise it or wait"):
         graph.invoke({"question": QUESTION}, THREAD)
     play(everyone)
     assert_answered(graph.invoke(None, THREAD))

@@ -108,3 +108,12 @@ def test_an_attachment_that_cannot_be_read_is_named(block, cause):
     assert output["gaps"][0].startswith(f"Not read: {cause}")
     with pytest.raises(UsageError, match=cause):
         create_research_graph(story.model(lead=[]), sources=[]).invoke(asks(block))
+
+
+@pytest.mark.parametrize(("web", "searches"), [("", 0), ("tavily", 1)])
+def test_with_an_attachment_the_web_is_searched_only_if_it_is_asked_for(provider, monkeypatch, web, searches):
+    monkeypatch.setenv("FANFOLD_WEB", web)
+    model = story.model(lead=[plan("causeway toll"), report_all])
+    output = create_research_graph(model).invoke({"messages": [HumanMessage(["What is it?", text_file(TOLL)])]})
+    assert (output["status"], len(provider.sent_to("/search"))) == ("complete", searches)
+    assert TOLL in model.prompts("subagent")[0]

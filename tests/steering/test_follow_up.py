@@ -1,14 +1,14 @@
 """A second question that reuses the findings of the first."""
 
 import json
+import os
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
 from fanfold.cli.main import main
 from fanfold.graphs import create_research_graph
-from fanfold.nodes.research.follow_up import still_valid
-from fanfold.tools import Folder, Scope
+from fanfold.tools import Folder
 from tests.sources.site import cited, one_round, play
 from tests.support import story
 from tests.support.story import FACTS, QUESTION
@@ -87,10 +87,19 @@ def test_words_that_have_left_a_file_are_not_cited_again(tmp_path, edited):
     assert {finding["quote"] for finding in findings} == {"The ferry has 310 seats.", edited} - {None}
 
 
-async def test_an_edit_beside_a_quote_keeps_its_finding(tmp_path):
+def test_an_amendment_drops_its_files_findings_and_the_lead_hears_of_new_files(tmp_path):
     (folder := tmp_path / "docs").mkdir()
-    (file := folder / "ferry.md").write_text("It has 310 seats. The cafe opens at ten.")
-    passage = {"url": file.as_uri(), "title": "ferry", "text": "It has 310 seats. The cafe opens at nine."}
-    findings = [{"quote": quote, "passages": [passage]} for quote in ("It has 310 seats.", "The cafe opens at nine.")]
-    (entry,) = await still_valid([{"type": "subagent", "findings": findings}], Scope(), [Folder(folder)])
-    assert [finding["passages"][0]["text"] for finding in entry["findings"]] == ["It has 310 seats."]
+    (folder / "fare.md").write_text("The ferry fare is £14.")
+    (folder / "seats.md").write_text("The ferry has 310 seats.")
+    model = story.model(lead=[{"done": False, "search": ["ferry"]}, *[story.done("It sails. [F1]")] * 2])
+    roomy = {"context_tokens": 100_000}
+    graph = create_research_graph(model, sources=[Folder(folder)], settings=roomy, checkpointer=InMemorySaver())
+    graph.invoke({"question": "ferry"}, THREAD)
+    assert "£14" in model.prompts("lead")[-1]
+    (folder / "fare.md").write_text("The ferry fare is £14.\n\nThat is void from March.")
+    (folder / "refit.md").write_text("Forty of them are being taken out.")
+    os.utime(folder / "refit.md", (0, 0))
+    graph.invoke({"question": "And now?"}, THREAD, context={"follow_up": True})
+    prompt = model.prompts("lead")[2]
+    assert ("£14" in prompt, "310 seats" in prompt) == (False, True)
+    assert story.tag("sources", prompt).endswith("(2): fare.md, refit.md")

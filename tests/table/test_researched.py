@@ -90,15 +90,17 @@ def test_a_search_that_is_cut_short_says_so():
     assert "The search for rows was cut short, so rows may be missing." in output["gaps"]
 
 
-def test_a_follow_up_redoes_the_cells_whose_quote_has_gone(tmp_path):
+def test_a_follow_up_redoes_researched_cells_only_if_a_document_has_changed(tmp_path):
     folder = sheets.write(tmp_path / "docs", {"heron.md": "# Heron\n\nSeats: 310", "tern.md": "# Tern\n\nIt takes 40"})
     scripted = model(row=seats)
     table = sheets.graph(scripted, folder, checkpointer=InMemorySaver())
     table.invoke({"ask": "Seats", "rows": ["Heron", "Tern", "Puffin"], "columns": ["seats"]}, THREAD)
-    sheets.write(folder, {"tern.md": "# Tern\n\nIt takes 400"})
     scripted.calls.clear()
     table.invoke({}, THREAD, context={"follow_up": True})
-    assert sorted(sheets.tag("row", prompt) for prompt in scripted.prompts("row")) == ["Puffin", "Tern"]
+    assert not scripted.calls
+    sheets.write(folder, {"refit.md": "From March, every boat loses forty seats."})
+    table.invoke({}, THREAD, context={"follow_up": True})
+    assert sorted(sheets.tag("row", prompt) for prompt in scripted.prompts("row")) == ["Heron", "Puffin", "Tern"]
 
 
 @pytest.mark.parametrize(

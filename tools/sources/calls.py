@@ -11,6 +11,7 @@ from ...runtime.errors import CallFailed, FatalError, PassingFault, UsageError
 from ...runtime.settings import Settings
 from ...runtime.text import describe
 from ...runtime.workers.retry import with_retries
+from ...runtime.workers.submission import keeping_paid_work
 from .source import Coverage, Source
 
 T = TypeVar("T")
@@ -25,7 +26,8 @@ async def call_tool(name: str, call: Callable[[], Awaitable[T]], settings: Setti
             except TimeoutError:
                 raise PassingFault(f"{name} took over {settings.tool_timeout:g} s") from None
 
-    return await with_retries(attempt, settings)
+    with keeping_paid_work():
+        return await with_retries(attempt, settings)
 
 
 async def prepare(source: Source) -> Coverage:

@@ -27,7 +27,9 @@ NOTHING_TO_SEARCH = f"There is nothing to search. {HOW_TO_ADD_A_SOURCE}"
 _BUILT_IN_TOOLS = ("search", "read")
 
 
-def configured_sources(operator: Operator, given: Sequence[GivenSource] | None = None) -> list[Source]:
+def configured_sources(
+    operator: Operator, given: Sequence[GivenSource] | None = None, *, has_attachments: bool = False
+) -> list[Source]:
     """Someone who names their own material may not want their question on the web, so that takes `web` as well."""
     if isinstance(cast("object", given), GivenSource):
         raise UsageError("`sources` is a list. Put the source in brackets.")
@@ -37,7 +39,7 @@ def configured_sources(operator: Operator, given: Sequence[GivenSource] | None =
     sources += [as_source(cast("GivenSource", load_named(reference))) for reference in operator.source]
     if operator.web == "searxng":
         sources.append(SearXNG(operator.searxng_url))
-    elif operator.web == "tavily" or (not sources and os.environ.get("TAVILY_API_KEY")):
+    elif operator.web == "tavily" or (not (sources or has_attachments) and os.environ.get("TAVILY_API_KEY")):
         sources.append(Tavily(url=operator.tavily_url, keyless=True))
     return sources
 

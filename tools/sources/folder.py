@@ -49,7 +49,7 @@ class Folder(Source):
         return [page for _, page in hits]
 
     async def read(self, url: str) -> Page | None:
-        return await asyncio.to_thread(lambda: self._index().get(Path(url2pathname(urlsplit(url).path))))
+        return await asyncio.to_thread(lambda: self._index().get(_path_of(url)))
 
     async def read_path(self, path: str) -> Page | None:
         """A document by its path in the folder, or by an ending of it that no other has."""
@@ -68,6 +68,21 @@ class Folder(Source):
     async def covers(self, url: str) -> bool:
         """Whether the address lies in this folder, with or without a file there."""
         return f"{url}/".startswith(url_prefix(await asyncio.to_thread(lambda: self.path.expanduser().resolve())))
+
+    async def has_changed(self, url: str, since: float) -> bool:
+        """Whether the address lies in this folder, and its file was written after that time or is no longer read."""
+        if not await self.covers(url):
+            return False
+        return await asyncio.to_thread(_is_newer, _path_of(url), since) or not await self.read(url)
+
+    async def changed_since(self, since: float) -> list[str]:
+        """The paths of the documents that were added or written after that time."""
+
+        def changed() -> list[str]:
+            folder = self.snapshot()
+            return [path for path in folder.files if _is_newer(folder.root / path, since)]
+
+        return await asyncio.to_thread(changed)
 
     def snapshot(self) -> "Snapshot":
         """The folder as it stood when it was last prepared. This blocks."""
@@ -98,6 +113,19 @@ class Folder(Source):
         if not (root.is_dir() or root.is_file()):
             raise no_folder(self.path)
         return _open_index(root, (self._home or Operator.load().home) / "indexes")
+
+
+def _path_of(url: str) -> Path:
+    return Path(url2pathname(urlsplit(url).path))
+
+
+def _is_newer(file: Path, since: float) -> bool:
+    """A file that is copied or moved into place keeps its time of writing, but not its time of change."""
+    try:
+        status = file.stat()
+    except OSError:
+        return True
+    return max(status.st_mtime, status.st_ctime) > since
 
 
 def _illustrations(folder: "Snapshot") -> set[str]:

@@ -139,5 +139,5 @@ async def _raise_for_status(response: httpx.Response) -> None:
     if response.status_code == 401:
         raise FatalError("Tavily refused the key (HTTP 401). Check TAVILY_API_KEY.")
     if response.status_code in (432, 433):
-        raise FatalError(f"Tavily's spending limit is reached (HTTP {response.status_code}). Raise it, then resume.")
+        raise FatalError(f"Tavily's spending limit is reached (HTTP {response.status_code}). Raise it.")
     raise search_fault("Tavily", response, response.text[:300])

@@ -8,7 +8,6 @@ from ....llm import BadReply, Reply
 from ....llm.models import NoModel
 from ....runtime.errors import BudgetSpent, CallFailed
 from ....runtime.text import describe, one_line
-from ....tools import Folder
 from ....tools.sources.configured import configured_tools
 from ...reading.requests import requests_of
 from ...reading.results import Request, passages_in
@@ -51,7 +50,7 @@ _NOTHING = re.compile(r"\W*+(none|nothing|null|no|n/?a)?\W*", re.IGNORECASE)
 async def think(state: SubagentState, resources: Resources) -> dict[str, Any]:
     settings = settings_of(state)
     gateway = resources.gateway("subagent", settings, allowance_left(state))
-    has_files = any(isinstance(source, Folder) for source in resources.sources)
+    has_files = bool(resources.folders)
     tools = await configured_tools(resources.tools, resources.operator)
     calls_left = settings.max_tool_calls - len(state["results"])
     capped = None if calls_left else Note(kind="tool_cap", detail=str(settings.max_tool_calls))
