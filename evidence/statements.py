@@ -46,7 +46,9 @@ class Statement:
                 header = header[: unit.start()].strip()
             elif opening := _CAPITALISED_OPENING.match(value):  # A cell's capital makes no name of its first word.
                 value = opening[0].lower() + value[opening.end() :]
-            words = [word for word in header.split() if re.search(r"\d", word) or known.issuperset(terms(word))]
+            # One with a figure must read the same against any evidence, or the judge's answer would not fit its doubt.
+            has_figure = re.search(r"\d", header)
+            words = [header.lower()] if has_figure else [one for one in header.split() if known.issuperset(terms(one))]
             yield f"{' '.join(words)}: {value}" if words else value
 
 
