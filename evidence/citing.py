@@ -24,6 +24,8 @@ from .verdicts import FLAGGED, Ruling, Verdict
 
 _OPENABLE = re.compile(r"(?:https?|file):|[^:]*$", re.IGNORECASE)
 _TITLE = re.compile(r"\s*# .*\n+")
+_LABEL = re.compile(f" ?{re.escape(RECALLED)}")
+_LEGEND = "† The writer's own knowledge or inference, not checked against a source."
 _MOST_MARKS = 5
 _OWN_WORDING = 0.5
 
@@ -106,36 +108,40 @@ def cite(
     after_claims, under_tables = marks_of([*starmap(marked, ruled)], draft.text)
     table_ends = deque(under_tables)
 
-    def translated(text: str) -> str:
-        return text.replace(RECALLED, translate(RECALLED, language))
-
     def text_until(place: int) -> str:
         parts: list[str] = []
         while table_ends and table_ends[0] <= place:
             end = table_ends.popleft()
             parts += [unmarked.until(end), f"\n\n{translate('Sources', language)}: {under_tables[end]}"]
-        return translated("".join([*parts, unmarked.until(place)]))
+        return _with_daggers("".join([*parts, unmarked.until(place)]))
 
     parts, length, claims = list[str](), 0, list[Claim]()
     for (span, _, ruling), marks in zip(ruled, after_claims, strict=True):
         before, words = text_until(span.start), unmarked.until(span.end)
         if not ruling:
-            parts.append(before + with_ending(translated(words), span, marks, draft.text))
+            parts.append(before + with_ending(_with_daggers(words), span, marks, draft.text))
             length += len(parts[-1])
             continue
         final = ruling.corrected or span
         words = ruling.corrected.markdown if ruling.corrected else words
         is_labelled = ruling.verdict == "unsourced" and RECALLED in words
         ending = " ".join(filter(None, (marks, "" if is_labelled else flag(ruling))))
-        words = with_ending(translated(words), span, ending, draft.text)
+        words = with_ending(_with_daggers(words), span, ending, draft.text)
         spacer, start = spacer_at(draft.text, span.end), length + len(before)
-        claims.append(claim_of(translated(final.text), ruling, citations[span.start], start, start + len(words)))
+        claims.append(claim_of(_LABEL.sub("", final.text), ruling, citations[span.start], start, start + len(words)))
         if ruling.corrected:
             claims[-1]["original"] = span.text
         parts += [before, words, spacer]
         length = start + len(words) + len(spacer)
     text = _with_notice("".join([*parts, text_until(len(draft.text))]), claims, notice)
+    if RECALLED in draft.text or any(one and one.corrected and RECALLED in one.corrected.text for one in rulings):
+        text = f"{text.rstrip()}\n\n{translate(_LEGEND, language)}"
     return CitedReport(text, claims, references.sources)
+
+
+def _with_daggers(text: str) -> str:
+    """The writer's label in full would break up a sentence or a table each time."""
+    return _LABEL.sub("†", text)
 
 
 def _with_notice(text: str, claims: list[Claim], notice: str) -> str:

@@ -52,7 +52,7 @@ HOW_TO_CORRECT = (
     'A flag interrupts the reader, so also give "fix":{"4":"the corrected claim"} for every weak, contradicted or '
     "unsourced claim. Correct what the passages dispute. Drop what is only missing from them or, if the reader needs "
     "it and it is well known, keep its words, add (general knowledge) in English, and answer its doubts. A claim "
-    "that has this label needs neither. "
+    "that has this label is unsourced if the rest of it holds, and needs neither. "
     "Change as little as you can, keep the language and the Markdown (a row's | too), and leave out the ids."
 )
 

@@ -71,8 +71,8 @@ RECALLED = "The pier is of oak (general knowledge)."
         ("The pier is of oak.", {"unsourced": [2], "fix": {"2": RECALLED}}),
     ],
 )
-def test_a_recalled_fact_is_unsourced_and_labelled_once_in_the_readers_language(sentence, verdicts):
+def test_a_recalled_fact_is_unsourced_and_has_a_dagger_that_is_explained_in_the_readers_language(sentence, verdicts):
     result = research(f"{FERRY} [F1] {sentence}", {"supported": [1], **verdicts}, language="German")
     claim = result["claims"][1]
-    assert result["report"][claim["start"] :].startswith("The pier is of oak (Allgemeinwissen).\n")
-    assert claim["verdict"] == "unsourced"
+    assert result["report"][claim["start"] :].startswith("The pier is of oak†.\n\n† Eigenes Wissen")
+    assert (claim["verdict"], claim["text"]) == ("unsourced", "The pier is of oak.")
