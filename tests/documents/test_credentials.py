@@ -1,8 +1,12 @@
 """Keys are assembled here from pieces, so that this file holds none."""
 
+import csv
+
+import openpyxl
 import pytest
 
 from fanfold.tools.documents import FolderIndex, Withheld, list_files, parse_file
+from fanfold.tools.documents.credentials import blanked
 from fanfold.tools.files import Workspace
 
 RANDOM = "q7Lm2Zx9Rt4Vb8Nc1Kd6Hf3Jg5Wp0Ys7Ae2Uo9Ti"
@@ -19,6 +23,11 @@ BY_CONTENT = {
     "pet.yaml": "password: " + "MyDog2024!x\n",
     "short.yaml": "password: " + "hunter2\n",
     "plain.ini": "[db]\npassword = " + "swordfish\n",
+    "dotted.yaml": "db:\n  password: " + "Zq94.nnnn\n",
+    "terse.yaml": "db:\n  pass: " + "Zq93mmmm\n",
+    "phrase.yaml": "passphrase: " + "correct horse battery staple\n",
+    "pod.yaml": "env:\n  - name: DB_PASSWORD\n    value: " + "swordfish\n",
+    "export.csv": "site,user,password\n" + "".join(f"s{n},ann,Zq83cc{n}x\n" for n in range(6)),
     "aws.cfg": f"aws_secret_access_key = {RANDOM}",
 }
 # Each file's text, and the password that takes the place of its @@.
@@ -33,6 +42,30 @@ BLANKED = {
     "bold.md": ("- **Password:** @@", "sunflowerpie"),
     "told.md": ("The password is @@\n\nAsk Ann.", "bluegiraffe"),
     "bot.py": ('token = "@@"', RANDOM),
+    "web.config": ('<add connectionString="Server=db;User Id=sa;Password=@@;" />', "Zq91kkkk"),
+    "odbc.cs": ('Open("Server=db;Password=@@;Pooling=true");', "swordfish"),
+    "server.xml": ("<server><username>ann</username><password>@@</password></server>", "swordfish"),
+    "app.config": ('<add key="MailPassword" value="@@" />', "swordfish"),
+    "dump.sh": ("mysql --password=@@ -h db", "swordfish"),
+    "login.sh": ("docker login --password @@ registry", "Zq96pppp"),
+    "call.sh": ('curl -H "Authorization: Bearer @@" host', RANDOM),
+    "headers.json": ('{"Authorization": "Basic @@"}', "YW5uOnpxOTZwcHBw"),
+    "link.md": ("Open /login?user=ann&password=@@&next=home", "Zq96pppp"),
+    "typed.py": ('password: str = "@@"', "swordfish"),
+    "role.sql": ("CREATE ROLE ann PASSWORD '@@';", "swordfish"),
+    "guest.txt": ("Wifi password: @@ (guest)", "sunflowerpie"),
+    "steps.txt": ("Login: ann, password: @@, then press enter.", "Zq86ffff"),
+    "marks.txt": ("Password for the router: @@", "Zq8;h(h.h?"),
+    "german.txt": ("Passwort: @@", "Zq89iiii"),
+    "key.txt": ("passphrase: @@", "correct horse battery staple"),
+    "door.txt": ("Passcode: @@", "4821"),
+    "dots.txt": ("Password: @@", "Blue.Giraffe"),
+    "cells.xml": ("<tr><td>Password</td><td>@@</td></tr>", "Zq89iiii"),
+    "below.txt": ("Password:\n\n@@\n\nAsk Ann.", "Zq89iiii"),
+    "wiki.md": ("| Service | Password |\n|---|---|\n| router | @@ |\n\nAsk Ann.", "sunflowerpie"),
+    "bare.md": ("Service | Password | Owner\n--- | --- | ---\nrouter | `@@` | Ann", "Zq85eeee"),
+    "facts.md": ("| Setting | Value |\n|---|---|\n| Password | @@ |\n| Network | Harbour |", "sunflowerpie"),
+    "pasted.txt": ("Ours:\n\nsite\tpassword\nbank\t@@\n\nAsk Ann.", "Zq85eeee"),
     "example.py": ('import postgres\npostgres.postgres("postgres://me:@@@host")', "postgres"),
 }
 HARMLESS = {
@@ -45,6 +78,15 @@ HARMLESS = {
     "pages.json": f'{{"input_token": "ExclusiveStartBackupArn", "next_page_token": "{RANDOM}"}}',
     "names.py": 'HEADER_TOKEN = "X-Access-Token"\npassword = 0x0000\n',
     "login.md": "The password is required. Try the key AKIA" + "IOSFODNN7EXAMPLE.",
+    "rules.md": "Password: must be 8 characters\n\n```\npassword: str\npassword = self.password\n```",
+    "terms.md": "The password is AES-256 encrypted. The token is base64-encoded.\nAuthorization: 2024-SEC-114",
+    "calls.py": 'password = get2(x)\npassword = cfg2.value\nlogin(password=password2)\npassword = data2["x"]',
+    "vault.yaml": "password: !vault |\n  x\nother:\n  password: ${{ secrets.DB }}\n  pass: true",
+    "usage.sh": 'mysql --password="$DB_PASSWORD" --password-file=db1.txt  # --password sets it',
+    "signup.md": "| Form | Password |\n|---|---|\n| Join | Required |\n| Leave | Required |\n| Read | Not asked |",
+    "methods.md": "| Method | Use |\n|---|---|\n| password | Clear text |\n| scram-sha-256 | Best |\n| gss | Local |",
+    "exams.md": "| Class | Pass | Password resets |\n|---|---|---|\n| 4a | 28 | 2nd time |\n\nAuthorization: pending",
+    "form.xml": "<password>${env.PASSWORD}</password><label>Password</label><input type='password'>Required</input>",
     "sk-learn.md": "See sk-learn-and-other-machine-learning-libraries-in-2024.",
 }
 
@@ -64,6 +106,41 @@ def test_a_password_is_blanked_and_the_rest_is_read(folder, write, name):
     document = parse_file(folder / name)
     assert (document.text, "withheld" in document.unread[0]) == (text.replace("@@", "(withheld)").rstrip(), True)
     assert password in parse_file(folder / name, named=True).text
+
+
+TABLES = {
+    "browser": [
+        ["name", "url", "username", "password", "note"],
+        ["bank", "", "ann", "Zq84,d d", ""],
+        ["", "", "", "Zq1x", "a"],
+    ],
+    "two columns": [["user", "password"], ["ann", "Zq81aaaa"], ["bob", "Zq"]],
+    "first column": [["Password", "user"], ["Zq81aaaa", "ann"]],
+    "pairs": [["Wifi password", "Zq81aaaa"], ["Network", "Harbour"]],
+    "one column": [["login_password"], ["Zq81aaaa"]],
+    "under a title": [["Our logins"], [], ["Site", "User", "Password (old)"], ["bank", "ann", "Zq81aaaa"]],
+    "with figures": [["Site", "", "Password"], ["bank", "ann", "Zq81aaaa"], ["mail", "7", "Zq82bbbb"]],
+}
+
+
+@pytest.mark.parametrize("rows", TABLES.values(), ids=TABLES)
+def test_a_column_of_passwords_is_blanked_in_a_sheet_and_in_the_text_that_a_task_edits(folder, rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(folder / "a.xlsx")
+    with (folder / "a.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    texts = [parse_file(folder / name).text for name in ("a.xlsx", "a.csv")]
+    for text in (*texts, blanked("a.csv", (folder / "a.csv").read_bytes().decode())):
+        assert "Zq" not in text
+        assert all(cell in text for row in rows for cell in row if "Zq" not in cell)
+
+
+@pytest.mark.timeout(20)
+@pytest.mark.parametrize("piece", ["password,", "| password | a |\n", "password=", "password:\n", 'password,"\n'])
+def test_a_text_full_of_labels_is_soon_read(piece):
+    assert blanked("a.csv", piece * 20_000).startswith(piece[:9])
 
 
 @pytest.mark.parametrize("name", HARMLESS)

@@ -8,6 +8,7 @@ from itertools import groupby, zip_longest
 from .document import one_line
 from .grid import FIGURE, Continued, compacted
 from .limits import check_characters
+from .passwords import has_label, is_made_up
 
 _HEADER_SEARCH_ROWS = 30
 _MOST_HEADER_ROWS = 4
@@ -127,11 +128,20 @@ def _heads_the_first_section(names: Sequence[str], body: Rows) -> bool:
 
 
 def _may_be_pairs(table: Rows) -> bool:
-    """A short table of two columns often names a fact in each row. A column of figures shows a header."""
-    if len(table) > _MOST_PAIRS or _extent(table) != 2:
+    """A short table of two columns often names a fact in each row. A column of figures shows a header.
+
+    A column of passwords must stay under its header, which is all that it can be found by.
+    """
+    if len(table) > _MOST_PAIRS or _extent(table) != 2 or any(map(_heads_passwords, table[0][1:])):
+        return False
+    if _heads_passwords(table[0][0]) and any(is_made_up(row[0]) for row in table[1:]):
         return False
     columns = ([cell for cell in column if cell] for column in zip_longest(*table[1:], fillvalue=""))
     return not any(sum(bool(FIGURE.match(cell)) for cell in column) > len(column) / 2 for column in columns)
+
+
+def _heads_passwords(name: str) -> bool:
+    return name.count(" ") < 3 and has_label(name)
 
 
 def _filled(table: Rows, header: range) -> Iterator[Sequence[str]]:
@@ -164,6 +174,8 @@ def _find_header(table: Rows) -> range:
         needs_more = _repeats_a_name(row) or not all(row[1:]) or below[0] in ("", row[0])
         if not needs_more or any(map(_is_value, below)) or not any(_own_cells(below[1:])):
             break
+        if any(map(_heads_passwords, row)):
+            break
         stop += 1
     return range(at, stop)
 
@@ -186,6 +198,8 @@ def _first_row_of_names(table: Rows) -> int | None:
     usual = max(counts, key=lambda width: (counts[width], width))
     for number, width in enumerate(widths[: len(table) - 1]):
         row = table[number]
+        if width > 1 and any(map(_heads_passwords, row[1:])):
+            return number
         # A cross table leaves its corner empty.
         if width >= usual or (width == usual - 1 and not row[0]) or width > max(2, usual / 2):
             return None if _holds_data(row, table[number + 1 : _HEADER_SEARCH_ROWS]) else number
