@@ -9,6 +9,7 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, cast
 
@@ -96,6 +97,7 @@ def _signed(code: int) -> int:
 
 
 # Names and places are those of the specification [MS-DOC].
+_INSERTED = 0x0801
 _DELETED, _STRUCK, _DOUBLE_STRUCK, _SCRIPT, _SYMBOL, _FONT = 0x0800, 0x0837, 0x2A53, 0x2A48, 0x6A09, 0x4A4F
 _FLAGS_AT, _RUN_PAGES_AT, _FONTS_AT, _PIECES_AT = 0x0A, 0xFA, 0x112, 0x1A2
 _STORY_LENGTHS_AT = {"comments": 0x5C, "text boxes": 0x64}
@@ -112,16 +114,9 @@ def repaired_doc(data: bytes) -> bytes:
     file = io.BytesIO(data)
     container = cast("Any", olefile.OleFileIO(file, write_mode=True))
     word = bytearray(container.openstream("WordDocument").read())
-    (flags,) = struct.unpack_from("<H", word, _FLAGS_AT)
-    table_name = "1Table" if flags & 0x200 else "0Table"
-    if flags & 0x100 or not container.exists(table_name):  # Encrypted, or older than Word 97: anydoc says so.
+    if (table := _table(container, word)) is None:
         return data
-    table: bytes = container.openstream(table_name).read()
-
-    def structure(at: int) -> bytes:
-        start, size = struct.unpack_from("<II", word, at)
-        return table[start : start + size]
-
+    structure = partial(_structure, word, table)
     fonts, narrow = list(_font_names(structure(_FONTS_AT))), list(_one_byte_spans(structure(_PIECES_AT)))
     for start, end, properties in list(_runs(word, structure(_RUN_PAGES_AT))):
         codec = "cp1252" if any(first <= start < last for first, last in narrow) else "utf-16-le"
@@ -152,6 +147,29 @@ def unread_in_doc(data: bytes) -> list[str]:
     sizes = ((width * x / 1000 * _TWIP, height * y / 1000 * _TWIP) for width, height, x, y in shapes)
     stories = [f"{name}: save it as DOCX" for name, at in _STORY_LENGTHS_AT.items() if any(word[at : at + 4])]
     return [*stories, *large_pictures(sizes)]
+
+
+def doc_has_tracked_changes(data: bytes) -> bool:
+    import olefile
+
+    container = cast("Any", olefile.OleFileIO(io.BytesIO(data)))
+    word = bytearray(container.openstream("WordDocument").read())
+    if (table := _table(container, word)) is None:
+        return False
+    runs = (properties for _, _, properties in _runs(word, _structure(word, table, _RUN_PAGES_AT)))
+    return any(run[name][0][0] & 1 for run in runs for name in run.keys() & {_DELETED, _INSERTED})
+
+
+def _table(container: Any, word: bytearray) -> bytes | None:
+    """None if the file is encrypted, or older than Word 97: anydoc says so."""
+    (flags,) = struct.unpack_from("<H", word, _FLAGS_AT)
+    name = "1Table" if flags & 0x200 else "0Table"
+    return None if flags & 0x100 or not container.exists(name) else container.openstream(name).read()
+
+
+def _structure(word: bytearray, table: bytes, at: int) -> bytes:
+    start, size = struct.unpack_from("<II", word, at)
+    return table[start : start + size]
 
 
 def _runs(word: bytearray, pages: bytes) -> Iterator[tuple[int, int, dict[int, tuple[bytes, int]]]]:

@@ -10,6 +10,7 @@ from ..document import ParsedFile, Unreadable
 from ..symbols import raised
 from .hidden import Hidden
 from .package import refuse_encrypted, unless_damaged
+from .pictures import unread_old_drawings
 from .workbook import Workbook, shown, with_merged
 
 
@@ -36,7 +37,7 @@ def read_xls(data: bytes) -> ParsedFile:
             comments = {place: note.text for place, note in sheet.cell_note_map.items()}
             sheets[sheet.name] = (hidden := _hidden(sheet)).visible(rows, comments)
             unread += hidden.named(sheet.name)
-    return Workbook("", sheets, unread).as_document()
+    return Workbook("", sheets, [*unread, *unread_old_drawings(data)]).as_document()
 
 
 def _hidden(sheet: Any) -> Hidden:

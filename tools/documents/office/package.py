@@ -28,8 +28,8 @@ class Package:
 
     def read(self, name: str) -> bytes:
         self._unpacked += self._archive.getinfo(name).file_size
-        # A part is read up to three times, and a file may refer to one part without end.
-        check_bytes(self._unpacked // 3, MAX_UNPACKED_BYTES, " unpacked")
+        # A part is read up to four times, and a file may refer to one part without end.
+        check_bytes(self._unpacked // 4, MAX_UNPACKED_BYTES, " unpacked")
         return self._archive.read(name)
 
     def text(self, name: str) -> str:

@@ -1,8 +1,9 @@
-"""The pictures of an Office file that are large enough to hold a table or a scan, which a logo is not."""
+"""An Office file's drawings that are not read: charts, text boxes, and pictures that are larger than a logo."""
 
 import re
 from collections.abc import Iterable, Iterator
 
+from ..pixels import size_on_screen
 from .package import Package
 
 Size = tuple[float, float]
@@ -19,6 +20,15 @@ _PICTURE = re.compile(
     r"|<v:shape( [^<>]*)>\s*<v:imagedata"
 )
 _LENGTH = re.compile(r'[ ;":](?:c[xy]|width|height)(?:="|:)(\d{1,12}(?:\.\d+)?)(cm|mm|in|pt|)(?=[";])')
+_SHEET_CHART = re.compile(r"xl/charts/chart[^/]*\.xml")
+_OPEN_OBJECT = re.compile(r"[^/]+/content\.xml")
+# Records of [MS-ODRAW] and [MS-XLS], known by their first bytes: a stored picture with its length, a chart, a text box.
+_STORED_PICTURE = re.compile(
+    rb"(?:[\x40\x50]\x3d\x1a|[\x60\x70]\x21\x1b|[\x20\x30]\x54\x1c|[\xa0\xb0]\x46\x1d|[\0\x10]\x6e\x1e|[\x80\x90]\x7a\x1f)"
+    rb"\xf0(.{4})",
+    re.DOTALL,
+)
+_OLD_CHART, _OLD_TEXT_BOX = b"\x09\x08\x10\0\0\x06\x20\0", b"\0\x15\0\x12\0\x06\0"
 
 
 def large_pictures(sizes: Iterable[Size]) -> list[str]:
@@ -34,7 +44,31 @@ def unread_drawings(package: Package) -> list[str]:
         for box in (xml.split("txBody>")[1::2] if name.startswith("xl/") else ())
     )
     sizes = (size for xml in parts.values() for size in _sizes(xml))
-    return [*large_pictures(sizes), *([f"text boxes: {boxes}"] if boxes else [])]
+    charts = sum(bool(_SHEET_CHART.fullmatch(name)) for name in package.names)
+    charts += sum("<office:chart" in package.text(name) for name in package.names if _OPEN_OBJECT.fullmatch(name))
+    return [*large_pictures(sizes), *_counted(charts, boxes)]
+
+
+def unread_old_drawings(data: bytes) -> list[str]:
+    """In XLS and PPT, a picture goes by the size that it is stored in."""
+    return [
+        *large_pictures(map(size_on_screen, _stored_pictures(data))),
+        *_counted(data.count(_OLD_CHART), data.count(_OLD_TEXT_BOX)),
+    ]
+
+
+def _counted(charts: int, boxes: int) -> list[str]:
+    return [f"{name}: {count}" for name, count in (("charts", charts), ("text boxes", boxes)) if count]
+
+
+def _stored_pictures(data: bytes) -> Iterator[bytes]:
+    at = 0
+    while record := _STORED_PICTURE.search(data, at):
+        at, length = record.end(), int.from_bytes(record[1], "little")
+        if at + length <= len(data):
+            # One checksum or two, and a tag, stand before the picture's own bytes.
+            yield data[at + (33 if record[0][0] & 0x10 else 17) : at + length]
+            at += length
 
 
 def _sizes(xml: str) -> Iterator[Size]:

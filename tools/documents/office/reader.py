@@ -11,8 +11,9 @@ from .markdown import MarkdownWriter
 from .old_slides import OldSlides
 from .old_word import repaired_doc, repaired_rtf, unread_in_doc, unread_in_rtf
 from .package import Package, open_package, unless_damaged
-from .pictures import unread_drawings
+from .pictures import unread_drawings, unread_old_drawings
 from .repairs import HAS_PICTURE, NEW_SLIDE, repaired_docx, repaired_open_document, repaired_pptx
+from .tracked import LEFT_OUT, NOTICE, old_word_has_changes, package_has_changes
 from .unrounding import hidden_sheets, repaired_xlsb
 
 _OLD_WORD = {"doc": (repaired_doc, unread_in_doc), "rtf": (repaired_rtf, unread_in_rtf)}
@@ -23,19 +24,20 @@ _MARGINS = {"word/header": "Page header", "word/footer": "Page footer"}
 def read_office(data: bytes, kind: anydoc.Format) -> ParsedFile:
     """To anydoc, XLSB is of the kind "xlsx"."""
     name = "XLSB" if kind == "xlsx" else kind.upper()
-    title, margins, unread = "", list[str](), list[str]()
+    title, margins, unread, is_tracked = "", list[str](), list[str](), False
     if kind not in (*_OLD_WORD, "ppt"):
         with open_package(data, name) as package:
             title, margins = package.title(), list(dict.fromkeys(_margins(package)))
             unread += unread_drawings(package)
+            is_tracked = package_has_changes(package)
             unread += (f"sheet {sheet} is hidden" for sheet in hidden_sheets(package) if kind in ("xlsx", "ods"))
             data = _repaired(package, kind, unread)
     with unless_damaged(name):
         if kind in _OLD_WORD:
             repaired, unread_in = _OLD_WORD[kind]
-            data, unread = repaired(data), unread_in(data)
+            data, unread, is_tracked = repaired(data), unread_in(data), old_word_has_changes(data, kind)
         if slides := OldSlides(data) if kind == "ppt" else None:
-            data = slides.data
+            data, unread = slides.data, unread_old_drawings(data)
             unread += [] if slides.is_whole else ["some raised or lowered text is set on the line: save it as PPTX"]
         try:
             # Unlike its functions that give Markdown, this one has no way to send a file to a hosted service.
@@ -46,6 +48,8 @@ def read_office(data: bytes, kind: anydoc.Format) -> ParsedFile:
             raise Unreadable(f"too large: {error}") from error
         writer = MarkdownWriter(document, is_spreadsheet=kind in ("xlsx", "ods"), struck_means_raised=kind in _OLD_WORD)
         text = "\n\n".join([slides.restored(writer.text()) if slides else writer.text(), *margins])
+    if is_tracked:
+        text, unread = f"{NOTICE}\n\n{text}", [LEFT_OUT, *unread]
     pages = _SLIDE_START.split(text)[1:] or [text]
     unread += [f"slide {number} is a picture" for number, page in enumerate(pages, 1) if page.strip() == HAS_PICTURE]
     return replace(
