@@ -14,10 +14,9 @@ def text_of(page):
     ("page", "text"),
     [
         (
-            "<nav>Home</nav><script>go()</script><p>A <b>bold</b>\n move.<p>Next<footer>©</footer>",
+            "<nav>Home</nav><script>go()</script><p>A <b>bold</b>\n move.<p>Next",
             "A bold move.\n\nNext",
         ),
-        ("<div>Sign in</div><main><header>Title</header><p>The story</main>", "Title\n\nThe story"),
         ("<article>Ad</article><p>The story is outside it.", "Ad\n\nThe story is outside it."),
         ("<p>The visible story.<p hidden>a<p style='display: none'>b", "The visible story."),
         ("<div class=sidebar><p>The whole page.</div>", "The whole page."),
@@ -89,3 +88,21 @@ def test_a_forum_keeps_its_comments_and_an_index_its_links():
 def test_a_figures_caption_is_kept_on_a_site():
     figure = "<figure><img src=a.png><figcaption>The new quay, opened in May</figcaption></figure>"
     assert "The new quay, opened in May" in text_of(f"<ul>{LINKS}</ul><main><p>{STORY * 3}</p>{figure}</main>")
+
+
+@pytest.mark.parametrize(
+    "extra",
+    ["", "<script></script>", f"<ul>{LINKS}</ul>", "<script></script>" + f"<p>{STORY}<a href=/a>Source</a>" * 20],
+    ids=["plain", "script", "references", "links in sentences"],
+)
+def test_a_document_with_no_site_round_it_is_read_whole(extra):
+    text = text_of(
+        f"<header>Rent: $1</header><article><h1>Lease</h1><p>{STORY * 40}</article><aside>Rent: $2</aside>"
+        f"<section><h2>Schedule</h2><p>Rent: $3</section>{extra}<footer>Rent: $4</footer>"
+    )
+    assert text.count("Rent: $") == 4
+
+
+def test_a_sites_frame_goes():
+    page = f"<header>Sign in</header><nav>{LINKS}</nav><div>Offers</div><main><p>{STORY}</main><footer>©</footer>"
+    assert text_of(page) == STORY.strip()

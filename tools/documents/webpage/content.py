@@ -12,9 +12,12 @@ _MARKED_AS_FURNITURE = (
     "nav, dialog, noscript, [aria-hidden=true]:not([role=tabpanel], [role=region]), "
     "[hidden]:not([hidden=until-found], [role=tabpanel], [role=region]), "
     "[style*='display:none' i], [style*='display: none' i], "
-    "[role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog], [role=menu], "
-    ":is(header, footer, aside):not(article *, main *, section *, [role=main] *), "
+    "[role=navigation], [role=search], [role=dialog], [role=menu], "
     "button:not(h1 *, h2 *, h3 *, h4 *, h5 *, h6 *, dt *, th *, td *, p *, summary *, [aria-controls], [aria-expanded])"
+)
+# On a site these frame every page. In a document they hold its title, its amendments and its small print.
+_FRAME = (
+    "[role=banner], [role=contentinfo], :is(header, footer, aside):not(article *, main *, section *, [role=main] *)"
 )
 # Parts of a class or an id. They are believed only on a page that has a site round it.
 _FURNITURE_NAME = re.compile(
@@ -50,6 +53,7 @@ class _Element:
     links: int = 0
     prose: int = 0
     own: int = 0
+    own_links: int = 0
     headed: int = 0
     has_title: bool = False
 
@@ -57,8 +61,8 @@ class _Element:
 def main_content(body: LexborNode, *, has_scripts: bool) -> LexborNode:
     """Removes the furniture from `body`, and returns the element that holds the rest."""
     page = _measured(body)
-    is_site = page.links >= _LINKS_OF_A_SITE
-    marked = {node.mem_id for node in body.css(_MARKED_AS_FURNITURE)}
+    is_site = page.links >= _LINKS_OF_A_SITE and (has_scripts or body.css_first("nav, [role=navigation]") is not None)
+    marked = {node.mem_id for node in body.css(_MARKED_AS_FURNITURE + (f", {_FRAME}" if is_site else ""))}
     # What a button unfolds is hidden only until it is asked for.
     unfolded = {
         name for node in body.css("[aria-controls]") for name in (node.attributes["aria-controls"] or "").split()
@@ -66,8 +70,10 @@ def main_content(body: LexborNode, *, has_scripts: bool) -> LexborNode:
     marked -= {node.mem_id for node in body.css("div[id]:not([role]), dd[id], section[id]") if node.id in unfolded}
     if _remove(page, lambda element: _is_furniture(element, page, marked, is_site)):
         page = _measured(body)
+    if not is_site:
+        return page.node
     content = _marked_as_main(page)
-    if is_site and content.prose > content.linked / 2:
+    if content.prose > content.linked / 2:
         _remove(content, _is_mostly_links)
         if has_scripts:  # A page without any is a plain document, and all of it is meant.
             _keep_the_article(_measured(content.node))
@@ -91,12 +97,15 @@ def _measured(body: LexborNode) -> _Element:
                 tag = node.tag
                 is_link = tag == "a" and not (node.attributes.get("href") or "#").startswith("#")
                 child = _Element(node, element, has_title=tag == "h1", links=int(is_link))
+                block.own_links += is_link
                 element.children.append(child)
                 elements.append(child)
                 pending.append((child, child if tag in _BLOCK_TAGS else block, in_link or is_link))
     for element in reversed(elements):
         if element.own >= _SHORTEST_PROSE or element.node.tag in ("td", "pre"):
             element.prose += element.own
+        if element.own >= _SHORTEST_PROSE:  # A link in a sentence is no way round a site.
+            element.links -= element.own_links
         if element.node.tag in _HEADINGS:
             element.headed = element.text - element.linked
         if parent := element.parent:

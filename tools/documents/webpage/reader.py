@@ -1,12 +1,18 @@
 """Opening a page: its encoding, its title, and what a browser would never show as text."""
 
+import binascii
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ..document import ParsedFile, Unreadable, from_pages
 from ..limits import MAX_HTML_DEPTH
+from ..office.pictures import large_pictures
+from ..pixels import size_on_screen
 from .content import main_content
 from .markdown import markdown
 
@@ -49,7 +55,17 @@ def read_html(text: str) -> ParsedFile:
     if (body := _body(page)) is None:
         return ParsedFile("", "")
     title = page.css_first("head title") or page.css_first("h1") or page.css_first("title")
-    return from_pages(title.text() if title else "", [markdown(main_content(body, has_scripts=has_scripts))])
+    name = title.text() if title else ""
+    content = main_content(body, has_scripts=has_scripts)
+    unread = tuple(large_pictures(map(size_on_screen, _own_pictures(content))))
+    return replace(from_pages(name, [markdown(content)]), unread=unread)
+
+
+def _own_pictures(content: LexborNode) -> Iterator[bytes]:
+    """Those that are written into the page. Any other is a file, which is read or named as such."""
+    for picture in content.css("img[src^='data:image/']"):
+        with suppress(ValueError):
+            yield binascii.a2b_base64((picture.attributes["src"] or "").partition(";base64,")[2])
 
 
 def whole_page_text(text: str, style_sheets: str) -> str:
