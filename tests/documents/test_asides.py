@@ -1,6 +1,8 @@
 """Comments, pictures and what is hidden are read, or else named."""
 
+import base64
 import io
+from email.message import EmailMessage
 from pathlib import Path
 
 import openpyxl
@@ -63,3 +65,28 @@ def test_a_picture_on_a_sheet_is_named():
         book.active.add_image(Image(picture), "B2")
     book.save(file := io.BytesIO())
     assert parse_document(file.getvalue(), "a.xlsx").unread == (PICTURE,)
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods", "ppt"])
+def test_charts_and_large_pictures_are_named_in_old_formats_as_in_new(kind):
+    assert parse_file(FIXTURES / f"drawn.{kind}").unread == (PICTURE, *(["charts: 1"] if kind != "ppt" else ()))
+
+
+@pytest.mark.parametrize("kind", ["docx", "odt", "rtf", "doc"])
+def test_pending_tracked_changes_are_told_to_the_model_and_the_user(kind):
+    tracked, settled = (parse_file(FIXTURES / f"{name}.{kind}") for name in ("report", "values"))
+    assert "pending tracked changes" in tracked.text.partition("\n")[0]
+    assert "pending tracked changes" in tracked.unread[0]
+    assert "tracked" not in f"{settled.text} {settled.unread}"
+
+
+@pytest.mark.parametrize("kind", ["png", "jpeg", "gif", "bmp"])
+@pytest.mark.parametrize(("size", "unread"), [((900, 300), (PICTURE,)), ((120, 60), ())], ids=["scan", "logo"])
+def test_a_large_picture_set_into_a_mail_or_a_page_is_named(kind, size, unread):
+    Picture.new("L", size).save(picture := io.BytesIO(), kind)
+    mail = EmailMessage()
+    mail.set_content("The terms are below.")
+    mail.add_alternative('<p>The terms are below.<img src="cid:1@x">', subtype="html")
+    mail.get_body().add_related(picture.getvalue(), "image", kind, cid="<1@x>", disposition="inline")
+    page = b'<p>The terms are below.<img src="data:image/x;base64,%s">' % base64.b64encode(picture.getvalue())
+    assert parse_document(mail.as_bytes(), "a.eml").unread == parse_document(page, "a.html").unread == unread

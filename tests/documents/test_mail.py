@@ -1,6 +1,8 @@
 from email.message import EmailMessage
 from pathlib import Path
 
+import pytest
+
 from fanfold.tools.documents import parse_document
 from tests.documents.containers import outlook
 
@@ -76,3 +78,14 @@ def test_a_saved_web_page_gives_its_text_without_its_styles_and_pictures():
     document = parse_document(page.as_bytes(), "a.mhtml")
     assert (document.title, document.unread) == ("Fares", ())
     assert document.text.endswith("# Fares\n\nA ticket to Tromsø costs £5 per 10² km.")
+
+
+@pytest.mark.parametrize("packed_with_the_html", [False, True])
+def test_a_file_shown_inline_is_read_as_any_attachment(packed_with_the_html):
+    mail = message("Lease", "It is attached.")
+    mail.add_alternative("<p>It is attached.", subtype="html")
+    report = (FIXTURES / "report.pdf").read_bytes()
+    holder = mail.get_body() if packed_with_the_html else mail
+    holder.add_attachment(report, "application", "pdf", filename="lease.pdf", disposition="inline", cid="<1@x>")
+    text = parse_document(mail.as_bytes(), "a.eml").text
+    assert (text.count("It is attached."), "# Attachment: lease.pdf" in text, "48,200" in text) == (1, True, True)

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, cast
 from .credentials import with_passwords_blanked
 from .document import PAGE_BREAK, ParsedFile, Unreadable, from_pages, heading, one_line
 from .office.package import unless_damaged
+from .office.pictures import large_pictures
+from .pixels import size_on_screen
 
 _FIELDS = ("From", "To", "Cc", "Date", "Subject")
 _NEXT_MESSAGE = re.compile(rb"^From \S+ .*\d\r?\n(?=[\w-]+:)", re.MULTILINE)
@@ -26,6 +28,7 @@ class _Part(NamedTuple):
     name: str
     media_type: str
     charset: str | None
+    is_inline_picture: bool = False
 
 
 def read_mail(data: bytes, parse: Parse) -> ParsedFile:
@@ -72,31 +75,48 @@ def _parts(message: EmailMessage) -> Iterator[_Part]:
     kind, name = message.get_content_type(), message.get_filename() or ""
     children = cast("list[EmailMessage]", message.get_payload()) if message.is_multipart() else []
     if kind == "multipart/alternative" and children:
-        # HTML keeps the tables that the plain form loses.
-        yield from _parts(cast("EmailMessage | None", message.get_body(("html", "plain"))) or children[0])
+        # HTML keeps the tables that the plain form loses. Pictures and files may be packed with it.
+        yield from _parts(max(children, key=_richness))
     elif kind == "message/rfc822" and children:
         yield _Part(children[0].as_bytes(), name or "forwarded message", kind, None)
     elif children:
         yield from (part for child in children for part in _parts(child))
-    elif (
-        not (message["Content-ID"] or message["Content-Location"])
-        or kind in ("text/html", "text/plain")
-        or message.is_attachment()
-    ):
+    elif not _serves_the_layout(message):
         data = cast("bytes | None", message.get_payload(decode=True)) or b""
         charset = message.get_content_charset()
-        yield _Part(
-            data, name or ("" if kind.startswith("text/") else kind), kind, None if charset == "us-ascii" else charset
-        )
+        name = name or ("" if kind.startswith("text/") else kind)
+        is_picture = kind.startswith("image/") and _is_embedded(message)
+        yield _Part(data, name, kind, None if charset == "us-ascii" else charset, is_picture)
+
+
+def _richness(form: EmailMessage) -> tuple[bool, bool, bool]:
+    kinds = {part.get_content_type() for part in form.walk()}
+    return "text/html" in kinds, form.is_multipart(), "text/plain" in kinds
+
+
+def _is_embedded(part: EmailMessage) -> bool:
+    return bool(part["Content-ID"] or part["Content-Location"]) and not part.is_attachment()
+
+
+def _serves_the_layout(part: EmailMessage) -> bool:
+    """A saved page's styles, scripts and fonts go by their addresses, and a file that someone sent goes by a name."""
+    kind = part.get_content_type()
+    if not _is_embedded(part) or kind.startswith(("text/html", "text/plain", "application/pdf", "image/")):
+        return False
+    return kind == "text/css" or bool(part["Content-Location"] and not part.get_filename())
 
 
 def _message(fields: dict[str, str], parts: Iterable[_Part], parse: Parse) -> ParsedFile:
     blocks = ["\n".join(f"{name}: {one_line(value)}" for name, value in fields.items() if value)]
     unread: list[str] = []
     by_ocr = False
+    pictures: list[bytes] = []
     for part in parts:
+        if part.is_inline_picture:
+            pictures.append(part.data)
+            continue
         try:
-            document = parse(*part)
+            document = parse(part.data, part.name, part.media_type, part.charset)
             if part.name:
                 document = with_passwords_blanked(part.name, document)
         except Unreadable as error:
@@ -108,5 +128,6 @@ def _message(fields: dict[str, str], parts: Iterable[_Part], parse: Parse) -> Pa
             heading(f"Attachment: {part.name}", 1) if part.name else "",
             document.text.replace(PAGE_BREAK, "\n\n"),
         ]
+    unread += large_pictures(map(size_on_screen, pictures))
     document = from_pages(fields["Subject"], ["\n\n".join(blocks)])
     return replace(document, unread=tuple(unread), ocr_pages=(1,) if by_ocr else ())
