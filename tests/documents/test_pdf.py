@@ -125,7 +125,36 @@ def test_scans_among_text_pages_are_named_and_an_empty_page_is_not(no_ocr):
 
 def test_a_text_layer_is_not_taken_for_a_scan(no_ocr):
     assert text_of(at(50, 700, "48,200")) == "48,200"
-    assert parse_document(pdf(PICTURE + column(PROSE * 3)), "a.pdf").unread == ()
+    for page in (f"{PICTURE}3 Tr {column(PROSE * 3)}", column(PROSE * 9) + PICTURE):  # invisible, or under the scan
+        assert parse_document(pdf(page), "a.pdf").unread == ()
+
+
+@pytest.mark.parametrize("skim", [False, True])
+@pytest.mark.parametrize(
+    ("pages", "unread"),
+    [
+        ([PICTURE + column(PROSE * 3)], ["page 1 is a scan"]),
+        ([column(PROSE * 3) + PICTURE], ["page 1 is a scan"]),
+        ([PICTURE + column(PROSE * 9)], ["large pictures"]),
+        ([PICTURE + column(PROSE * 3), PICTURE.replace("ff>", "00>") + column(PROSE * 3)], ["pages 1-2 are scans"]),
+        ([PICTURE + column(PROSE * 3)] * 2, []),
+    ],
+    ids=["stamp", "stamp drawn first", "much text", "stamps", "background"],
+)
+def test_a_picture_that_fills_a_page_of_text_is_named_unless_it_is_a_background(no_ocr, pages, unread, skim):
+    document = parse_document(pdf(*pages, *[column(PROSE * 3)] * 10), "a.pdf", skim=skim)
+    assert ([part.partition(",")[0] for part in document.unread], document.skimmed) == (unread, skim)
+
+
+@pytest.mark.parametrize(("scale", "unread"), [(0.5, 1), (0.1, 0)], ids=["chart", "logo"])
+def test_a_picture_in_a_grouped_drawing_goes_by_its_size_on_the_page(no_ocr, scale, unread):
+    document = pypdfium2.PdfDocument(pdf(column(PROSE * 3)))
+    group = pypdfium2.PdfDocument(pdf(PICTURE)).page_as_xobject(0, document).as_pageobject()
+    group.transform(pypdfium2.PdfMatrix().scale(scale, scale))
+    (page := document[0]).insert_obj(group)
+    page.gen_content()
+    document.save(file := io.BytesIO())
+    assert parse_document(file.getvalue(), "a.pdf").unread == ("large pictures, which may hold text: 1",) * unread
 
 
 @pytest.mark.parametrize(

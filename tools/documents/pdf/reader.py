@@ -2,11 +2,12 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..document import MissingExtra, ParsedFile, SetupNeeded, Unreadable, from_pages
 from ..limits import MAX_OCR_PAGES, MAX_PAGES, check_characters
@@ -22,11 +23,19 @@ _PDFIUM_LOCK = threading.Lock()
 _NO_LETTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 # A scanner may stamp a page with a number, a date or its own name.
 _LONGEST_STAMP = 150
+# A registry's stamp runs to some lines. So does a slide, but its background is on other pages too.
+_LONGEST_CERTIFICATE = 500
 _SHAPES_OF_OUTLINED_TEXT = 200
 # A shorter one is soon read in full, and a longer one would keep a search waiting.
 _PAGES_WORTH_SKIMMING = range(10, 1001)
-_POINTS_IN_A_CM = 72 / 2.54
 _INSTALL_OCR = "pip install 'fanfold[ocr]'"
+
+
+class _Page(NamedTuple):
+    blocks: list[Block]
+    is_scan: bool = False
+    pictures: Sequence[Size] = ()
+    backdrop: int | None = None
 
 
 def read_pdf(data: bytes, most_ocr_pages: int = MAX_OCR_PAGES, *, skim: bool = False) -> ParsedFile:
@@ -58,11 +67,10 @@ def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
         ):  # An AcroForm. This build of PDFium cannot open the newer XFA forms.
             pdf.init_forms()
         skim = skim and len(pdf) in _PAGES_WORTH_SKIMMING
-        pictures: list[Size] = []
-        read, title = list(_text_pages(pdf, skim, pictures)), _title(pdf)
-        unread = [*_left_out(pdf), *large_pictures(pictures)]
-    pages = [blocks for blocks, _ in read]
-    scans = [number for number, (_, is_scan) in enumerate(read, 1) if is_scan]
+        read, title = list(_with_backdrops_told(list(_text_pages(pdf, skim)))), _title(pdf)
+        unread = [*_left_out(pdf), *large_pictures(size for page in read for size in page.pictures)]
+    pages = [page.blocks for page in read]
+    scans = [number for number, page in enumerate(read, 1) if page.is_scan]
     if skim and scans and has_ocr():  # OCR is too slow to be done twice.
         return _read(pdf, most_ocr_pages, skim=False)
     by_ocr, illegible = list[int](), list[int]()
@@ -71,7 +79,7 @@ def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
             picture = bitmap.to_pil().copy()
         blocks, is_whole = recognise(picture)
         # A short text layer over a photograph is exact, and OCR would only repeat it.
-        if _length(blocks) > _length(pages[number - 1]) * 1.2:
+        if _length(blocks) > (exact := _length(pages[number - 1])) + min(exact, _LONGEST_STAMP) * 0.2:
             pages[number - 1] = blocks
             by_ocr.append(number)
         if not (is_whole and pages[number - 1]):
@@ -91,10 +99,22 @@ def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
     return replace(document, ocr_pages=tuple(by_ocr), unread=tuple(unread), skimmed=skim)
 
 
-def _text_pages(pdf: Any, skim: bool, pictures: list[Size]) -> Iterator[tuple[list[Block], bool]]:
-    """Each page's text, and whether it needs OCR. `pictures` gains those on text pages that are read in full."""
+def _with_backdrops_told(pages: Sequence[_Page]) -> Iterator[_Page]:
+    """What fills several pages is their background. What fills one, with little text on it, is a stamped scan."""
+    backdrops = Counter(page.backdrop for page in pages)
+    for page in pages:
+        if page.backdrop is None:
+            yield page
+        elif backdrops[page.backdrop] > 1:
+            yield _Page(page.blocks)
+        else:
+            yield _Page(page.blocks, is_scan=True) if _length(page.blocks) < _LONGEST_CERTIFICATE else page
+
+
+def _text_pages(pdf: Any, skim: bool) -> Iterator[_Page]:
     from .forms import with_entries
     from .layer import TextLayer
+    from .pictures import pictures_on
     from .struck import struck_out
 
     characters = 0
@@ -102,28 +122,23 @@ def _text_pages(pdf: Any, skim: bool, pictures: list[Size]) -> Iterator[tuple[li
         with closing(page), closing(page.get_textpage()) as text_page:
             if skim and _is_ordinary(page, text := text_page.get_text_range()):
                 check_characters(characters := characters + len(text))
-                yield with_words_rejoined([Block(text)]), False
+                yield _Page(
+                    with_words_rejoined([Block(text)]), False, *pictures_on(page, text_page, _LONGEST_CERTIFICATE)
+                )
                 continue
             layer = TextLayer(text_page, struck_out(page, text_page))
             check_characters(characters := characters + len(layer.text))
             if _has_no_letters(layer.text):
-                yield [], True
+                yield _Page([], is_scan=True)
                 continue
             lines = [line for line in layer.lines() if line.text]
             blocks = reflow(with_entries(with_rows_joined(lines), page, layer))
             is_scan = len(layer.text) < _LONGEST_STAMP and _is_a_picture(page, has_text=bool(lines))
-            pictures += [] if is_scan else _pictures(page)
-            yield blocks, is_scan
-
-
-def _pictures(page: Any) -> list[Size]:
-    """One that fills the page is a background, or the scan that the page's text was read from."""
-    from .layer import pdfium
-    from .struck import bounds_of
-
-    width, height = page.get_size()
-    sizes = ((right - left, top - bottom) for left, bottom, right, top in bounds_of(page, pdfium.FPDF_PAGEOBJ_IMAGE))
-    return [(x / _POINTS_IN_A_CM, y / _POINTS_IN_A_CM) for x, y in sizes if x * y < 0.8 * width * height]
+            yield (
+                _Page(blocks, is_scan=True)
+                if is_scan
+                else _Page(blocks, False, *pictures_on(page, text_page, _LONGEST_CERTIFICATE))
+            )
 
 
 def _is_ordinary(page: Any, text: str) -> bool:

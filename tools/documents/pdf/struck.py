@@ -58,21 +58,21 @@ def struck_out(page: Any, text_page: Any) -> set[int]:
 
 def _rules(page: Any) -> Iterator[tuple[float, float, float]]:
     """The left end, the right end and the height of each thin level line."""
-    for left, bottom, right, top in bounds_of(page, pdfium.FPDF_PAGEOBJ_PATH):
+    for left, bottom, right, top in _bounds_of(page, pdfium.FPDF_PAGEOBJ_PATH):
         if top - bottom < _THICKEST < right - left:
             yield left, right, (top + bottom) / 2
 
 
-def bounds_of(page: Any, wanted: int) -> Iterator[tuple[float, float, float, float]]:
+def _bounds_of(page: Any, wanted: int) -> Iterator[tuple[float, float, float, float]]:
     """Left, bottom, right and top of each of the page's objects of one kind."""
     left, bottom, right, top = (ctypes.c_float() for _ in range(4))
-    for item in (item for item, kind in _drawn(page) if kind == wanted):
+    for item in (item for item, kind in drawn(page) if kind == wanted):
         pdfium.FPDFPageObj_GetBounds(ctypes.cast(item, pdfium.FPDF_PAGEOBJECT), left, bottom, right, top)
         yield left.value, bottom.value, right.value, top.value
 
 
 @lru_cache(1)
-def _drawn(page: Any) -> list[tuple[int, int]]:
+def drawn(page: Any) -> list[tuple[int, int]]:
     """The address and kind of each object but text. They are asked for twice, and found once."""
     address, text = ctypes.cast(page.raw, ctypes.c_void_p).value, pdfium.FPDF_PAGEOBJ_TEXT
     items = list(map(_object_at, repeat(address), range(pdfium.FPDFPage_CountObjects(page.raw))))

@@ -1,0 +1,78 @@
+"""The pictures on a page of text, which may say what the text does not."""
+
+import ctypes
+import math
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from pypdfium2 import PdfMatrix
+
+from ..office.pictures import Size
+from .layer import pdfium
+from .struck import drawn
+
+_POINTS_IN_A_CM = 72 / 2.54
+_DEEPEST_GROUP = 15
+_SAMPLED_CHARACTERS = 9
+
+
+class Pictures(NamedTuple):
+    """If they fill the page, `backdrop` is a checksum of them, by which a background is known on other pages."""
+
+    sizes: list[Size]
+    backdrop: int | None = None
+
+
+def pictures_on(page: Any, text_page: Any, longest_stamp: int) -> Pictures:
+    """Not the scan that the page's own text was read from."""
+    items = (ctypes.cast(item, pdfium.FPDF_PAGEOBJECT) for item, kind in drawn(page) if _may_show_one(kind))
+    images = list(_images(items, PdfMatrix(), 0))
+    sizes = [(x / _POINTS_IN_A_CM, y / _POINTS_IN_A_CM) for _, x, y in images]
+    areas, most_of_the_page = [x * y for _, x, y in images], 0.8 * math.prod(page.get_size())
+    if sum(areas) <= most_of_the_page:
+        return Pictures(sizes)
+    # A stamp in the margin may be drawn first too.
+    may_be_covered = max(areas) > most_of_the_page and text_page.count_chars() > longest_stamp
+    if _is_invisible(text_page) or (may_be_covered and _lies_under_a_picture(page)):
+        return Pictures([])
+    return Pictures(sizes, sum(_checksum(image) for image, _, _ in images))
+
+
+def _may_show_one(kind: int) -> bool:
+    return kind in (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM)
+
+
+def _images(items: Iterable[Any], outer: Any, depth: int) -> Iterator[tuple[Any, float, float]]:
+    """Each with its width and height on the page, which every group round it has a part in."""
+    for item in items:
+        if not _may_show_one(kind := pdfium.FPDFPageObj_GetType(item)):
+            continue
+        pdfium.FPDFPageObj_GetMatrix(item, own := pdfium.FS_MATRIX())
+        matrix: Any = PdfMatrix.from_raw(own).multiply(outer)  # pyright: ignore[reportUnknownMemberType]
+        if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
+            yield item, math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
+        elif depth < _DEEPEST_GROUP:
+            members = (pdfium.FPDFFormObj_GetObject(item, at) for at in range(pdfium.FPDFFormObj_CountObjects(item)))
+            yield from _images(members, matrix, depth + 1)
+
+
+def _is_invisible(text_page: Any) -> bool:
+    """As OCR programs write their text, unless they put it under the scan."""
+    places = (text_page.count_chars() * n // _SAMPLED_CHARACTERS for n in range(_SAMPLED_CHARACTERS))
+    items = filter(None, (pdfium.FPDFText_GetTextObject(text_page.raw, at) for at in places))
+    modes = [pdfium.FPDFTextObj_GetTextRenderMode(item) for item in items]
+    return modes.count(pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes) / 2
+
+
+def _lies_under_a_picture(page: Any) -> bool:
+    """Most of the text is drawn before any picture is."""
+    kinds = [item.type for item in page.get_objects(max_depth=_DEEPEST_GROUP + 1)]
+    under = kinds[: kinds.index(pdfium.FPDF_PAGEOBJ_IMAGE)].count(pdfium.FPDF_PAGEOBJ_TEXT)
+    return under > kinds.count(pdfium.FPDF_PAGEOBJ_TEXT) / 2
+
+
+def _checksum(image: Any) -> int:
+    data = ctypes.create_string_buffer(pdfium.FPDFImageObj_GetImageDataRaw(image, None, 0))
+    pdfium.FPDFImageObj_GetImageDataRaw(image, data, len(data))
+    return zlib.crc32(data)
