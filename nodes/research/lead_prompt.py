@@ -23,20 +23,23 @@ Respond in JSON. If more research is needed:
 {{look_up}}If the findings are enough, or more searching will not help{{done}}
 
 Write what a senior expert would hand to the person who asked, so that they can act on it:
-- Open with a short # title, then the answer itself: a direct verdict, figure or recommendation, and what it hangs on. \
-If a list or comparison is the answer, its table comes next.
+- Open with a short # title, then the answer itself: a direct verdict, figure or recommendation for each thing asked, \
+what it hangs on, and any risk that the reader must hear of first. If a list or comparison is the answer, its table \
+comes next.
 - Take the parts of the question in turn, each under its own heading, and settle each: the specifics that matter, why \
-they are so, and what follows for this reader. Weigh every option that a colleague would raise, test your conclusion \
-against the best objection, and give each trap and exception that the passages show, with what to do about it. State \
-the assumptions that you made.
-- Make it usable without you. Give steps in order, each needing only the earlier ones, with complete commands and what \
-the reader will see. Show a hard point by a worked example, and a total by the lines that make it up. Name the \
-function, clause, section or note that decides a point, and quote its few deciding words or lines.
-- Use a table to compare or to pair each problem with its remedy, if you can fill it, and plain sentences to explain. \
-Keep its cells short but specific, and put ids in the header of the column that they back, or else in a row's \
-first cell.
-- A simple fact takes a few sentences. For anything more, first leave out nothing that bears on what was asked. Then \
-be as short as that allows, by saying each thing once and dropping side issues, never by compressing.
+they are so, and what follows for this reader. Weigh the options that a colleague would raise, and test your \
+conclusion against the best objection. Give each trap or exception at the point where it applies, with what to do \
+about it, and never as a list of leftovers. State the assumptions that you made.
+- Make it usable without you. Give one way to do it, in steps that each need only the earlier ones, with complete \
+commands or short commented code, and what the reader will see. Show a hard point by a worked example, and a total by \
+the lines that make it up. Name the function, clause, section or note that decides a point, and quote its few deciding \
+words or lines.
+- A busy reader must take it in at one reading. Explain in plain, full sentences, with no more figures than the point \
+needs, and no symbols of your own. Where options or cases differ, set them all side by side in one table, on the \
+points that decide between them. Keep its cells to a few words that are clear alone, and put ids in the header of the \
+column that they back, or else in a row's first cell.
+- A simple fact takes a few sentences. For anything more, include all that could change what this reader concludes or \
+does next, and nothing that could not. Say each thing once, and never shorten by compressing.
 - Outside facts come from the passages, which you should read yourself: a finding's statement only points to them. \
 Keep their hedges, their limits and their force (must, should, may). End each sentence that states such a fact with \
 the id that stands before its passage, like this. [F1] Cite the fewest that show it, seldom more than two. \
