@@ -74,7 +74,7 @@ class Planner:
     def __init__(self, run: Run, targets: Targets, template: str) -> None:
         self._task, self._cap = run["task"], settings_of(run).max_subtasks
         self._targets, self._template = targets, template
-        names = list(targets.files)
+        names = list(dict.fromkeys([*targets.files, *targets.mentioned]))
         self._likeliest_first = [names[place] for place in best_first(self._task, names)]
         self._unlisted, self._has_searched = 0, False
         self._told: list[str] = []
@@ -137,7 +137,7 @@ class Planner:
         left_out = [name for name in dict.fromkeys(wanted) if name and name not in covered]
         if self._unlisted:
             notes.append(Note(kind="listing_cut", detail=str(self._unlisted)))
-        if withheld := sorted(self._targets.withheld):
+        if withheld := sorted(self._targets.withheld.keys() - {one["source"] for one in subtasks if one.get("named")}):
             withheld = [f"{name} (password)" if name in self._targets.files else name for name in withheld]
             notes.append(Note(kind="withheld", detail=one_line(", ".join(withheld), 1000)))
         if unread := self._targets.left_out:

@@ -45,8 +45,9 @@ async def _as_reviewed(state: TaskState, resources: TaskResources) -> Plan:
         return plan
     if decision.action == "reject":
         return _rejected(state)
-    # An address that the reviewer types is one that the user gave.
-    users_words = "\n".join([run["task"], *(subtask.target for subtask in decision.subtasks)])
+    # An address or a name that the reviewer types is one that the user gave. One that is only sent back is not.
+    sent_back = {subtask["target"] for subtask in to_do.values() if subtask["kind"] == "file"}
+    users_words = "\n".join([run["task"], *(one.target for one in decision.subtasks if one.target not in sent_back)])
     targets = await asyncio.to_thread(Targets, await resources.workspace(), users_words)
     typed, notes = await asyncio.to_thread(targets.expand, decision.subtasks)
     kept = [report["subtask"] for report in reports_of(state)]

@@ -61,13 +61,16 @@ class Targets:
     def __init__(self, workspace: Workspace | None, users_words: str) -> None:
         self._workspace, self._users_words = workspace, users_words
         self._urls = {url_key(url): url for url in urls_in(users_words)}
-        listing, self.withheld, self.left_out = workspace.listing(users_words) if workspace else ({}, {}, list[str]())
+        listing, self.withheld, self.left_out = workspace.listing() if workspace else ({}, {}, list[str]())
         self.files = {name: size for name, size in listing.items() if clean(name).splitlines() == [name]}
         unprintable = sorted(one_line(name) for name in listing.keys() - self.files.keys())
         self._usual_names = [(_usual(name), name) for name in [*self.files, *unprintable]]
         self._credentials = [(_usual(name), name) for name in self.withheld if workspace and workspace.admits(name)]
         self._folders = {folder.as_posix() for name, _ in self._usual_names for folder in PurePath(name).parents}
-        self._spellings = {_usual(name): name for name in self.files} | {name: name for name in self.files}
+        # A task may name a file only to forbid it. So no pattern reaches these: the plan has to name them too.
+        self.mentioned = [name for _, name in self._credentials if self._is_named(name)]
+        spelt = [*self.files, *self.mentioned]
+        self._spellings = {_usual(name): name for name in spelt} | {name: name for name in spelt}
 
     def expand(self, plan: Sequence[PlannedSubtask]) -> tuple[list[Subtask], list[Note]]:
         """The subtasks to run, none twice, and a note on each planned one that no file was left for."""
@@ -101,16 +104,17 @@ class Targets:
     def _resolve(self, planned: PlannedSubtask) -> list[Subtask]:
         """A pattern gives a subtask for each file that it matches."""
         if names := self.matching(planned.target):
+            exact = self._file(planned.target)
             if planned.containing:
                 # A rename that passed over a withheld file in silence would be half done.
                 names += self._matching(planned.target, self._credentials) if planned.edit is not False else []
                 names = sorted({name for found in self.holders(names, planned.containing).values() for name in found})
-            subtasks = [self._subtask(planned, target=name, **self._listed(name)) for name in names]
+            subtasks = [self._subtask(planned, target=name, **self._listed(name, exact)) for name in names]
             # On a second run, a pattern also matches what the first one wrote.
             written = {subtask["save_as"] for subtask in subtasks}
             return [subtask for subtask in subtasks if _usual(subtask["target"]) not in written]
         if (part := _PART_OF_A_FILE.fullmatch(planned.target)) and (name := self._file(part[1])):
-            return [self._subtask(planned, kind="file", source=name)]
+            return [self._subtask(planned, **self._listed(name, name))]
         return [self._subtask(planned, **self._other_than_a_file(planned))]
 
     def matching(self, target: str) -> list[str]:
@@ -132,7 +136,12 @@ class Targets:
                 return names
         return []
 
-    def _listed(self, name: str) -> dict[str, str]:
+    def _is_named(self, name: str) -> bool:
+        return bool(self._workspace and self._workspace.is_named(name, self._users_words))
+
+    def _listed(self, name: str, exact: str | None) -> dict[str, Any]:
+        if name == exact and self._is_named(name):
+            return {"kind": "file", "source": name, "named": True}
         if name in self.withheld and name not in self.files:
             return _refused("it is withheld as credentials: to have it edited, name it in the task")
         if name not in self.files:
@@ -196,7 +205,7 @@ class Targets:
             size=min(size, _MOST_DOCUMENT_BYTES) if path.lower().endswith((".pdf", ".docx", ".pptx")) else size,
             removes=planned.removes,
         )
-        if found["kind"] == "file" and self._workspace and self._workspace.is_named(path, self._users_words):
+        if found.get("named"):
             subtask["named"] = True
         return subtask
 

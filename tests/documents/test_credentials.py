@@ -157,18 +157,10 @@ def test_the_index_names_what_it_withholds(folder, write, tmp_path):
     assert len(index) == 1
 
 
-@pytest.mark.parametrize(
-    ("task", "listed"),
-    [
-        ("Sort prod.env.", ["prod.env"]),
-        ("Sort `./credentials`", ["credentials"]),
-        ("Sort *.env, old/prod.env and prod.env.bak, and check the credentials", []),
-    ],
-)
-def test_a_task_lists_only_the_credentials_that_it_names(folder, write, task, listed):
+def test_a_task_lists_no_credentials(folder, write):
     write({"prod.env": "PORT=1", "credentials": "a", "notes.md": BY_CONTENT["notes.md"]})
-    sizes, withheld, _ = Workspace(folder).listing(task)
-    assert (list(sizes), set(withheld)) == (listed, {"prod.env", "credentials", "notes.md"} - {*listed})
+    sizes, withheld, _ = Workspace(folder).listing()
+    assert (sizes, set(withheld)) == ({}, {"prod.env", "credentials", "notes.md"})
     with pytest.raises(Withheld):
         Workspace(folder).read("notes.md")
 

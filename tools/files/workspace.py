@@ -30,10 +30,10 @@ class Workspace:
         if not self.root.is_dir():
             raise UsageError(f"There is no folder {self.root}. Check the path given as --files or FANFOLD_FILES.")
 
-    def listing(self, users_words: str = "") -> tuple[dict[str, int], dict[str, str], list[str]]:
+    def listing(self) -> tuple[dict[str, int], dict[str, str], list[str]]:
         """The size of each text file and document, why each withheld file is, and the links and ignored documents.
 
-        A credentials file is listed only if `users_words` name it exactly. One with a password to blank is in both.
+        A file with a password to blank is in both.
         """
         sizes, withheld, left_out = dict[str, int](), dict[str, str](), list[str]()
 
@@ -50,10 +50,9 @@ class Workspace:
                 if path.is_symlink() or (kind := _kind(path)) == "binary":
                     continue
                 size = path.stat().st_size
-                if not self.is_named(name, users_words):
-                    text = _rough_text(path) if kind == "text" else ""
-                    if blanked(path.name, text) != text:
-                        withheld[name] = "its passwords are withheld"
+                text = _rough_text(path) if kind == "text" else ""
+                if blanked(path.name, text) != text:
+                    withheld[name] = "its passwords are withheld"
                 sizes[name] = size
             except Withheld as error:
                 leave_out(path, error)
