@@ -1,5 +1,6 @@
 """Running the primary agent's tool calls. Each gets exactly one result, in words, whatever was wrong with it."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,7 @@ from .background.guards import Duplicate
 from .background.runner import BackgroundTaskRunner
 from .background.tasks import Task, describe_task
 from .conversation import Assistant
-from .evidence import findings_of
+from .evidence import findings_of, recalled
 from .helpers import RESERVE_FOR_THE_REPLY, conversation_of, delegate, prepare_tools, reason
 from .indexer import index_folders
 from .primary import budget_of, tools_for
@@ -24,6 +25,7 @@ from .state import Call, ChatState
 from .tool_calls import TOOLS, CancelResearch, CheckResearch, Reason, StartResearch
 
 _MOST_CALLS = 10
+_WORD = re.compile(r"\d[\d.,]*\d|\w+")
 
 
 async def use_tools(state: ChatState, assistant: Assistant) -> dict[str, Any]:
@@ -74,6 +76,11 @@ class _Tools:
         if unknown := await self._unknown_urls(wanted.question):
             return f"Not started: neither the user nor a source gave the address {unknown[0]}. Ask without it."
 
+        if not wanted.insist and (private := self._private_words(wanted.question)):
+            return (
+                f"Not started: research may send its question to a search engine, and {as_data(', '.join(private))} "
+                "came from the user's files. Ask without that, or ask the user, and insist if they agree."
+            )
         attachments = self._state.get("attachments", [])
 
         async def prepare() -> None:
@@ -95,6 +102,18 @@ class _Tools:
             unless = "wants it done again even so" + ("" if duplicate.exact else ", or asks what that task does not")
             return f"{duplicate} {self._report(duplicate.earlier)} If the user {unless}, insist."
         return f"Accepted; tell the user, and do not wait for it. {describe_task(task)}"
+
+    def _private_words(self, question: str) -> list[str]:
+        """The figures and names in the question that were recalled from files, and that the user has not said."""
+        resources = self._conversation.resources
+        if len(resources.sources) == len(resources.folders):
+            return []
+        files = " ".join(one["text"] for one in recalled(self._state) if one["url"].startswith("file:"))
+        said = " ".join(message.text for message in self._state["messages"] if message.type == "human")
+        private = (
+            set(_WORD.findall(files)) - {word.capitalize() for word in _WORD.findall(said)} - {*_WORD.findall(said)}
+        )
+        return [word for word in _WORD.findall(question)[1:] if word in private and not word.islower()]
 
     async def _unknown_urls(self, question: str) -> list[str]:
         """Research opens the addresses in its question, so one that a page talked the model into could leak text."""
