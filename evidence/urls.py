@@ -14,6 +14,11 @@ _TRACKING_PARAMETER = re.compile(
     r"|_ga|_gl|_hsenc|_hsmi|ref_src|spm",
     re.IGNORECASE,
 )
+# A short value, as in "token=BTC" or "key=ABC-123", names a thing and opens nothing.
+_KEY_PARAMETER = re.compile(
+    r"(?<=[?&])[\w-]*(?:(?:password|passwd|pwd)=[^&#]+|(?:token|key|secret|signature|sig|credential)=[^&#]{12,})&?",
+    re.IGNORECASE,
+)
 _PERCENT_ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})?")
 _UNSAFE_IN_MARKDOWN = re.compile(r"""[\s\x00-\x1f\x7f-\x9f()<>,"`\\|\u202a-\u202e\u2066-\u2069\ud800-\udfff]""")
 _BRACKET = re.compile(r"[\[\]]")
@@ -36,6 +41,12 @@ def url_key(url: str) -> str:
     # In a single-page application, such a fragment names another page.
     route = f"#{parts.fragment}".rstrip("/") if re.match(r"!?/.", parts.fragment) else ""
     return f"{origin}{path}?{query}{route}" if query else f"{origin}{path}{route}"
+
+
+def without_keys(url: str) -> str:
+    """Without the passwords, tokens and signatures in its query, which would let any reader in."""
+    shown = _KEY_PARAMETER.sub("", url)
+    return url if shown == url else re.sub(r"[?&](?=#|$)", "", shown)
 
 
 def markdown_url(url: str) -> str:

@@ -15,6 +15,7 @@ ENGLISH = {
     "cut_off": "The answer was cut off at the model's output limit.",
     "rejected": "The plan was rejected.",
     "citation_failed": "Citations were checked by code alone: {detail}",
+    "undated": "These sources give no date, so they may lie outside the dates asked for: {detail}",
     "only_matched": "No model judged these citations. They show that the words are in the source, not what they mean.",
     "links_removed": "Links and images removed because no source backs them: {detail}",
     # Research
@@ -75,6 +76,7 @@ ENGLISH = {
     "rows_failed": "Rows with failed cells: {detail}",
     "rows_not_read": "Rows with unread cells: {detail}",
     "flagged": "Values that their sources do not bear out: {detail}",
+    "cells_matched": "Values that stand under their column's name in the source, and that no model judged: {detail}",
     "judge_failed": "Some values could not be judged: {detail}",
     "may_be_excluded": "may not meet the condition: {detail}",
     "go_on": "To do only what is left, use {detail}",

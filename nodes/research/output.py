@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...evidence.citing import reference_list
+from ...evidence.citing import CitedSource, reference_list
 from ...evidence.markdown import escape_text
 from ...evidence.passages import locator
 from ...evidence.text.language import language_of
@@ -26,10 +26,11 @@ def assemble(journal: Journal, last: DraftEntry, checked: Checked, typed: Typed 
     status: Status = "no_evidence" if not journal.findings else "incomplete" if stops or checked.failure else "complete"
     language = language_of(journal.settings.language, journal.run["question"], checked.draft.text)
     warnings, gaps = [*stops, *checked.notices], [*_gaps(journal), *checked.remarks, *(typed.remarks if typed else ())]
+    cited = checked.cited(as_notice(warnings, language, _headline(status, stops)), language)
+    gaps += _undated(journal, cited.sources)
     printed = dict.fromkeys(say(gap, language) for gap in gaps if not (last["text"] and gap["kind"] in _FOR_THE_LEAD))
     gaps += _unread(journal.run.get("illustrations", []))
 
-    cited = checked.cited(as_notice(warnings, language, _headline(status, stops)), language)
     sections = [
         cited.text.rstrip(),
         section("gaps", "\n".join(f"- {escape_text(gap)}" for gap in printed), language),
@@ -84,6 +85,16 @@ def _gaps(journal: Journal) -> list[Note]:
     gaps += [Note(kind="over_cap", subject=objective) for objective in journal.never_run]
     illustrations = set(journal.run.get("illustrations", []))
     return gaps + _unread([problem for problem in journal.run["unreadable"] if problem not in illustrations])
+
+
+def _undated(journal: Journal, cited: Sequence[CitedSource]) -> list[Note]:
+    """A date range cannot keep out a source that has no date."""
+    if not (journal.settings.since or journal.settings.until):
+        return []
+    passages = (passage for finding in journal.findings.values() for passage in finding["passages"])
+    dated = {url for passage in passages if "published" in passage for url in (passage["url"], locator(passage))}
+    numbers = [str(number) for number, source in enumerate(cited, 1) if source["url"] not in dated]
+    return [Note(kind="undated", detail=", ".join(numbers))] if numbers else []
 
 
 def _unread(problems: Sequence[str]) -> list[Note]:

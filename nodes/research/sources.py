@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from ...evidence.urls import without_keys
 from ...runtime.budget import Meter
 from ...runtime.errors import BudgetSpent, CallFailed, UsageError
 from ...runtime.settings.research import ReadingSettings
@@ -45,6 +46,11 @@ def with_urls_of(question: str, settings: S, earlier: Sequence[EarlierTurn] = ()
         raise UsageError(
             f"{without_credentials(secret)} is given with a user or password, which the report would print. "
             "Leave it out, or save the page in a --docs folder."
+        )
+    if keyed := next((url for url in urls_in(question) if without_keys(url) != url), None):
+        raise UsageError(
+            f"{without_keys(keyed)} is given with a key in its query, and the question goes to models and exports. "
+            "Give the address as `urls` (--urls), which keeps its key out of them."
         )
     if len(urls) > _MOST_URLS:
         raise UsageError(f"The question and `urls` name {len(urls)} pages. Keep to the limit of {_MOST_URLS}.")

@@ -13,7 +13,7 @@ from ...llm import BadReply
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.text import describe, one_line
 from .columns import label_of
-from .matching import has_words, labelled_values, plain_match, rivals
+from .matching import has_words, labelled_values, other_mentions, plain_match, rivals
 from .scales import MOST_PARTS, has_note, header_above
 from .schemas import typed
 from .state import Cell, CellVerdict, Column
@@ -130,8 +130,9 @@ def _bearing_on(column: Column, cited: Sequence[Passage], seen: Sequence[Passage
     near = [passage for passage in seen if passage["url"] in sources]
     labelled = list(labelled_values(column, near)) if column["name"] else []
     others = [found.quote.passage for found in labelled][: _MOST_BESIDE + 1]
-    # What changes an amount tends to come last.
-    others += list(rivals(labelled[0], column, near))[-_MOST_CITED:] if labelled else []
+    # What changes a value tends to come last.
+    for finder in (other_mentions, rivals) if labelled else ():
+        others += list(finder(labelled[0], column, near))[-_MOST_CITED:]
     scales = [
         passage
         for passage in near

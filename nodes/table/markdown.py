@@ -31,7 +31,9 @@ def as_markdown(output: Mapping[str, Any]) -> str:
     ]
     gaps = [f"- {escape_text(gap)}" for gap in (*output["gaps"], *_reasons(rows, language))]
     left_out = section("excluded", "\n".join(excluded), language)
-    return paragraphs("\n".join(lines), left_out, section("gaps", "\n".join(gaps), language)) + "\n"
+    unjudged = sum(cell["verdict"] == "matched" for row in rows for cell in row["cells"].values())
+    notice = say(Note(kind="cells_matched", detail=str(unjudged)), language) if unjudged else ""
+    return paragraphs("\n".join(lines), notice, left_out, section("gaps", "\n".join(gaps), language)) + "\n"
 
 
 def label(verdict: str, language: str) -> str:

@@ -62,6 +62,14 @@ def rivals(found: Labelled, column: Column, passages: Sequence[Passage]) -> Iter
             yield passage
 
 
+def other_mentions(found: Labelled, column: Column, passages: Sequence[Passage]) -> Iterator[Passage]:
+    """Those that use the column's name in another way, as in "The fee was waived."."""
+    name = Phrase(label_of(column["name"]))
+    for passage in (one for one in passages if one["url"] == found.quote.passage["url"]):
+        if len(name.spans(text := passage["text"], text.lower())) > len([*labelled_values(column, [passage])]):
+            yield passage
+
+
 def has_words(text: str, words: str) -> bool:
     """As whole words, so that 40 is not found in 400."""
     return bool(words.strip() and Phrase(words).spans(text, text.lower()))
@@ -79,7 +87,7 @@ def plain_match(
     if isinstance(value, float) and not column["schema"] and re.fullmatch(r"\d+\.\d*0", found.value):
         return None
     is_amount = number_in(found.value) is not None
-    if any(rivals(found, column, seen)):
+    if any(rivals(found, column, seen)) or any(other_mentions(found, column, seen)):
         return None
     if is_amount and (column["description"] or _UNIT.search(ask) or _has_a_scale(seen)):
         return None

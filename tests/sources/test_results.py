@@ -19,6 +19,27 @@ def test_a_starting_page_with_a_password_is_refused():
         research([], {"urls": ["http://ann:secret@127.0.0.1:9/a"]})
 
 
+def test_a_key_in_a_starting_pages_query_is_sent_to_that_page_alone(site):
+    query = "?id=7&token=BTC&access_token=Xk29dmQ0aa71Zz&password=Hv72"
+    url = site.page("/a", FACTS["ferry"]) + query
+    output, prompts = research([], {"urls": [url, f"{site.url}/gone?X-Amz-Signature=Xk29dmQ0aa71Zz"]})
+    assert cited(output) == [f"{site.url}/a?id=7&token=BTC"]
+    assert f"/a{query}" in [request.path for request in site.requests]
+    assert not any(key in f"{output}{prompts}" for key in ("Xk29", "Hv72"))
+    with pytest.raises(UsageError, match=r"token=BTC is given with a key"):
+        research([], question=f"What does {url} say?")
+
+
+@pytest.mark.parametrize(("context", "is_named"), [({"since": "2019-01-01"}, True), ({}, False)])
+def test_under_a_date_range_the_cited_sources_with_no_date_are_named(context, is_named):
+    pages = [
+        Page("https://a.example/", "A", FACTS["ferry"], date(2019, 5, 1)),
+        Page("https://b.example/", "B", FACTS["mill"]),
+    ]
+    output, _ = research([ScriptedSource(pages)], context, topics=("ferry", "mill"))
+    assert ("outside the dates asked for: 2\n" in output["report"]) == is_named
+
+
 def test_a_result_loses_its_password_and_keeps_its_date():
     page = Page("https://ann:secret@ferry.example/a", "Ferry", FACTS["ferry"], date(2019, 5, 1))
     output, prompts = research([ScriptedSource([page])])

@@ -214,3 +214,8 @@ def test_a_linked_or_ignored_file_has_a_row_that_says_so(tmp_path):
     table = create_table_graph(stub, sources=[Folder(leases)]).invoke({"ask": "Rents", "columns": ["rent"]})
     assert [row["row"] for row in table["rows"]] == ["a.md", "b.md", "c.md"]
     assert ("git ignores it" in table["rows"][1]["reason"], table["status"]) == (True, "incomplete")
+
+
+def test_the_table_says_how_many_cells_no_model_judged(leases):
+    output = graph(model(), leases).invoke({"ask": "The terms", "columns": ["tenant"]})
+    assert "that no model judged: 2\n" in output["messages"][-1].text
