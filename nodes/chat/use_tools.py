@@ -4,6 +4,7 @@ import re
 from functools import partial
 from typing import Any
 
+from ...evidence.text.words import content_terms
 from ...llm import BadReply
 from ...llm.prompts import as_data
 from ...llm.replies import validate
@@ -110,10 +111,9 @@ class _Tools:
             return []
         files = " ".join(one["text"] for one in recalled(self._state) if one["url"].startswith("file:"))
         said = " ".join(message.text for message in self._state["messages"] if message.type == "human")
-        private = (
-            set(_WORD.findall(files)) - {word.capitalize() for word in _WORD.findall(said)} - {*_WORD.findall(said)}
-        )
-        return [word for word in _WORD.findall(question)[1:] if word in private and not word.islower()]
+        in_files, known = set(_WORD.findall(files)), set(_WORD.findall(said.lower()))
+        telling = (word for word in _WORD.findall(question) if not word.islower() and content_terms(word))
+        return [word for word in telling if word in in_files and word.lower() not in known]
 
     async def _unknown_urls(self, question: str) -> list[str]:
         """Research opens the addresses in its question, so one that a page talked the model into could leak text."""

@@ -202,7 +202,7 @@ async def test_a_folder_over_the_limit_is_refused_whole(tmp_path, monkeypatch):
     ("question", "insist", "result"),
     [
         ("Is 41 million a fair bid for Sundline?", False, "and 41 came from the user's files"),
-        ("Would Norrfärja outbid us for Sundline?", False, "and Norrfärja came from the user's files"),
+        ("Norrfärja and Sundline. We need their history.", False, "and Norrfärja came from the user's files"),
         ("Is 41 million a fair bid for Sundline?", True, "Accepted"),
         ("What is a fair bid for Sundline?", False, "Accepted"),
     ],
