@@ -18,7 +18,7 @@ from .support.units import PERCENT, Unit
 _MOST_OPERANDS = 12
 _MOST_ADDED = 4
 _ROUNDING = 0.02
-_ROUNDING_OF_A_FRACTION = 0.1
+_ROUNDING_OF_A_ROUGH_FIGURE = 0.1
 # Among more figures than this, some pair gives almost any value, so the claim has to say that it calculates.
 _FEW_OPERANDS = 4
 _CALCULATING = re.compile(
@@ -51,10 +51,14 @@ class _Result(NamedTuple):
     working: str
 
 
-def miscalculates(written: str, answer: str) -> bool:
-    """Whether the answer is bare arithmetic that does not come to the figure, at any scale or as a percentage."""
+def miscalculates(written: str, answer: str, claim_text: str = "") -> bool:
+    """Whether the answer is bare arithmetic that does not come to the figure, at any scale or as a percentage.
+
+    The claim shows whether the figure is a rough one, as in "nearly 60%".
+    """
     expression = answer.partition("=")[0].translate(_OPERATORS)
-    figures = read(written).figures
+    claim = read(claim_text)
+    figures = [one for one in claim.figures if claim.written(one) == written] or read(written).figures
     if not (figures and _ARITHMETIC.fullmatch(expression)):
         return False
     try:
@@ -62,11 +66,14 @@ def miscalculates(written: str, answer: str) -> bool:
     except (SyntaxError, ValueError, ZeroDivisionError):
         return False
     stated = (amount for figure in figures for amount in figure.readings)
-    tolerance = _ROUNDING_OF_A_FRACTION if any(figure.hedge for figure in figures) else _ROUNDING
+    results = [value * scale for scale in _SCALES]
+    if "/" in expression and any(figure.unit == PERCENT for figure in figures):
+        results.append(100 * abs(value - 1))  # A change is often given as the bare ratio of new to old.
+    tolerance = _ROUNDING_OF_A_ROUGH_FIGURE if any(figure.hedge for figure in figures) else _ROUNDING
     return not any(
-        math.isclose(amount.value, value * scale, rel_tol=tolerance, abs_tol=amount.step / 2)
+        math.isclose(amount.value, result, rel_tol=tolerance, abs_tol=amount.step / 2)
         for amount in stated
-        for scale in _SCALES
+        for result in results
     )
 
 

@@ -89,7 +89,7 @@ def cite(
     ruled = [one for one in zip(draft.spans, draft.statements, rulings, strict=True) if one[2] or one[0].is_header]
 
     def is_own(claim: Statement, ruling: Ruling) -> bool:
-        return has_ids and ruling.verdict == "derived" and not claim.is_cited
+        return has_ids and (ruling.verdict == "derived" or ruling.is_unchecked) and not claim.is_cited
 
     # Sources are numbered in the order in which the reader meets their marks, which a conclusion seldom has.
     citations = {
@@ -116,7 +116,7 @@ def cite(
         return _with_daggers("".join([*parts, unmarked.until(place)]))
 
     parts, length, claims = list[str](), 0, list[Claim]()
-    for (span, _, ruling), marks in zip(ruled, after_claims, strict=True):
+    for (span, claim, ruling), marks in zip(ruled, after_claims, strict=True):
         before, words = text_until(span.start), unmarked.until(span.end)
         if not ruling:
             parts.append(before + with_ending(_with_daggers(words), span, marks, draft.text))
@@ -124,7 +124,9 @@ def cite(
             continue
         final = ruling.corrected or span
         words = ruling.corrected.markdown if ruling.corrected else words
-        is_labelled = ruling.verdict == "unsourced" and RECALLED in words
+        is_own_sum = has_ids and ruling.is_unchecked and span.kind == "sentence"
+        words += "†" * is_own_sum
+        is_labelled = is_own_sum or (ruling.verdict == "unsourced" and (ruling.corrected or claim).is_labelled)
         ending = " ".join(filter(None, (marks, "" if is_labelled else flag(ruling))))
         words = with_ending(_with_daggers(words), span, ending, draft.text)
         spacer, start = spacer_at(draft.text, span.end), length + len(before)
@@ -134,7 +136,7 @@ def cite(
         parts += [before, words, spacer]
         length = start + len(words) + len(spacer)
     text = _with_notice("".join([*parts, text_until(len(draft.text))]), claims, notice)
-    if RECALLED in draft.text or any(one and one.corrected and RECALLED in one.corrected.text for one in rulings):
+    if text.count("†") > draft.text.count("†"):
         text = f"{text.rstrip()}\n\n{translate(_LEGEND, language)}"
     return CitedReport(text, claims, references.sources)
 

@@ -34,6 +34,11 @@ class Statement:
     def is_cited(self) -> bool:
         return bool(self.ids) and not self.suggested
 
+    @property
+    def is_labelled(self) -> bool:
+        """Whether it, or a header above it, says that it is recalled. A writer may say more inside the brackets."""
+        return any(RECALLED.rstrip(")") in text for text in (self.text, *(header for header, _ in self.cells)))
+
     def as_checked(self, evidence: str) -> str:
         """A header is the writer's own label, such as "Origin", unless it has a figure or the evidence has it too."""
         return "; ".join(self._checked_cells(set(terms(evidence)))) if self.cells else self.text

@@ -12,7 +12,7 @@ from .findings import Finding, cached_check, evidence_text, passages_of
 from .lookup import Lookup
 from .passages import Passage
 from .quotes import holds, quotes_for
-from .statements import RECALLED, Statement
+from .statements import Statement
 from .support.mismatches import Mismatch
 
 Verdict = Literal["supported", "derived", "matched", "advice", "weak", "contradicted", "unsourced", "unreachable"]
@@ -51,6 +51,8 @@ class Ruling:
     """Passages that say otherwise than those that it rests on."""
     corrected: Statement | None = None
     """The claim in the judge's wording. The verdict is then on this one."""
+    is_unchecked: bool = False
+    """It is flagged only as the writer's own calculation, which the judge passed without showing the working."""
 
 
 def rule_on(
@@ -82,8 +84,13 @@ def weigh(claim: Statement, judgement: Judgement | None, passages: Sequence[Pass
         return Ruling(verdict, passages, [judgement.reason or default], judgement.pointer)
     standing, workings = _settle(claim, judgement, passages, given)
     if standing:
+        reasons = [str(replace(doubt, rival="") if doubt.absent else doubt) for doubt in standing]
+        answered = {doubt.written for doubt, answer in (judgement.answers or {}).items() if answer}
+        is_skipped = all(
+            doubt.kind == "figure" and doubt.absent and doubt.written not in answered for doubt in standing
+        )
         return Ruling(
-            "weak", passages, [str(replace(doubt, rival="") if doubt.absent else doubt) for doubt in standing]
+            "weak", passages, reasons, is_unchecked=is_skipped and verdict == "derived" and not claim.is_cited
         )
     return Ruling("derived" if workings else verdict, passages, workings, judgement.pointer)
 
@@ -100,13 +107,19 @@ def _settle(
             continue  # It arose from the judge's own choice of passages or words, so it was never asked.
         answer = answers.get((doubt.kind, doubt.written), "")
         calculated = doubt.kind == "figure" and judgement.verdict == "derived"
-        if answer and not (doubt.kind == "figure" and miscalculates(doubt.written, answer)):
+        if answer and not (doubt.kind == "figure" and miscalculates(doubt.written, answer, claim.text)):
             workings += [f"{doubt.written}: {answer}"] if calculated else []
         elif calculated and (how := working(doubt.written, claim.text, _premises(claim, passages))):
             workings.append(f"{doubt.written} = {how}")
-        elif not (doubt.kind == "wording" and holds(evidence_text(passages), judgement.pointer)):
+        elif not (doubt.kind == "wording" and _shows_where(claim, judgement, passages)):
             standing.append(doubt)
     return standing, workings
+
+
+def _shows_where(claim: Statement, judgement: Judgement, passages: Sequence[Passage]) -> bool:
+    """A conclusion need share no words with its premises, so for one it is enough that the judge picked them."""
+    picked = judgement.verdict == "derived" and judgement.ids and set(judgement.ids) != set(claim.ids)
+    return bool(picked) or holds(evidence_text(passages), judgement.pointer)
 
 
 def _premises(claim: Statement, passages: Sequence[Passage]) -> str:
@@ -173,7 +186,7 @@ class Record:
         ruling = disputed(weigh(claim, judgement, passages, self._given), judgement, against)
         if ruling and judgement and judgement.correction and ruling.verdict in FLAGGED:
             ruling = self._mended(claim, judgement, [*against, *passages]) or ruling
-        if ruling and ruling.verdict == "advice" and RECALLED in (ruling.corrected or claim).text:
+        if ruling and ruling.verdict == "advice" and (ruling.corrected or claim).is_labelled:
             return replace(ruling, verdict="unsourced")
         return ruling
 

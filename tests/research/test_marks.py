@@ -76,3 +76,33 @@ def test_a_recalled_fact_is_unsourced_and_has_a_dagger_that_is_explained_in_the_
     claim = result["claims"][1]
     assert result["report"][claim["start"] :].startswith("The pier is of oak†.\n\n† Eigenes Wissen")
     assert (claim["verdict"], claim["text"]) == ("unsourced", "The pier is of oak.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The pier is of oak (general knowledge, as is the rest).",
+        "| Part | Wood (general knowledge) |\n|---|---|\n| The pier | Oak from the island |",
+    ],
+)
+def test_a_longer_label_or_one_in_the_header_stands_for_the_flag_too(text):
+    result = research(f"{FERRY} [F1]\n\n{text}", {"supported": [1], "unsourced": [2]})
+    assert (result["claims"][1]["verdict"], "[unsourced]" in result["report"]) == ("unsourced", False)
+
+
+@pytest.mark.parametrize(
+    ("mark", "doubts", "ending"),
+    [("", {}, "a week.†\n\n† The writer's own"), ("", {"D1": "310*7"}, "[weak:"), (" [F1]", {}, "[weak:")],
+)
+def test_an_own_sum_with_no_working_has_a_dagger_and_a_wrong_or_cited_one_a_flag(mark, doubts, ending):
+    verdicts = {"supported": [1], "derived": [2], "cite": {"2": [1]}, "doubts": doubts}
+    result = research(f"{FERRY} [F1]\n\nThat makes room for 8,680 a week.{mark}", verdicts)
+    assert (result["claims"][1]["verdict"], ending in result["report"]) == ("weak", True)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "cite", "holds"), [("derived", 1, True), ("derived", 2, False), ("supported", 1, False)]
+)
+def test_a_conclusion_needs_no_shared_words_if_the_judge_picks_its_premises(verdict, cite, holds):
+    result = research("Large school parties fit aboard comfortably. [F2]", {verdict: [1], "cite": {"1": [cite]}})
+    assert ("[weak" not in result["report"]) == holds

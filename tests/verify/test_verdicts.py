@@ -367,3 +367,17 @@ def test_calling_a_cited_fact_advice_answers_no_doubt(report):
 @pytest.mark.parametrize(("answer", "wrong"), [("455/665", False), ("2/3", False), ("330/665", True)])
 def test_a_fraction_in_words_is_a_rough_figure(answer, wrong):
     assert miscalculates("two-thirds", answer) == wrong
+
+
+@pytest.mark.parametrize(
+    ("written", "sentence", "answer", "wrong"),
+    [
+        ("9%", "It grew 9%.", "4.13/3.80", False),
+        ("8%", "It fell 8%.", "3.80/4.13", False),
+        ("12%", "It grew 12%.", "4.13/3.80", True),
+        ("60%", "That is nearly 60% of them.", "27/46", False),
+        ("60%", "That is 60% of them.", "27/46", True),
+    ],
+)
+def test_a_ratio_may_stand_for_a_change_and_a_hedge_allows_rounding(written, sentence, answer, wrong):
+    assert miscalculates(written, answer, sentence) == wrong
