@@ -8,6 +8,7 @@ import pytest
 from fanfold.tools.documents import FolderIndex, Withheld, list_files, parse_file
 from fanfold.tools.documents.credentials import blanked
 from fanfold.tools.files import Workspace
+from tests.documents.printing import at, pdf
 
 RANDOM = "q7Lm2Zx9Rt4Vb8Nc1Kd6Hf3Jg5Wp0Ys7Ae2Uo9Ti"
 BY_NAME = ["id_rsa", "credentials.json", "server.pem", "prod.env", "terraform.tfstate.backup", "app-secrets.yaml"]
@@ -66,6 +67,16 @@ BLANKED = {
     "bare.md": ("Service | Password | Owner\n--- | --- | ---\nrouter | `@@` | Ann", "Zq85eeee"),
     "facts.md": ("| Setting | Value |\n|---|---|\n| Password | @@ |\n| Network | Harbour |", "sunflowerpie"),
     "pasted.txt": ("Ours:\n\nsite\tpassword\nbank\t@@\n\nAsk Ann.", "Zq85eeee"),
+    "alarm.md": ("Alarm password: @@", "tiger"),
+    "guests.md": ("The wifi password is @@. Ask Ann.", "otters"),
+    "terse.md": ("pw: @@", "Hv72kkLp9"),
+    "mysql.md": ("Run `mysql -u root -p@@ shop`.", "Wm55rrXc2"),
+    "curl.sh": ("curl -s -u ann:@@ localhost", "Rt66uuJk3"),
+    "dutch.md": ("Wachtwoord: @@", "zonnebloem"),
+    "chinese.md": ("密码：@@，请勿外传。", "Cd93ggHs1"),
+    "spoken.md": ("路由器的密码是@@。", "Cd93ggHs1"),
+    "far.md": ("Ann changed the password on Monday to @@. Order Ab12cd34 is late.", "Hv72kkLp9"),
+    "section.md": ("## Bank Password\n\nUse @@ for now.\n\n## Orders\n\nAb12cd34", "Hv72kkLp9"),
     "example.py": ('import postgres\npostgres.postgres("postgres://me:@@@host")', "postgres"),
 }
 HARMLESS = {
@@ -87,6 +98,9 @@ HARMLESS = {
     "methods.md": "| Method | Use |\n|---|---|\n| password | Clear text |\n| scram-sha-256 | Best |\n| gss | Local |",
     "exams.md": "| Class | Pass | Password resets |\n|---|---|---|\n| 4a | 28 | 2nd time |\n\nAuthorization: pending",
     "form.xml": "<password>${env.PASSWORD}</password><label>Password</label><input type='password'>Required</input>",
+    "states.md": "The wifi password is required. The guest password is free.\n\nPassword: none\n\n密码：至少八个字符",
+    "policy.md": "Password Policy\n\nOffice365 hashes a password with argon2id or PBKDF2-SHA256, says INV20240017.",
+    "prompts.sh": 'mysql -u root -p shop\nmysql -p"$PW" --port=3306\ncurl -u ann:$TOKEN x\ncurl -u me:password x',
     "sk-learn.md": "See sk-learn-and-other-machine-learning-libraries-in-2024.",
 }
 
@@ -135,6 +149,28 @@ def test_a_column_of_passwords_is_blanked_in_a_sheet_and_in_the_text_that_a_task
     for text in (*texts, blanked("a.csv", (folder / "a.csv").read_bytes().decode())):
         assert "Zq" not in text
         assert all(cell in text for row in rows for cell in row if "Zq" not in cell)
+
+
+def test_a_column_of_passwords_is_blanked_in_a_pdf_whose_cells_wrap(folder):
+    rows = [("System", "Password", "Notes"), ("Router in the", "Zq81mmTk4", "Restart it if"), ("back room", "", "")]
+    rows += [("Bank", "Summer2024", "Ask Ann")]
+    cells = (at(50 + 150 * x, 700 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row))
+    (folder / "a.pdf").write_bytes(pdf("".join(cells)))
+    text = parse_file(folder / "a.pdf").text
+    assert (text.count("(withheld)"), "Zq81" in text, "Summer" in text, "back room" in text) == (2, False, False, True)
+
+
+def test_a_column_of_passwords_is_blanked_in_the_source_of_a_page():
+    page = "<table><tr><th>System<th>Password<th>Owner\n<tr><td>Router<td>{}</td><td>Ann\n<tr><td>Bank<td> {}\n<td>Bob"
+    assert blanked("a.html", page.format("Zq81&amp;Tk4", "an")) == page.format("(withheld)", "(withheld)")
+    with pytest.raises(Withheld):
+        blanked("a.html", page.format("Zq81<b>mm</b>Tk4", "an"))
+
+
+@pytest.mark.timeout(20)
+@pytest.mark.parametrize("piece", ["password ", "A Password\n", "Password: Zq81mmTk4\n", "curl mysql ", "PASSWORD" * 9])
+def test_prose_full_of_labels_is_soon_read(piece):
+    assert blanked("a.md", piece * 20_000).startswith(piece[:9])
 
 
 @pytest.mark.timeout(20)

@@ -8,11 +8,12 @@ Span = tuple[int, int]
 Kind = Literal["settings", "prose", "code"]
 
 # Each pattern opens with fixed text, which the regular expression engine finds many times faster than alternatives.
-_PASSWORD_LABELS = ("pass(?:w(?:or)?d|wort|ord|[ _-]?phrase|code)", "kennwort", "mot de passe", "contraseña", "пароль")
+_IN_OTHER_LANGUAGES = ("kennwort", "wachtwoord", "mot de passe", "contraseña", "пароль", "密[码碼]", "パスワード")
+_PASSWORD_LABELS = ("pass(?:w(?:or)?d|wort|ord|[ _-]?phrase|code)", *_IN_OTHER_LANGUAGES)
 # These also name other things, so what follows must look random. The tokens that page through a list open nothing.
 _KEY_LABELS = (
     "pass(?<![a-z]pass)",
-    "pwd",
+    "pw(?:d|(?<![a-z]pw))",
     "secret(?:[_ -]?access)?(?:[_ -]?key(?:_base)?)?",
     "api[_ -]?key",
     "accountkey",
@@ -35,17 +36,25 @@ _VALUE = re.compile(
           | (?P<space> [ ] ) )
         (?: [bru]? (?P<quote>["'`“]) )? (?: (?:bearer|basic|token)[ ] )?
         (?P<value> (?(quote) (?:(?!(?P=quote))[^\r\n”]){1,2000}+ (?=["'`”])
-                 | (?(element) [^<\]\r\n]{1,200}+ | \S{1,2000}+ ) ) )""",
+                 | (?(element) [^<\]\r\n]{1,200}+ | [^\s\u3000-\u9fff\uff00-\uffef]{1,2000}+ ) ) )""",
     re.VERBOSE,
 )
-_IN_AN_ADDRESS = re.compile(r"://[\w.%-]{0,64}:([^\s@/]{6,99})@")
+_IN_AN_ADDRESS = re.compile(r"://[\w.%-]{0,64}:([^\s@/]{6,99})(?=@)")
+_COMMANDS = (r"mysql\w*(?: .{0,200}?)? -p", r"""curl(?: .{0,200}?)?\s(?:-u ?|--user[ =])["']?[\w.@-]{1,64}:""")
+_BY_PLACE = [_IN_AN_ADDRESS, *(re.compile(command + r"""["']?([^\s"'`<]{4,99})""") for command in _COMMANDS)]
+# What is said of a password, and what is locked by one that people tell each other.
+_STATE = re.compile(
+    r"(?i)none|null|true|false|empty|blank|same|free|wrong|below|above|weak|strong|long|short|secret|private|correct|text"
+    r"|here|todo|unset|bytes|bool|pass|value|input|\w+(?:ed|ing|able|ible|al|ive|ory|own|ten|ly|less|ure|id|ect)"
+)
+_SHARED = re.compile(r"\b(?:wi-?fi|wlan|guest|alarm|door|router) $")
 _NEXT_SETTING = re.compile(r"[;&,][\w ]{1,40}=")
 _END_OF_A_BARE_VALUE = re.compile(r"""\\n|</|[.,;:)}]{0,3}(?:["'`]\W{0,9})?$""")
 # The end of the line, a remark, or the end of a table's row that is not its header.
 _NOTHING_MORE = re.compile(r"(?: \([^()\n]*\))?[ \t\r]*(?:\n|$)|[ \t]+#| \|[ \r]*(?:\n(?!\|? ?:?--)|$)")
 _MORE_WORDS = re.compile(r"(?: [a-z]+){2,11}(?=[ \t]*(?:[\r\n#]|$))")
 _PLACEHOLDER = re.compile(
-    r"(?i:xxxx|example$|^(?:your|change|example|dummy|my(?:[_-]|pass|secret|token|key)))|\*\*\*|\.\.\.|…"
+    r"(?i:xxxx|example$|^string$|^(?:your|change|example|dummy|my(?:[_-]|pass|secret|token|key)))|\*\*\*|\.\.\.|…"
     r"|^[$%](?:[{(]|[A-Za-z_:]+\d?%?$|[A-Z_\d]+$)|\{[\w.]*\}|^[!*&][a-z_]+$"  # filled in later
     r"""|^[<{]|^[(\[](?:\D*$|.*")"""  # a remark or code
     r"|://|^~?/[a-z]+/|^0x[\da-fA-F]{1,8}$|^[\s,.)\\|]|^\+.*\+$|[\s:]$"  # a place, a constant, what parts two strings
@@ -60,16 +69,16 @@ _SHORTEST_NUMBER, _SHORTEST_WORD, _SHORTEST_KEY = 4, 6, 8
 
 
 def labels_in(text: str) -> list[re.Match[str]]:
-    lower = text.replace("İ", "I").lower()  # The one letter that would grow, and so shift the places.
+    lower = text.replace("İ", "I").replace("：", ":").lower()  # İ would grow, and so shift the places.
     return [found for pattern in _LABELS for found in pattern.finditer(lower)]
 
 
 def values_after(labels: list[re.Match[str]], text: str, kind: Kind) -> Iterator[Span]:
-    """Also the passwords in addresses, which their place labels."""
+    """Also the passwords in addresses and commands, which their place labels."""
     for label in labels:
         if (found := _VALUE.match(label.string, label.end())) and (span := _value_of(label, found, text, kind)):
             yield span
-    yield from (found.span(1) for found in _IN_AN_ADDRESS.finditer(text) if is_password(found[1]))
+    yield from (found.span(1) for place in _BY_PLACE for found in place.finditer(text) if is_password(found[1]))
 
 
 def _value_of(label: re.Match[str], found: re.Match[str], text: str, kind: Kind) -> Span | None:
@@ -98,6 +107,10 @@ def _value_of(label: re.Match[str], found: re.Match[str], text: str, kind: Kind)
     is_alone = kind != "code" and bool(_NOTHING_MORE.match(text, end))
     if found["sentence"]:  # A line may end anywhere in a sentence.
         is_alone = text[end : end + 4].replace("\r", "")[:2] in ("", "\n", "\n\n")
+    # So does a short one, or one that ends a sentence on such a lock, unless it describes the password.
+    is_told = (is_alone and joint == ": ") or (_SHARED.search(before) and text[end : end + 2].rstrip() == ".")
+    if kind == "prose" and is_told and is_password(value, _SHORTEST_NUMBER) and not _STATE.fullmatch(value):
+        return start, end
     is_literal = not is_bare or is_assigned or is_alone or (value.isdigit() and len(value) >= _SHORTEST_WORD)
     is_loose = found["beside"] or (found["space"] and " " in value)
     return (
@@ -113,9 +126,9 @@ def is_real(value: str) -> bool:
     return not _PLACEHOLDER.search(value if " " in value else value[:40])
 
 
-def is_password(value: str) -> bool:
+def is_password(value: str, shortest_word: int = _SHORTEST_WORD) -> bool:
     """People choose these, so one may be any text that neither stands for a password nor speaks of one."""
-    if len(value) < (_SHORTEST_NUMBER if any(map(str.isdigit, value)) else _SHORTEST_WORD) or not is_real(value):
+    if len(value) < (_SHORTEST_NUMBER if any(map(str.isdigit, value)) else shortest_word) or not is_real(value):
         return False
     return is_made_up(value) or (any(map(str.isalnum, value)) and not has_label(value))
 
