@@ -76,7 +76,7 @@ def _list(kind, items):
     return _record(kind, struct.pack("<I", len(items))) + b"".join(items) + _record(kind + 1)
 
 
-def xlsb(rows, hidden=False, row_flags=()):
+def xlsb(rows, hidden=False, row_flags=(), filter_to=0, header=""):
     """A cell is a text, or a number with its format: a text, or the id of a built-in one."""
     formats = [0, *dict.fromkeys(cell[1] for row in rows for cell in row if not isinstance(cell, str))]
     ids = [164 + n if isinstance(code, str) else code for n, code in enumerate(formats)]
@@ -90,6 +90,8 @@ def xlsb(rows, hidden=False, row_flags=()):
                 cells += _record(6, struct.pack("<II", column, 0) + _text(cell))
             else:
                 cells += _record(5, struct.pack("<IId", column, formats.index(cell[1]), cell[0]))
+    after = _record(161, struct.pack("<4I", 0, filter_to, 0, 1)) + _record(163, bytes(6)) if filter_to else b""
+    after += _record(479, bytes(2) + _text(header) + b"\xff" * 20) if header else b""
     sheet = _record(156, struct.pack("<II", 0, 1) + _text("sheet1") + _text("Fares"))
     if hidden:
         sheet += _record(156, struct.pack("<II", 1, 2) + _text("sheet1") + _text("Scratch"))
@@ -110,7 +112,7 @@ def xlsb(rows, hidden=False, row_flags=()):
         "xl/_rels/workbook.bin.rels": links(worksheet="worksheets/sheet1.bin", styles="styles.bin"),
         "xl/workbook.bin": _record(131) + _record(143) + sheet + _record(144) + _record(132),
         "xl/styles.bin": _record(278) + styles + _record(279),
-        "xl/worksheets/sheet1.bin": _record(129) + _record(145) + cells + _record(146) + _record(130),
+        "xl/worksheets/sheet1.bin": _record(129) + _record(145) + cells + _record(146) + after + _record(130),
     }
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for name, content in parts.items():

@@ -9,7 +9,7 @@ def at(left, bottom, text, size=10, font="Helvetica"):
 
 
 def pdf(*pages, fields=(), rotate=0):
-    """`fields` are the entries of widgets on the first page."""
+    """`fields` are the entries of widgets, or of notes with a subtype of their own, on the first page."""
     fonts = " ".join(
         f"/{name} << /Type /Font /Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding >>"
         for name in ("Helvetica", "Helvetica-Bold")
@@ -24,6 +24,6 @@ def pdf(*pages, fields=(), rotate=0):
             f"/Resources << /Font << {fonts} >> >> /Annots [{'' if number else widgets}] >>"
         )
         objects.append(f"<< /Length {len(content)} >>\nstream\n{content}\nendstream")
-    objects += [f"<< /Type /Annot /Subtype /Widget {field} >>" for field in fields]
+    objects += [f"<< /Type /Annot {'' if '/Subtype' in field else '/Subtype /Widget'} {field} >>" for field in fields]
     body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF".encode("cp1252")

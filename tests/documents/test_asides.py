@@ -17,7 +17,7 @@ from tests.documents.containers import xlsb
 
 FIXTURES = Path(__file__).parent / "fixtures"
 HIDDEN = ("sheet Fees has hidden rows: 3", "sheet Fees has hidden columns: C")
-PICTURE = "large pictures, which may hold text: 1"
+PICTURE = "pictures, which may hold text: 1"
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
@@ -50,11 +50,10 @@ def test_a_rows_file_keeps_what_its_table_filters_and_tells_what_is_hidden(tmp_p
 
 
 @pytest.mark.parametrize("kind", ["docx", "odt", "rtf", "doc"])
-def test_a_large_picture_is_named_but_no_logo_or_banner(kind):
+def test_a_large_picture_is_named_but_no_repeated_logo_and_comments_are_read(kind):
     document = parse_file(FIXTURES / f"aside.{kind}")
-    stories = ("comments: save it as DOCX", "text boxes: save it as DOCX") if kind == "doc" else ()
-    assert document.unread == (*stories, *(["comments: save it as DOCX"] if kind == "rtf" else ()), PICTURE)
-    assert ("Corrected to 55" in document.text) == (kind in ("docx", "odt"))
+    assert document.unread == (PICTURE,)
+    assert (document.text.count("Corrected to 55"), document.text.count("In a box")) == (1, 1)
 
 
 def test_a_picture_on_a_sheet_is_named():

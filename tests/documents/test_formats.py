@@ -70,7 +70,8 @@ def test_a_merged_cell_names_each_of_its_rows(name):
 
 @pytest.mark.parametrize("name", [*WORD_PROCESSED, "report.pdf"])
 def test_tracked_changes_are_accepted(name):
-    assert "The crane was fully repaired." in read(name).text
+    # A PDF shows the old word under a line.
+    assert f"The crane was {'[struck-out text]' * name.endswith('pdf')}fully repaired." in read(name).text
 
 
 def test_docx_text_boxes_and_footnotes_are_read_once():
@@ -168,7 +169,7 @@ def test_pdfs_can_be_read_from_many_threads():
         "The dose is 50 µg at −20 °C.",
         "Hull: ☐ Passed ☑ Failed",
         "On the 1st day CO2 rose by 10⁻³ in 12 m².",
-        "The grant is £750.",
+        "The grant is [struck-out text] £750.",
         "4. The landlord insures the roof.",
         "הספינה נושאת 310 נוסעים (בערך) אל Bergen בכל יום.",
         "وصلت السفينة الأولى إلى الميناء في عام 2019 بلا تأخير.",

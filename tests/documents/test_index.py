@@ -139,7 +139,8 @@ def test_a_file_is_retried_once_its_extra_is_installed(index, folder, monkeypatc
     with monkeypatch.context() as patch:
         patch.setitem(sys.modules, "pypdfium2", None)
         assert "fanfold[documents]" in dict(index.refresh())["report.pdf"]
-    assert (index.refresh(), found(index, "quay")) == ([], ["report.pdf"])
+    assert dict(index.refresh()) == {"report.pdf": "places with struck-out text: 1"}
+    assert found(index, "quay") == ["report.pdf"]
 
 
 def test_a_file_name_need_not_be_unicode(index, write):

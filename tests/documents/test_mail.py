@@ -29,6 +29,7 @@ def test_a_mail_gives_its_sender_its_body_once_and_its_attachments():
     )
     assert ("48,200" in document.text, "PORT" in document.text) == (True, False)
     assert [part.partition(",")[0] for part in document.unread] == [
+        "attachment report.pdf: places with struck-out text: 1",
         "attachment old.zip: not text",
         "attachment prod.env: withheld",
     ]

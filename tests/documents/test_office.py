@@ -51,14 +51,14 @@ CHOICE_FIELD = (
         (run("101") + run("2", '<w:vertAlign w:val="subscript"/>'), "101₂"),
         (run("10") + run("6", f'{UP}<w:rPrChange w:id="1" w:author="a"><w:rPr/></w:rPrChange>'), "10⁶"),
         (f"<w:pPr><w:rPr>{UP}</w:rPr></w:pPr>" + run("106"), "106"),
-        (run("£") + run("500", "<w:strike/>") + run("750", '<w:strike w:val="0"/>'), "£750"),
+        (run("£") + run("500", "<w:strike/>") + run("750", '<w:strike w:val="0"/>'), "[struck-out text] £750"),
         (run("a") + "<w:r><w:noBreakHyphen/></w:r>" + run("5"), "a-5"),
         (
             run("It is ") + "<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num>"
             "<m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>",
             r"It is $\frac{1}{2}$",
         ),
-        (run("10") + run("6", '<w:position w:val="8"/>') + run(" or 12", "<w:vanish/>"), "10⁶"),
+        (run("10") + run("6", '<w:position w:val="8"/>') + run(" or 12", "<w:vanish/>"), "10⁶ [hidden text]"),
         (
             f"<w:r><w:ruby><w:rt>{run('とう')}</w:rt><w:rubyBase>{run('東')}</w:rubyBase></w:ruby></w:r>" + run("京"),
             "東京",
@@ -160,10 +160,10 @@ def test_a_sheets_merged_cells_reach_each_row_and_column():
     ]
 
 
-def test_a_struck_cell_is_left_out_and_a_missing_result_is_named():
+def test_a_struck_cell_is_marked_and_a_missing_result_is_named():
     workbook = openpyxl.Workbook()
     workbook.active.append(["old", "new", "=1+1"])
     workbook.active["A1"].font = openpyxl.styles.Font(strike=True)
     document = parsed(workbook, "a.xlsx")
-    assert document.text.endswith("\n\nnew")
-    assert document.unread == ("sheet Sheet has formulas that were never computed: 1",)
+    assert document.text.endswith("\n\n[struck-out text]; new")
+    assert document.unread == ("sheet Sheet has formulas that were never computed: 1", "places with struck-out text: 1")

@@ -15,7 +15,7 @@ FIXTURES = Path(__file__).parent / "fixtures"
 def test_a_cell_keeps_all_its_digits_and_its_unit(name):
     assert parse_file(FIXTURES / name).text.endswith(
         "| Tromsø | 0.004 | 57.49% | €1234.56 | 2.345678 m | 1234.56 kg |\n"
-        "| 10⁶ t | -0.004 | -12.6% | -€7.5 | 4e-05 m | |"
+        "| 10⁶ t | -0.004 | -12.6% | -€7.5 | 4e-05 m | [struck-out text] |"
     )
 
 

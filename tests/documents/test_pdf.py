@@ -100,7 +100,7 @@ def test_an_exponent_stays_with_its_base(drawn_last):
 def test_a_struck_word_is_left_out_wherever_it_stands(pages):
     changed = at(50, 700, "The tenant may") + at(125, 700, "not") + at(143, 700, "sublet.") + "125 702.5 14 0.6 re f\n"
     plain = [at(50, 700, f"Clause {number} stands.") for number in range(1, pages)]
-    assert text_of(*plain, changed).endswith("The tenant may sublet.")
+    assert text_of(*plain, changed).endswith("The tenant may [struck-out text] sublet.")
 
 
 def test_a_form_gives_what_was_filled_in():
@@ -135,7 +135,7 @@ def test_a_text_layer_is_not_taken_for_a_scan(no_ocr):
     [
         ([PICTURE + column(PROSE * 3)], ["page 1 is a scan"]),
         ([column(PROSE * 3) + PICTURE], ["page 1 is a scan"]),
-        ([PICTURE + column(PROSE * 9)], ["large pictures"]),
+        ([PICTURE + column(PROSE * 9)], ["pictures"]),
         ([PICTURE + column(PROSE * 3), PICTURE.replace("ff>", "00>") + column(PROSE * 3)], ["pages 1-2 are scans"]),
         ([PICTURE + column(PROSE * 3)] * 2, []),
     ],
@@ -154,7 +154,7 @@ def test_a_picture_in_a_grouped_drawing_goes_by_its_size_on_the_page(no_ocr, sca
     (page := document[0]).insert_obj(group)
     page.gen_content()
     document.save(file := io.BytesIO())
-    assert parse_document(file.getvalue(), "a.pdf").unread == ("large pictures, which may hold text: 1",) * unread
+    assert parse_document(file.getvalue(), "a.pdf").unread == ("pictures, which may hold text: 1",) * unread
 
 
 @pytest.mark.parametrize(
@@ -190,4 +190,4 @@ def test_a_picture_of_a_table_is_read_by_ocr(turn):
 @pytest.mark.parametrize(("size", "unread"), [("400 0 0 300", 1), ("60 0 0 60", 0)], ids=["chart", "logo"])
 def test_large_pictures_on_text_pages_are_counted_in_one_line(no_ocr, size, unread):
     page = PICTURE.replace("600 0 0 780", size) + column(PROSE * 3)
-    assert parse_document(pdf(page, page), "a.pdf").unread == ("large pictures, which may hold text: 2",) * unread
+    assert parse_document(pdf(page, page), "a.pdf").unread == ("pictures, which may hold text: 2",) * unread

@@ -61,7 +61,7 @@ def test_only_what_is_shown_is_read_in_full_and_only_once(opened, folder, full_r
     assert full_reads == ["quay.pdf"]
     [(_, page)] = hits[0]
     assert page.text == parse_file(folder / "quay.pdf").text
-    assert page.text.startswith("# The quay\n\nThe tenant may sublet.")
+    assert page.text.startswith("# The quay\n\nThe tenant may [struck-out text] sublet.")
 
 
 def test_a_form_entry_is_found_before_its_file_is_read_in_full(opened):
@@ -69,7 +69,9 @@ def test_a_form_entry_is_found_before_its_file_is_read_in_full(opened):
 
 
 @pytest.mark.parametrize("cores", [1, 2])
-@pytest.mark.parametrize(("phrase", "name"), [("may not sublet", "shed.pdf"), ("may sublet", "quay.pdf")])
+@pytest.mark.parametrize(
+    ("phrase", "name"), [("may not sublet", "shed.pdf"), ("may [struck-out text] sublet", "quay.pdf")]
+)
 async def test_find_counts_no_struck_word(folder, tmp_path, monkeypatch, phrase, name, cores):
     await (source := Folder(folder, home=tmp_path)).prepare()
     monkeypatch.setattr(workers, "_cores", lambda: cores)
@@ -94,7 +96,7 @@ def test_a_file_with_a_scan_goes_through_ocr_once(opened, folder, full_reads, mo
     (folder / "deed.pdf").write_bytes(lease(CHANGED, PICTURE))
     [(_, page)] = opened().search("witnessed", 5)
     assert (len(pictures), page.ocr_pages) == (1, (12,))
-    assert page.text.startswith("The tenant may sublet.")
+    assert page.text.startswith("The tenant may [struck-out text] sublet.")
 
 
 @pytest.mark.parametrize("change", ["deleted", "linked outside"])
@@ -127,7 +129,7 @@ def test_the_text_of_a_deleted_file_is_not_kept(opened, folder, tmp_path):
 def test_the_index_may_be_deleted_in_the_middle_of_a_run(opened, tmp_path):
     documents = opened()
     shutil.rmtree(tmp_path / "cache")
-    assert "The tenant may sublet." in documents.get("quay.pdf").text
+    assert "The tenant may [struck-out text] sublet." in documents.get("quay.pdf").text
 
 
 def test_reading_in_full_is_not_cut_short_by_the_timeout_of_tools(folder, tmp_path):
@@ -135,4 +137,4 @@ def test_reading_in_full_is_not_cut_short_by_the_timeout_of_tools(folder, tmp_pa
     model = ScriptedModel(lead=[plan, '{"done": true}\nNothing.'], subagent={"findings": []})
     graph = create_research_graph(model, sources=[Folder(folder, home=tmp_path)])
     graph.invoke({"question": "May one sublet?"}, context={"max_rounds": 1, "tool_timeout": 1e-6, "max_retries": 0})
-    assert "The tenant may sublet." in model.prompts("subagent")[0]
+    assert "The tenant may [struck-out text] sublet." in model.prompts("subagent")[0]

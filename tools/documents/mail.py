@@ -10,8 +10,7 @@ from typing import Any, NamedTuple, cast
 from .credentials import with_passwords_blanked
 from .document import PAGE_BREAK, ParsedFile, Unreadable, from_pages, heading, one_line
 from .office.package import unless_damaged
-from .office.pictures import large_pictures
-from .pixels import size_on_screen
+from .pictures import stored_picture, unread_pictures
 
 _FIELDS = ("From", "To", "Cc", "Date", "Subject")
 _NEXT_MESSAGE = re.compile(rb"^From \S+ .*\d\r?\n(?=[\w-]+:)", re.MULTILINE)
@@ -128,6 +127,6 @@ def _message(fields: dict[str, str], parts: Iterable[_Part], parse: Parse) -> Pa
             heading(f"Attachment: {part.name}", 1) if part.name else "",
             document.text.replace(PAGE_BREAK, "\n\n"),
         ]
-    unread += large_pictures(map(size_on_screen, pictures))
+    unread += unread_pictures(map(stored_picture, pictures))
     document = from_pages(fields["Subject"], ["\n\n".join(blocks)])
     return replace(document, unread=tuple(unread), ocr_pages=(1,) if by_ocr else ())

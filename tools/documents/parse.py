@@ -17,6 +17,7 @@ from .encoding import decode
 from .limits import MAX_FETCHED_OCR_PAGES, MAX_FILE_BYTES, MAX_OCR_PAGES, MAX_TEXT_BYTES, check_bytes
 from .mail import read_mail, read_outlook
 from .office import read_epub, read_office, read_xls, read_xlsx
+from .omissions import with_omissions_told
 from .pdf import has_ocr, read_image, read_pdf
 from .plain import read_asciidoc, read_code, read_json, read_markup, read_notebook, read_org, read_text
 from .titles import believable_title, name_of, with_file_name
@@ -128,7 +129,7 @@ def parse_document(
         reader = _TEXT_READERS.get(suffix, read_code)
         document = reader(_text(data, charset or (declared_charset(data) if reader is read_html else None)))
         title = document.title
-    return replace(document, title=title or name_of(name, with_suffix=document.code))
+    return replace(with_omissions_told(document), title=title or name_of(name, with_suffix=document.code))
 
 
 def check_readable(suffix: str, size: int, start: bytes = b"") -> None:

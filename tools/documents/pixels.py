@@ -10,7 +10,7 @@ _BYTES_IN_A_SQUARE_CM = 250
 
 
 def size_on_screen(data: bytes) -> tuple[float, float]:
-    """Width and height in centimetres. In another format than PNG, GIF and JPEG, 10 kB are taken for a large one."""
+    """Width and height in centimetres. In another format than PNG, GIF, BMP and JPEG, it is guessed from the bytes."""
     with suppress(struct.error):
         if pixels := _pixels(data):
             return pixels[0] * _CM_IN_A_PIXEL, pixels[1] * _CM_IN_A_PIXEL
@@ -23,6 +23,8 @@ def _pixels(data: bytes) -> tuple[int, ...]:
         return struct.unpack_from(">II", data, 16)
     if data.startswith(b"GIF8"):
         return struct.unpack_from("<HH", data, 6)
+    if data.startswith(b"BM"):
+        return tuple(map(abs, struct.unpack_from("<ii", data, 18)))
     at = 2
     # From segment to segment, since one may hold a thumbnail with a frame of its own.
     while data.startswith(b"\xff\xd8") and data.startswith(b"\xff", at):

@@ -11,6 +11,7 @@ from .document import Unreadable, one_line, tidy
 from .encoding import decode
 from .grid import Continued
 from .office import open_workbook
+from .omissions import STRUCK
 from .parse import check_readable
 from .totals import without_totals
 
@@ -66,6 +67,8 @@ def _only_sheet(data: bytes, tell: Callable[[str], None]) -> Rows:
     workbook = open_workbook(data, with_comments=False)
     for part in workbook.unread:
         tell(f"Not read: {part}")
+    if any(STRUCK in cell for rows in workbook.sheets.values() for row in rows for cell in row):
+        tell("Not read: struck-out text")
     sheets = {title: filled for title, rows in workbook.sheets.items() if (filled := _filled(rows))}
     if len(sheets) > 1:
         raise Unreadable(f"it has several sheets ({', '.join(sheets)}): hide all but one, or save that one as CSV")
@@ -78,7 +81,7 @@ def _filled(rows: Iterable[Sequence[str]]) -> Rows:
     return [
         cells
         for row in rows
-        if any(cells := ["" if isinstance(cell, Continued) else tidy(cell).strip() for cell in row])
+        if any(cells := ["" if isinstance(cell, Continued) else tidy(cell).replace(STRUCK, "").strip() for cell in row])
     ]
 
 

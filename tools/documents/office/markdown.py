@@ -8,6 +8,7 @@ from anydoc import Block, Document, Inline, List, Table
 from ..document import fenced, heading
 from ..grid import Cell, spread
 from ..numbering import list_marker
+from ..omissions import STRUCK, marked
 from ..symbols import raised, tick_box
 from ..tables import table_text
 
@@ -66,6 +67,8 @@ class MarkdownWriter:
                 pieces += map(self._inline, run)
             elif self._struck_means_raised:
                 pieces += [RAISE, *map(self._inline, run), END_RAISE]
+            else:
+                pieces.append(marked("".join(map(self._inline, run)), STRUCK))
         return "".join(pieces)
 
     def _inline(self, inline: Inline) -> str:

@@ -16,7 +16,8 @@ from ..symbols import lowered, raised
 
 _STREAM = "PowerPoint Document"
 _BYTES_OF_A_LETTER = {4000: 2, 4008: 1}
-_STYLES = 4001
+_STYLES, _STRING, _MARGINS = 4001, 4026, 4058
+_COMMENT = b"\x0f\0\xe0\x2e"  # The start of its record, which lies inside another.
 # The fields that a run's mask may announce, in their order, each with its size.
 _TABS, _POSITION = 0x100000, 0x80000
 _PARAGRAPH_FIELDS = {
@@ -34,6 +35,8 @@ class OldSlides:
 
         container = cast("Any", olefile.OleFileIO(file := io.BytesIO(data), write_mode=True))
         stream = bytearray(container.openstream(_STREAM).read())
+        self.margins = list(_margins(stream))
+        self.comments = stream.count(_COMMENT)
         texts = list(_texts(stream))
         used = {letter for start, end, _, _ in texts for letter in stream[start:end]}
         spare = [code for code in range(0xB0, 0x100) if code not in used]
@@ -70,6 +73,16 @@ def _texts(stream: bytearray) -> Iterator[tuple[int, int, int, bytes]]:
     for (kind, start, end), (next_kind, next_start, next_end) in pairwise(records):
         if width := _BYTES_OF_A_LETTER.get(kind):
             yield start, end, width, bytes(stream[next_start:next_end]) if next_kind == _STYLES else b""
+
+
+def _margins(stream: bytearray) -> Iterator[tuple[str, str]]:
+    """The texts of a slide's header and footer follow the record of their settings."""
+    follows = False
+    for kind, start, end in _records(stream):
+        if follows and kind == _STRING:
+            yield "Slide footer", stream[start:end].decode("utf-16-le", "replace")
+        else:
+            follows = kind == _MARGINS
 
 
 def _records(stream: bytearray) -> Iterator[tuple[int, int, int]]:

@@ -1,7 +1,7 @@
 """The same repairs for RTF and Word 97 files, where anydoc would also keep text that was deleted with tracking.
 
 Neither has room for marks round an exponent, so raised text is handed over as struck out, once what was
-really struck out has been removed.
+really struck out has been replaced by its mark.
 """
 
 import io
@@ -9,20 +9,17 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import pairwise
 from typing import Any, cast
 
+from ..omissions import HIDDEN, STRUCK, marked
 from ..symbols import in_font, is_symbol_font
-from .pictures import large_pictures
 
-_RTF_TOKEN = re.compile(
+RTF_TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]++)(?P<number>-?\d{1,10})? ?|\\'(?P<code>[0-9a-fA-F]{2})"
     rb"|\\.|[{}]|[\r\n]++|(?P<text>[^\\{}\r\n]++)",
     re.DOTALL,
 )
-_RTF_PICTURE = re.compile(rb"(nonshppict\s*)?\{\\pict(.{0,4000}?)[0-9a-fA-F]{32}", re.DOTALL)
-_TWIP = 2.54 / 1440  # in centimetres
 _RTF_FONT = re.compile(rb"\{\\f(\d+)(?:\\\w++ ?|\{[^{}]{0,200}\})*+([^\\{};]{1,60})")
 _RTF_SYMBOL_FIELD = re.compile(
     rb'\{\\field\{\\\*\\fldinst[^"]{0,200}?SYMBOL (\d+) \\\\f "([^"]{1,40})"'
@@ -35,13 +32,14 @@ class _RtfStyle:
     font: str = ""
     deleted: bool = False
     struck: bool = False
+    hidden: bool = False
 
 
 def repaired_rtf(data: bytes) -> bytes:
     fonts = {number: name.decode("latin-1") for number, name in _RTF_FONT.findall(data)}
     data = _RTF_SYMBOL_FIELD.sub(lambda field: _rtf_text(in_font(chr(int(field[1])), field[2].decode("latin-1"))), data)
     styles, pieces, position = [_RtfStyle()], list[bytes](), 0
-    while token := _RTF_TOKEN.match(data, position):
+    while token := RTF_TOKEN.match(data, position):
         piece, position, style = token[0], token.end(), styles[-1]
         word, number = token["word"], token["number"]
         if piece == b"{":
@@ -57,12 +55,18 @@ def repaired_rtf(data: bytes) -> bytes:
             styles[-1] = replace(style, font=fonts.get(number, ""))
         elif word == b"deleted":
             styles[-1] = replace(style, deleted=number != b"0")
+        elif word == b"v":
+            styles[-1] = replace(style, hidden=number != b"0")
         elif word in (b"strike", b"striked"):
             styles[-1], piece = replace(style, struck=number != b"0"), b"{}"
         elif word in (b"super", b"up", b"nosupersub"):
             piece = b"\\strike0 " if word == b"nosupersub" or number == b"0" else b"\\strike "
-        elif (token["text"] or token["code"] or word == b"u") and (style.deleted or style.struck):
-            piece = b"{}"
+        elif (token["text"] or token["code"] or word == b"u") and (style.deleted or style.struck or style.hidden):
+            piece = (
+                b"{}"
+                if style.deleted
+                else _rtf_text(marked(piece.decode("latin-1"), HIDDEN if style.hidden else STRUCK))
+            )
         elif is_symbol_font(style.font):
             if word == b"u" and number:
                 piece = b"\\u%d " % _signed(ord(in_font(chr(int(number) % 0x10000), style.font)))
@@ -74,20 +78,6 @@ def repaired_rtf(data: bytes) -> bytes:
     return b"".join(pieces)
 
 
-def unread_in_rtf(data: bytes) -> list[str]:
-    """A picture is often followed by a copy for older readers, which is not counted."""
-    headers = (found[1] for found in _RTF_PICTURE.findall(data) if not found[0])
-    shapes = ({name: int(n) for name, n in re.findall(rb"\\pic([a-z]+)(\d{1,9})", header)} for header in headers)
-    sizes = (
-        (
-            shape.get(b"wgoal", 0) * shape.get(b"scalex", 100) / 100 * _TWIP,
-            shape.get(b"hgoal", 0) * shape.get(b"scaley", 100) / 100 * _TWIP,
-        )
-        for shape in shapes
-    )
-    return [*(["comments: save it as DOCX"] if b"\\*\\annotation" in data else []), *large_pictures(sizes)]
-
-
 def _rtf_text(text: str) -> bytes:
     return b"{\\uc1" + b"".join(b"\\u%d?" % _signed(ord(character)) for character in text) + b"}"
 
@@ -97,32 +87,76 @@ def _signed(code: int) -> int:
 
 
 # Names and places are those of the specification [MS-DOC].
-_INSERTED = 0x0801
+_INSERTED, _HIDDEN = 0x0801, 0x083C
 _DELETED, _STRUCK, _DOUBLE_STRUCK, _SCRIPT, _SYMBOL, _FONT = 0x0800, 0x0837, 0x2A53, 0x2A48, 0x6A09, 0x4A4F
 _FLAGS_AT, _RUN_PAGES_AT, _FONTS_AT, _PIECES_AT = 0x0A, 0xFA, 0x112, 0x1A2
-_STORY_LENGTHS_AT = {"comments": 0x5C, "text boxes": 0x64}
-_PICTURE_HEADER = re.compile(rb"\x44\0[\x64\x66]\0.{20}(.{8})", re.DOTALL)
 _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, 0, 3)
 _PAGE_BYTES = 512
 _ONE_BYTE_TEXT = 0x40000000
 _OPTIONAL_HYPHEN = "\x1f"
 
 
-def repaired_doc(data: bytes) -> bytes:
-    import olefile
+class WordFile:
+    """`table` is empty if the file is encrypted, or older than Word 97: anydoc says so."""
 
-    file = io.BytesIO(data)
-    container = cast("Any", olefile.OleFileIO(file, write_mode=True))
-    word = bytearray(container.openstream("WordDocument").read())
-    if (table := _table(container, word)) is None:
-        return data
-    structure = partial(_structure, word, table)
-    fonts, narrow = list(_font_names(structure(_FONTS_AT))), list(_one_byte_spans(structure(_PIECES_AT)))
-    for start, end, properties in list(_runs(word, structure(_RUN_PAGES_AT))):
+    def __init__(self, data: bytes) -> None:
+        import olefile
+
+        self._file = io.BytesIO(data)
+        self._container = cast("Any", olefile.OleFileIO(self._file, write_mode=True))
+        self.word = bytearray(self.stream("WordDocument"))
+        (flags,) = struct.unpack_from("<H", self.word, _FLAGS_AT)
+        self.table = b"" if flags & 0x100 else self.stream("1Table" if flags & 0x200 else "0Table")
+
+    def stream(self, name: str) -> bytes:
+        return self._container.openstream(name).read() if self._container.exists(name) else b""
+
+    def structure(self, at: int) -> bytes:
+        start, size = struct.unpack_from("<II", self.word, at)
+        return self.table[start : start + size]
+
+    def pieces(self) -> Iterator[tuple[int, int, str]]:
+        """Where each piece of the text starts and ends, and its encoding."""
+        pieces, at = self.structure(_PIECES_AT), 0
+        while pieces[at] == 1:
+            at += 3 + struct.unpack_from("<H", pieces, at + 1)[0]
+        count = (struct.unpack_from("<I", pieces, at + 1)[0] - 4) // 12
+        for number, (first, last) in enumerate(pairwise(struct.unpack_from(f"<{count + 1}I", pieces, at + 5))):
+            (place,) = struct.unpack_from("<I", pieces, at + 5 + 4 * (count + 1) + 8 * number + 2)
+            if place & _ONE_BYTE_TEXT:
+                yield (start := (place - _ONE_BYTE_TEXT) // 2), start + last - first, "cp1252"
+            else:
+                yield place, place + 2 * (last - first), "utf-16-le"
+
+    def text(self) -> str:
+        return "".join(self.word[start:end].decode(codec, "replace") for start, end, codec in self.pieces())
+
+    def saved(self) -> bytes:
+        self._container.write_stream("WordDocument", bytes(self.word))
+        return self._file.getvalue()
+
+
+def repaired_doc(data: bytes) -> tuple[bytes, dict[int, str]]:
+    """Also how to translate the text that is read from it."""
+    if not (file := WordFile(data)).table:
+        return data, {}
+    # Text of one byte to a letter has no room for the marks, so letters that the file does not use stand in for them.
+    spare = sorted(set(map(chr, range(0xC0, 0x100))) - set(file.text()) - {"×", "÷"}) or ["¸", "¨"]
+    stand_ins = {STRUCK: spare[0], HIDDEN: spare[-1]}
+    word, fonts = file.word, list(_font_names(file.structure(_FONTS_AT)))
+    narrow = [(first, last) for first, last, codec in file.pieces() if codec == "cp1252"]
+    for start, end, properties in list(_runs(word, file.structure(_RUN_PAGES_AT))):
         codec = "cp1252" if any(first <= start < last for first, last in narrow) else "utf-16-le"
         text = stored = word[start:end].decode(codec, "replace")
-        if any(properties[name][0][0] & 1 for name in properties.keys() & {_DELETED, _STRUCK, _DOUBLE_STRUCK}):
+        on = {
+            name
+            for name in properties.keys() & {_DELETED, _STRUCK, _DOUBLE_STRUCK, _HIDDEN}
+            if properties[name][0][0] & 1
+        }
+        if _DELETED in on:
             text = re.sub("[^\0-\x1f]", _OPTIONAL_HYPHEN, text)
+        elif on:
+            text = re.sub("[^\0- ]", stand_ins[HIDDEN if _HIDDEN in on else STRUCK], text)
         elif _SYMBOL in properties:
             font, code = struct.unpack("<HH", properties[_SYMBOL][0])
             text = text.replace("(", in_font(chr(code), fonts[font]))
@@ -133,43 +167,14 @@ def repaired_doc(data: bytes) -> bytes:
             word[start:end] = narrowed.encode(codec, "replace").ljust(end - start, b"\0")[: end - start]
         if _SCRIPT in properties and properties[_SCRIPT][0] == b"\1":
             struct.pack_into("<H", word, properties[_SCRIPT][1], _STRUCK)
-    container.write_stream("WordDocument", bytes(word))
-    return file.getvalue()
-
-
-def unread_in_doc(data: bytes) -> list[str]:
-    import olefile
-
-    container = cast("Any", olefile.OleFileIO(io.BytesIO(data)))
-    word: bytes = container.openstream("WordDocument").read()
-    pictures: bytes = container.openstream("Data").read() if container.exists("Data") else b""
-    shapes = (struct.unpack("<4H", found) for found in _PICTURE_HEADER.findall(pictures))
-    sizes = ((width * x / 1000 * _TWIP, height * y / 1000 * _TWIP) for width, height, x, y in shapes)
-    stories = [f"{name}: save it as DOCX" for name, at in _STORY_LENGTHS_AT.items() if any(word[at : at + 4])]
-    return [*stories, *large_pictures(sizes)]
+    return file.saved(), {ord(letter): mark for mark, letter in stand_ins.items()}
 
 
 def doc_has_tracked_changes(data: bytes) -> bool:
-    import olefile
-
-    container = cast("Any", olefile.OleFileIO(io.BytesIO(data)))
-    word = bytearray(container.openstream("WordDocument").read())
-    if (table := _table(container, word)) is None:
+    if not (file := WordFile(data)).table:
         return False
-    runs = (properties for _, _, properties in _runs(word, _structure(word, table, _RUN_PAGES_AT)))
+    runs = (properties for _, _, properties in _runs(file.word, file.structure(_RUN_PAGES_AT)))
     return any(run[name][0][0] & 1 for run in runs for name in run.keys() & {_DELETED, _INSERTED})
-
-
-def _table(container: Any, word: bytearray) -> bytes | None:
-    """None if the file is encrypted, or older than Word 97: anydoc says so."""
-    (flags,) = struct.unpack_from("<H", word, _FLAGS_AT)
-    name = "1Table" if flags & 0x200 else "0Table"
-    return None if flags & 0x100 or not container.exists(name) else container.openstream(name).read()
-
-
-def _structure(word: bytearray, table: bytes, at: int) -> bytes:
-    start, size = struct.unpack_from("<II", word, at)
-    return table[start : start + size]
 
 
 def _runs(word: bytearray, pages: bytes) -> Iterator[tuple[int, int, dict[int, tuple[bytes, int]]]]:
@@ -196,14 +201,3 @@ def _font_names(table: bytes) -> Iterator[str]:
     while at < len(table):
         yield table[at + 40 : at + 1 + table[at]].decode("utf-16-le", "replace").partition("\0")[0]
         at += 1 + table[at]
-
-
-def _one_byte_spans(pieces: bytes) -> Iterator[tuple[int, int]]:
-    at = 0
-    while pieces[at] == 1:
-        at += 3 + struct.unpack_from("<H", pieces, at + 1)[0]
-    count = (struct.unpack_from("<I", pieces, at + 1)[0] - 4) // 12
-    for number, (first, last) in enumerate(pairwise(struct.unpack_from(f"<{count + 1}I", pieces, at + 5))):
-        (place,) = struct.unpack_from("<I", pieces, at + 5 + 4 * (count + 1) + 8 * number + 2)
-        if place & _ONE_BYTE_TEXT:
-            yield (start := (place - _ONE_BYTE_TEXT) // 2), start + last - first

@@ -1,6 +1,7 @@
 """The zip of XML parts that Office, OpenDocument and EPUB files share."""
 
 import io
+import posixpath
 import re
 import zipfile
 from collections.abc import Callable, Generator
@@ -42,6 +43,21 @@ class Package:
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
         return root
+
+    def links(self, part: str) -> dict[str, tuple[str, str]]:
+        """The kind and the path of each part that this one refers to, by the link's id."""
+        folder, name = posixpath.split(part)
+        links = self.part(path) if (path := f"{folder}/_rels/{name}.rels") in self.names else ()
+        return {
+            link.get("Id", ""): (
+                link.get("Type", "").rpartition("/")[2],
+                posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/"),
+            )
+            for link in links
+        }
+
+    def linked(self, part: str, kind: str) -> list[str]:
+        return [path for own, path in self.links(part).values() if own == kind and path in self.names]
 
     def title(self) -> str:
         parts = (name for name in ("docProps/core.xml", "meta.xml") if name in self.names)

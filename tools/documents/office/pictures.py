@@ -1,15 +1,11 @@
-"""An Office file's drawings that are not read: charts, text boxes, and pictures that are larger than a logo."""
+"""An Office file's drawings that are not read: charts, text boxes and pictures."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from ..pixels import size_on_screen
+from ..pictures import Picture, stored_picture, unread_pictures
 from .package import Package
 
-Size = tuple[float, float]
-"""Width and height in centimetres."""
-
-_LEAST_AREA, _LEAST_SIDE = 40, 2.5
 _CENTIMETRES = {"": 1 / 360_000, "cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72}
 # Not headers, footers and slide masters, whose pictures are letterheads and backgrounds.
 _PART = re.compile(r"(?:word/document\d*|ppt/slides/[^/]+|xl/drawings/[^/]+|content)\.xml")
@@ -20,6 +16,7 @@ _PICTURE = re.compile(
     r"|<v:shape( [^<>]*)>\s*<v:imagedata"
 )
 _LENGTH = re.compile(r'[ ;":](?:c[xy]|width|height)(?:="|:)(\d{1,12}(?:\.\d+)?)(cm|mm|in|pt|)(?=[";])')
+_SOURCE = re.compile(r'(?:r:embed|r:id|xlink:href)="([^"]*)"')
 _SHEET_CHART = re.compile(r"xl/charts/chart[^/]*\.xml")
 _OPEN_OBJECT = re.compile(r"[^/]+/content\.xml")
 # Records of [MS-ODRAW] and [MS-XLS], known by their first bytes: a stored picture with its length, a chart, a text box.
@@ -31,11 +28,6 @@ _STORED_PICTURE = re.compile(
 _OLD_CHART, _OLD_TEXT_BOX = b"\x09\x08\x10\0\0\x06\x20\0", b"\0\x15\0\x12\0\x06\0"
 
 
-def large_pictures(sizes: Iterable[Size]) -> list[str]:
-    count = sum(width * height > _LEAST_AREA and min(width, height) > _LEAST_SIDE for width, height in sizes)
-    return [f"large pictures, which may hold text: {count}"] if count else []
-
-
 def unread_drawings(package: Package) -> list[str]:
     parts = {name: package.text(name) for name in package.names if _PART.fullmatch(name)}
     boxes = sum(
@@ -43,16 +35,16 @@ def unread_drawings(package: Package) -> list[str]:
         for name, xml in parts.items()
         for box in (xml.split("txBody>")[1::2] if name.startswith("xl/") else ())
     )
-    sizes = (size for xml in parts.values() for size in _sizes(xml))
+    pictures = (picture for name, xml in parts.items() for picture in _pictures(xml, package.links(name)))
     charts = sum(bool(_SHEET_CHART.fullmatch(name)) for name in package.names)
     charts += sum("<office:chart" in package.text(name) for name in package.names if _OPEN_OBJECT.fullmatch(name))
-    return [*large_pictures(sizes), *_counted(charts, boxes)]
+    return [*unread_pictures(pictures), *_counted(charts, boxes)]
 
 
 def unread_old_drawings(data: bytes) -> list[str]:
     """In XLS and PPT, a picture goes by the size that it is stored in."""
     return [
-        *large_pictures(map(size_on_screen, _stored_pictures(data))),
+        *unread_pictures(stored_pictures(data)),
         *_counted(data.count(_OLD_CHART), data.count(_OLD_TEXT_BOX)),
     ]
 
@@ -61,18 +53,19 @@ def _counted(charts: int, boxes: int) -> list[str]:
     return [f"{name}: {count}" for name, count in (("charts", charts), ("text boxes", boxes)) if count]
 
 
-def _stored_pictures(data: bytes) -> Iterator[bytes]:
+def stored_pictures(data: bytes) -> Iterator[Picture]:
     at = 0
     while record := _STORED_PICTURE.search(data, at):
         at, length = record.end(), int.from_bytes(record[1], "little")
         if at + length <= len(data):
             # One checksum or two, and a tag, stand before the picture's own bytes.
-            yield data[at + (33 if record[0][0] & 0x10 else 17) : at + length]
+            yield stored_picture(data[at + (33 if record[0][0] & 0x10 else 17) : at + length])
             at += length
 
 
-def _sizes(xml: str) -> Iterator[Size]:
-    for found in _PICTURE.findall(xml):
-        lengths = [float(number) * _CENTIMETRES[unit] for number, unit in _LENGTH.findall("".join(found))]
+def _pictures(xml: str, links: dict[str, tuple[str, str]]) -> Iterator[Picture]:
+    for found in _PICTURE.finditer(xml):
+        lengths = [float(number) * _CENTIMETRES[unit] for number, unit in _LENGTH.findall("".join(found.groups("")))]
         if len(lengths) == 2:
-            yield lengths[0], lengths[1]
+            source = _SOURCE.search(xml, found.start(), found.end() + 1000)
+            yield Picture(lengths[0], lengths[1], links.get(source[1], source[1]) if source else found)

@@ -7,11 +7,12 @@ import html
 import re
 from collections.abc import Callable
 
+from ..omissions import HIDDEN, STRUCK, marked
 from ..symbols import in_font, is_symbol_font, lowered, tick_box
 from .markdown import END_RAISE, RAISE
 from .open_sheet import COMMENT, comment_in
 from .package import Package, attribute
-from .unrounding import with_true_cells
+from .unrounding import is_struck, with_true_cells
 
 NEW_SLIDE, HAS_PICTURE = "\ue002", "\ue003"
 
@@ -29,6 +30,7 @@ _WORD_FORM_FIELD = re.compile(r"<w:fldChar\b[^<>]*>\s*<w:ffData>(?:[^<]++|<(?!/?
 _WORD_STYLE = re.compile(r"<w:style\b((?:[^<]++|<(?!/?w:style\b))*+)")
 _SLIDE_PART = re.compile(r"ppt/(?:slides|notesSlides)/[^/]+\.xml")
 _SLIDE_RUN = re.compile(r"<a:rPr\b((?:[^<]++|<(?!a:t>|a:rPr\b|/a:r>))*+)(<a:t>[^<]*</a:t>)")
+_SLIDE_FOOTER = re.compile(r'<p:ph\b[^<>]*type="ftr"[^<>]*/>')
 _FIRST_SHAPE = re.compile(r"</p:grpSpPr>|<p:grpSpPr\s*/>|<p:spTree>(?!.*<p:grpSpPr)", re.DOTALL)
 _SLIDE_MARK = (
     '<p:sp><p:nvSpPr><p:cNvPr id="0" name=""/><p:cNvSpPr/><p:nvPr><p:ph type="title"/></p:nvPr></p:nvSpPr><p:spPr/>'
@@ -37,6 +39,7 @@ _SLIDE_MARK = (
 _TEXT = re.compile(r"(<[wa]:t(?: [^<>]*)?>)([^<]+)")
 _OPEN_STYLE = re.compile(r"<style:style\b((?:[^<]++|<(?!/?style:style\b))*+)")
 _OPEN_SPAN = re.compile(r'(<text:span text:style-name="([^"<]*)">)([^<]+)')
+_OPEN_FOOTER = re.compile(r'<presentation:footer-decl presentation:name="([^"]*)">([^<]*)')
 _OPEN_PAGE = re.compile(r"<draw:page(?: [^<>]*?)?(/?)>")
 _OPEN_SLIDE_MARK = (
     f'<draw:frame presentation:class="title"><draw:text-box><text:p>{NEW_SLIDE}</text:p></draw:text-box></draw:frame>'
@@ -52,8 +55,8 @@ def repaired_docx(package: Package) -> bytes:
 
     def run(found: re.Match[str]) -> str:
         style = found[1] + styles.get(attribute(found[1], "w:rStyle w:val"), "")
-        if _WORD_HIDDEN.search(found[1]):
-            return _with_text(found, lambda _text, _before: "")
+        if _WORD_HIDDEN.search(found[1] if "<w:vanish" in found[1] else style):
+            return _with_text(found, lambda text, _before: marked(text, HIDDEN))
         position = attribute(style, "w:vertAlign w:val")
         # Lifted by hand, by 3 points or more.
         is_lifted = attribute(style, "w:position w:val").isdigit() and int(attribute(style, "w:position w:val")) >= 6
@@ -94,7 +97,7 @@ def repaired_pptx(package: Package) -> bytes:
         return _with_text(found, _as_shown(font, height > 0, height < 0))
 
     def part(name: str, xml: str) -> str:
-        xml = _SLIDE_RUN.sub(run, xml)
+        xml = _SLIDE_RUN.sub(run, _SLIDE_FOOTER.sub("", xml))  # As a plain shape, a footer is read.
         mark = _SLIDE_MARK.replace(NEW_SLIDE, NEW_SLIDE + HAS_PICTURE) if "<p:pic>" in xml else _SLIDE_MARK
         return _FIRST_SHAPE.sub(rf"\g<0>{mark}", xml, count=1) if name.startswith("ppt/slides/") else xml
 
@@ -105,19 +108,36 @@ def repaired_open_document(package: Package, unread: list[str]) -> bytes:
     declared = _OPEN_STYLE.findall(all_xml := package.text("styles.xml") + package.text("content.xml"))
     styles = {attribute(style, "style:name"): style for style in declared}
 
+    footers = dict(_OPEN_FOOTER.findall(all_xml))
+    hidden = "|".join(re.escape(name) for name, style in styles.items() if 'text:display="none"' in style)
+
     def span(found: re.Match[str]) -> str:
         style = styles.get(found[2], "")
         style += styles.get(attribute(style, "style:parent-style-name"), "")
+        if is_struck(style):
+            return found[1] + marked(found[3], STRUCK)
         position = attribute(style, "style:text-position")
         is_raised, is_lowered = bool(re.match("super|[1-9]", position)), position.startswith(("sub", "-"))
         shown = _as_shown(attribute(style, "style:font-name"), is_raised, is_lowered)
         return found[1] + html.escape(shown(html.unescape(found[3]), _text_before(found)))
 
     def page(found: re.Match[str]) -> str:
-        return found[0][:-2] + f">{_OPEN_SLIDE_MARK}</draw:page>" if found[1] else found[0] + _OPEN_SLIDE_MARK
+        opening = _OPEN_SLIDE_MARK
+        if footer := footers.get(attribute(found[0], "presentation:use-footer-name")):
+            opening += (
+                f"<draw:frame><draw:text-box><text:p>Slide footer: {footer}</text:p></draw:text-box></draw:frame>"
+            )
+        return found[0][:-2] + f">{opening}</draw:page>" if found[1] else found[0] + opening
 
     def part(_name: str, xml: str) -> str:
+        if hidden:
+            element = (
+                rf'(<text:(span|p|h) text:style-name="(?:{hidden})"[^<>]*(?<!/)>)(?:[^<]++|<(?!/?text:\2[ >]))++(?=</)'
+            )
+            xml = re.sub(element, rf"\1{HIDDEN}", xml)
         xml = _OPEN_PAGE.sub(page, _OPEN_SPAN.sub(span, xml))
+        if "<office:text" in xml:  # A shape's last word would join the next one.
+            xml = xml.replace("</text:p><draw:enhanced-geometry", "<text:s/></text:p><draw:enhanced-geometry")
         if "<office:spreadsheet" in xml:
             return with_true_cells(xml, styles, all_xml, unread)
         return COMMENT.sub(lambda found: f" {comment_in(found[0])} ", xml)

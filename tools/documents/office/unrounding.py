@@ -4,8 +4,11 @@ import html
 import re
 import struct
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
-from .open_sheet import as_seen
+from ..omissions import STRUCK
+from .margins import labelled, sheet_margin
+from .open_sheet import COMMENT, as_seen
 from .package import Package, attribute
 from .workbook import MOST_COLUMNS, unrounded_format
 
@@ -22,7 +25,7 @@ _ONE_NUMBER = re.compile(r"(\D*?)([.,]?\d(?:[\d.,'’\s]*\d)?(?:E[-+]?\d+)?)(\D*
 
 # Record types and built-in formats, as [MS-XLSB] numbers them.
 _FORMAT, _CELL_STYLE, _SHEET, _START_OF_STYLES = 44, 47, 156, 278
-_ROW, _COLUMNS, _FILTER = 0, 60, 163
+_ROW, _COLUMNS, _FILTER_RANGE, _FILTER, _MARGINS = 0, 60, 161, 163, 479
 # The byte and the bit that hide it, and the byte that has its depth in groups.
 _HIDDEN_BITS = {_ROW: (11, 16, 11), _COLUMNS: (16, 1, 17)}
 _PLAIN_NUMBERS, _PERCENTAGES = (1, 2, 3, 4, 11, 37, 38, 39, 40, 48), (9, 10)
@@ -47,6 +50,11 @@ def _hidden_open_sheets(xml: str) -> list[str]:
     )
 
 
+def is_struck(style: str) -> bool:
+    line = attribute(style, "style:text-line-through-style") or attribute(style, "style:text-line-through-type")
+    return line not in ("", "none")
+
+
 def with_true_cells(xml: str, styles: Mapping[str, str], all_xml: str, unread: list[str]) -> str:
     """An ODS file's XML with its numbers unrounded, and without what is hidden or struck out."""
     for sheet in _hidden_open_sheets(xml):
@@ -69,8 +77,9 @@ def with_true_cells(xml: str, styles: Mapping[str, str], all_xml: str, unread: l
             column += count
             style = styles.get(name, "")
             style += styles.get(attribute(style, "style:parent-style-name"), "")
-            if content and attribute(style, "style:text-line-through-style") not in ("", "none"):
-                return f"<table:{kind}{_OPEN_VALUE.sub('', own)}>"
+            if "<text:p" in content and is_struck(style):
+                comment = "".join(COMMENT.findall(content))
+                return f"<table:{kind}{_OPEN_VALUE.sub('', own)}>{comment}<text:p>{STRUCK}</text:p>"
             if (value := attribute(own, "office:value")) and (shown := _LAST_PARAGRAPH.search(content)):
                 factor = attribute(formats.get(attribute(style, "style:data-style-name"), ""), "number:display-factor")
                 scale = 100 if attribute(own, "office:value-type") == "percentage" else 1 / float(factor or 1)
@@ -93,12 +102,12 @@ def _in_place_of(shown: str, value: float) -> str:
 
 def repaired_xlsb(package: Package, unread: list[str]) -> bytes:
     tables = (package.read(name) for name in package.names if name.startswith("xl/tables/table"))
-    has_filter = any(kind == _FILTER for table in tables for kind, _ in _records(table))
+    filtered = [rows for table in tables for rows in _filtered(table)]
     unread += ["comments: save it as XLSX"] if any(name.startswith("xl/comments") for name in package.names) else []
 
     def part(name: str, text: str) -> str:
         data = text.encode(errors="surrogateescape")
-        records = _unrounded_styles(data) if name == "xl/styles.bin" else _unfolded(data, has_filter, unread)
+        records = _unrounded_styles(data) if name == "xl/styles.bin" else _unfolded(data, filtered, unread)
         return b"".join(_small(kind) + _small(len(body)) + body for kind, body in records).decode(
             errors="surrogateescape"
         )
@@ -106,13 +115,31 @@ def repaired_xlsb(package: Package, unread: list[str]) -> bytes:
     return package.edited(re.compile(r"xl/(?:styles|worksheets/sheet\d+)\.bin"), part)
 
 
-def _unfolded(sheet: bytes, has_filter: bool, unread: list[str]) -> Iterator[tuple[int, bytes]]:
+def _filtered(part: bytes) -> Iterator[range]:
+    """The rows under each filter that has a condition."""
+    for (kind, body), (next_kind, _) in pairwise(one for one in _records(part) if one[0] in (_FILTER_RANGE, _FILTER)):
+        if (kind, next_kind) == (_FILTER_RANGE, _FILTER):
+            top, bottom = struct.unpack_from("<II", body)
+            yield range(top + 1, bottom + 1)
+
+
+def _has_margins(body: bytes) -> bool:
+    """After the flags come six texts, each behind its length."""
+    texts = re.split("[\0-\u0100]\0|\uffff+", body[2:].decode("utf-16-le", "replace"))
+    return bool(labelled(sheet_margin(True, codes) for codes in texts))
+
+
+def _unfolded(sheet: bytes, filtered: list[range], unread: list[str]) -> Iterator[tuple[int, bytes]]:
     """anydoc leaves out every row and column that is out of view, those in a group or under a filter too."""
-    has_filter = has_filter or any(kind == _FILTER for kind, _ in _records(sheet))
+    filtered = [*filtered, *_filtered(sheet)]
     for kind, body in _records(sheet):
+        if kind == _MARGINS and _has_margins(body):
+            unread.append("print headers and footers: save it as XLSX")
         if kind in _HIDDEN_BITS and body[(bits := _HIDDEN_BITS[kind])[0]] & bits[1]:
             at, hidden, level_at = bits
-            if body[level_at] & 7 or (has_filter and kind == _ROW):
+            if body[level_at] & 7 or (
+                kind == _ROW and any(int.from_bytes(body[:4], "little") in rows for rows in filtered)
+            ):
                 yield kind, body[:at] + bytes([body[at] ^ hidden]) + body[at + 1 :]
                 continue
             unread.append("hidden rows" if kind == _ROW else "hidden columns")

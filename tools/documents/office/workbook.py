@@ -3,8 +3,8 @@
 anydoc is not used for these: it refuses a sheet of a million cells, and rounds 0.004 to 0.00 as its format says.
 """
 
+import html
 import io
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,9 +16,11 @@ from typing import Any, NamedTuple
 from ..document import MissingExtra, ParsedFile, Unreadable, from_pages, heading
 from ..grid import Continued
 from ..limits import MAX_CELLS
+from ..omissions import STRUCK, marked
 from ..symbols import raised
 from ..tables import table_text
 from .hidden import Hidden
+from .margins import labelled, sheet_margin
 from .package import Package, attribute, open_package
 from .pictures import unread_drawings
 
@@ -27,6 +29,8 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 _NEVER_COMPUTED = re.compile(rb"</f>(?:<v\s*/>|<v></v>)?</c>")
 _EMPTY_TEXT_RESULT = re.compile(rb't="str"[^<>]*><f[^<>]*>[^<]*</f>(?:<v\s*/>|<v></v>)</c>')
 _RAISED_RUN = re.compile(r'(<vertAlign val="superscript"\s*/>(?:<(?!t[ >]|/r>)[^<>]*>)*+<t(?: [^<>]*)?>)([^<&]+)')
+_STRUCK_RUN = re.compile(r'(<strike(?: val="(?:1|true)")?\s*/>(?:<(?!t[ >]|/r>)[^<>]*>)*+<t(?: [^<>]*)?>)([^<]+)')
+_MARGIN = re.compile(r"<(?:\w+:)?(?:odd|even|first)(Header|Footer)(?: [^<>]*)?>([^<]+)")
 _FORMAT_TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|General|[0#?][0#?,./]*(?:E[-+]0+)?|.', re.IGNORECASE)
 _CONDITION = re.compile(r"\[(<=?|>=?)(-?[\d.]+)\]")
 _HIDDEN = re.compile(r'<(?:\w+:)?(row|col)( (?=[^<>]*\bhidden="(?:1|true)")[^<>]*)')
@@ -41,15 +45,20 @@ Area = tuple[int, int, int, int]
 
 
 class Workbook(NamedTuple):
-    """`sheets` has the rows of each visible one, by its name."""
+    """`sheets` has the rows of each visible one, by its name, and `margins` its print header and footer."""
 
     title: str
     sheets: dict[str, list[list[str]]]
     unread: list[str]
+    margins: dict[str, list[str]]
 
     def as_document(self) -> ParsedFile:
         texts = {name: table_text(rows) for name, rows in self.sheets.items()}
-        tables = (f"{heading(f'Sheet: {name}', 1)}\n\n{text}" for name, text in texts.items() if text)
+        tables = (
+            "\n\n".join([heading(f"Sheet: {name}", 1), *self.margins[name], text])
+            for name, text in texts.items()
+            if text
+        )
         return replace(from_pages(self.title, ["\n\n".join(tables)]), unread=tuple(self.unread))
 
 
@@ -64,42 +73,39 @@ def open_workbook(data: bytes, *, with_comments: bool = True) -> Workbook:
     except ImportError as error:
         raise MissingExtra("XLSX") from error
 
-    sheets, unread = dict[str, list[list[str]]](), list[str]()
+    sheets, unread, margins = dict[str, list[list[str]]](), list[str](), dict[str, list[str]]()
     with open_package(data, "XLSX") as package:
         parts = _sheet_parts(package)
-        if any(b'"superscript"' in package.read(name) for name in package.names if _HOLDS_TEXT.fullmatch(name)):
-            data = package.edited(_HOLDS_TEXT, _with_exponents)
+        texts = (package.read(name) for name in package.names if _HOLDS_TEXT.fullmatch(name))
+        if any(b'"superscript"' in text or b"<strike" in text for text in texts):
+            data = package.edited(_HOLDS_TEXT, _with_runs_as_shown)
         for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False).worksheets:
             if sheet.sheet_state != "visible":
                 unread.append(f"sheet {sheet.title} is hidden")
                 continue
             xml = package.read(part := parts[sheet.title])
             merged: list[Any] = [range_boundaries(area.decode()) for area in _MERGED.findall(xml)]
-            hidden = _hidden(xml.decode(errors="replace"), map(package.text, _linked(package, part, "table")))
+            hidden = _hidden(text := xml.decode(errors="replace"), map(package.text, package.linked(part, "table")))
+            printed = _MARGIN.findall(text, max(text.rfind("sheetData>"), 0))
+            margins[sheet.title] = labelled(
+                sheet_margin(kind == "Header", html.unescape(codes)) for kind, codes in printed
+            )
             comments = dict(_comments(package, part)) if with_comments else {}
             sheets[sheet.title] = hidden.visible(with_merged(_rows(sheet), merged), comments)
             unread += hidden.named(sheet.title)
             if missing := len(_NEVER_COMPUTED.findall(xml)) - len(_EMPTY_TEXT_RESULT.findall(xml)):
                 unread.append(f"sheet {sheet.title} has formulas that were never computed: {missing}")
-        return Workbook(package.title(), sheets, [*unread, *unread_drawings(package)])
+        return Workbook(package.title(), sheets, [*unread, *unread_drawings(package)], margins)
 
 
 def _sheet_parts(package: Package) -> dict[str, str]:
-    targets = {link.attrib["Id"]: link.attrib["Target"] for link in package.part("xl/_rels/workbook.xml.rels")}
+    links = package.links("xl/workbook.xml")
     return {
-        sheet.attrib["name"]: posixpath.normpath(posixpath.join("xl", targets[link])).lstrip("/")
+        sheet.attrib["name"]: links[link][1]
         for sheet in package.part("xl/workbook.xml").iter("sheet")
         for key, link in sheet.attrib.items()
         if key.endswith("}id") and link
     }
-
-
-def _linked(package: Package, part: str, kind: str) -> list[str]:
-    folder, name = posixpath.split(part)
-    links = package.part(path) if (path := f"{folder}/_rels/{name}.rels") in package.names else ()
-    targets = (link.attrib["Target"] for link in links if link.attrib["Type"].endswith(f"/{kind}"))
-    paths = (posixpath.normpath(posixpath.join(folder, target)).lstrip("/") for target in targets)
-    return [path for path in paths if path in package.names]
 
 
 def _hidden(xml: str, tables: Iterable[str]) -> Hidden:
@@ -121,15 +127,17 @@ def _comments(package: Package, part: str) -> Iterator[tuple[tuple[int, int], st
     from openpyxl.utils import coordinate_to_tuple
 
     cells = 0
-    for comment in (one for name in _linked(package, part, "comments") for one in package.part(name).iter("comment")):
+    for comment in (one for name in package.linked(part, "comments") for one in package.part(name).iter("comment")):
         row, column = coordinate_to_tuple(comment.attrib["ref"].partition(":")[0])
         if max(row, cells := cells + column) > MAX_CELLS:
             raise Unreadable(_TOO_LARGE)
         yield (row - 1, column - 1), _THREAD_NOTICE.sub("", "".join(text.text or "" for text in comment.iter("t")))
 
 
-def _with_exponents(_name: str, xml: str) -> str:
-    return _RAISED_RUN.sub(lambda run: run[1] + raised(run[2]), xml)
+def _with_runs_as_shown(_name: str, xml: str) -> str:
+    return _RAISED_RUN.sub(
+        lambda run: run[1] + raised(run[2]), _STRUCK_RUN.sub(lambda run: run[1] + marked(run[2], STRUCK), xml)
+    )
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
@@ -139,7 +147,14 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
         cells += len(row)
         if cells > MAX_CELLS:
             raise Unreadable(_TOO_LARGE)
-        yield ["" if cell.value is None or cell.font.strike else shown(cell.value, cell.number_format) for cell in row]
+        yield [
+            ""
+            if cell.value is None
+            else marked(str(cell.value), STRUCK)
+            if cell.font.strike
+            else shown(cell.value, cell.number_format)
+            for cell in row
+        ]
 
 
 def with_merged(rows: Iterator[list[str]], merged: list[Area]) -> Iterator[list[str]]:

@@ -5,13 +5,13 @@ import unicodedata
 from itertools import groupby
 from typing import NamedTuple
 
-_LETTERS = "\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_LETTERS = "\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc"
 RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}]")
 _OTHER_LETTER = rf"[^\W\d_{_LETTERS}]"
 _NUMBER = r"[$€£]?\d++(?:[.,:/٫٬-]\d++)*+%?"
 _LEFT_TO_RIGHT_RUN = re.compile(rf"\d*+{_OTHER_LETTER}(?:[^\w()]{{0,3}}(?:{_OTHER_LETTER}|\d))*+|{_NUMBER}")
 _RIGHT_TO_LEFT_RUN = re.compile(rf"[{_LETTERS}](?:[\W\d]{{0,20}}[{_LETTERS}])*+")
-_SHAPED = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]")
+_SHAPED = re.compile("[\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc]")
 _LAM_ALEF = re.compile("\u0644[\u0622\u0623\u0625\u0627]")
 _MIRRORED = {"(": ")", "[": "]", "«": "»"}
 

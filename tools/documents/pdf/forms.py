@@ -12,7 +12,8 @@ from .lines import Line
 _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOSEN = (pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
 _HIDDEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
-_NOTES = (pdfium.FPDF_ANNOT_TEXT, pdfium.FPDF_ANNOT_HIGHLIGHT, pdfium.FPDF_ANNOT_STAMP)
+# A pop-up repeats the note that it belongs to.
+_NO_NOTES = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNOT_WIDGET)
 
 
 def with_entries(lines: list[Line], page: Any, layer: TextLayer) -> list[Line]:
@@ -57,8 +58,11 @@ def _entries(page: Any) -> Iterator[tuple[str, str, Box]]:
 def _entry(annotation: Any, form: Any) -> tuple[str, str]:
     """Its name and its value."""
     kind = pdfium.FPDFAnnot_GetSubtype(annotation)
-    if kind == pdfium.FPDF_ANNOT_FREETEXT or kind in _NOTES:
-        return "Comment" if kind in _NOTES else "", _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents")
+    if kind not in _NO_NOTES:
+        text = _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents")
+        if kind == pdfium.FPDF_ANNOT_STAMP:  # Its name is what it says, such as "NotApproved".
+            text = text or f"a stamp {_string(pdfium.FPDFAnnot_GetStringValue, annotation, b'Name')[:30]}"
+        return "" if kind == pdfium.FPDF_ANNOT_FREETEXT else "Comment", text
     if kind != pdfium.FPDF_ANNOT_WIDGET:
         return "", ""
     if not form:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw
 
+from ..omissions import STRUCK
 from ..symbols import in_font, is_symbol_font, raised
 from .direction import RIGHT_TO_LEFT, Glyph, in_reading_order
 from .lines import VALUE, Cell, Line
@@ -24,7 +25,6 @@ _WORD = re.compile(r"\S+")
 # A symbol font's codes, as private characters or as the letters that have those codes. "þ" is a ticked box.
 _MAYBE_SYMBOL = re.compile("[\uf020-\uf0ffþýûü¨§Ø]")
 _BOXES_AND_BULLETS = "\uf06c\uf06e\uf06f\uf071\uf076\uf078\uf0a7\uf0a8\uf0d8\uf0fb\uf0fc\uf0fd\uf0fe"
-_STRUCK = "\x7f"
 _DIGIT_OR_WORD = re.compile(r"\d|[^\s\d]+")
 _LONE_LETTER = re.compile(r" [oxlnq](?=\s)")
 _LEADER = re.compile(r"\. ?\.(?: ?\.){3,}+")
@@ -69,7 +69,7 @@ class TextLayer:
         if len(text) != count:  # Positions in the text must be those of the characters.
             text = "".join(chr(min(pdfium.FPDFText_GetUnicode(self._handle, at), 0x10FFFF)) for at in range(count))
         if struck_out:
-            text = "".join(_STRUCK if at in struck_out else character for at, character in enumerate(text))
+            text = "".join(STRUCK if at in struck_out else character for at, character in enumerate(text))
         text = _LEADER.sub(lambda dots: " " * len(dots[0]), text.replace("\xa0", " "))
         self.text = _LONE_LETTER.sub(self._symbol, _MAYBE_SYMBOL.sub(self._symbol, text))
         self._marks: dict[int, str] = {}
@@ -160,7 +160,7 @@ class TextLayer:
     def _shown(self, text: str, start: int) -> str:
         if self._marks and not self._marks.keys().isdisjoint(range(start, start + len(text))):
             text = "".join(character + self._marks.get(at, "") for at, character in enumerate(text, start))
-        text = text.replace("\0", "").replace(_STRUCK, "").strip()
+        text = text.replace("\0", "").strip()
         return _SPACES.sub(" ", text) if "  " in text else text
 
     def _right_to_left(self, printed: _Printed) -> Line:

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix
 
-from ..office.pictures import Size
+from ..pictures import Picture
 from .layer import pdfium
 from .struck import drawn
 
 _POINTS_IN_A_CM = 72 / 2.54
+_TOP_MARGIN = 1.8 * _POINTS_IN_A_CM
 _DEEPEST_GROUP = 15
 _SAMPLED_CHARACTERS = 9
 
@@ -20,7 +21,7 @@ _SAMPLED_CHARACTERS = 9
 class Pictures(NamedTuple):
     """If they fill the page, `backdrop` is a checksum of them, by which a background is known on other pages."""
 
-    sizes: list[Size]
+    shown: list[Picture]
     backdrop: int | None = None
 
 
@@ -28,30 +29,37 @@ def pictures_on(page: Any, text_page: Any, longest_stamp: int) -> Pictures:
     """Not the scan that the page's own text was read from."""
     items = (ctypes.cast(item, pdfium.FPDF_PAGEOBJECT) for item, kind in drawn(page) if _may_show_one(kind))
     images = list(_images(items, PdfMatrix(), 0))
-    sizes = [(x / _POINTS_IN_A_CM, y / _POINTS_IN_A_CM) for _, x, y in images]
-    areas, most_of_the_page = [x * y for _, x, y in images], 0.8 * math.prod(page.get_size())
-    if sum(areas) <= most_of_the_page:
-        return Pictures(sizes)
+    margin = page.get_cropbox()[3] - _TOP_MARGIN if images and not page.get_rotation() else math.inf
+    areas, most_of_the_page = [x * y for _, x, y, _ in images], 0.8 * math.prod(page.get_size())
+    fills_the_page = sum(areas) > most_of_the_page
     # A stamp in the margin may be drawn first too.
-    may_be_covered = max(areas) > most_of_the_page and text_page.count_chars() > longest_stamp
-    if _is_invisible(text_page) or (may_be_covered and _lies_under_a_picture(page)):
+    may_be_covered = max(areas, default=0) > most_of_the_page and text_page.count_chars() > longest_stamp
+    if fills_the_page and (_is_invisible(text_page) or (may_be_covered and _lies_under_a_picture(page))):
         return Pictures([])
-    return Pictures(sizes, sum(_checksum(image) for image, _, _ in images))
+    shown = [
+        Picture(x / _POINTS_IN_A_CM, y / _POINTS_IN_A_CM, _checksum(image), top > margin) for image, x, y, top in images
+    ]
+    return Pictures(shown, sum(hash(picture.content) for picture in shown) if fills_the_page else None)
 
 
 def _may_show_one(kind: int) -> bool:
     return kind in (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM)
 
 
-def _images(items: Iterable[Any], outer: Any, depth: int) -> Iterator[tuple[Any, float, float]]:
-    """Each with its width and height on the page, which every group round it has a part in."""
+def _images(items: Iterable[Any], outer: Any, depth: int) -> Iterator[tuple[Any, float, float, float]]:
+    """Each with its width, height and top on the page, which every group round it has a part in."""
     for item in items:
         if not _may_show_one(kind := pdfium.FPDFPageObj_GetType(item)):
             continue
         pdfium.FPDFPageObj_GetMatrix(item, own := pdfium.FS_MATRIX())
         matrix: Any = PdfMatrix.from_raw(own).multiply(outer)  # pyright: ignore[reportUnknownMemberType]
         if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
-            yield item, math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
+            yield (
+                item,
+                math.hypot(matrix.a, matrix.b),
+                math.hypot(matrix.c, matrix.d),
+                matrix.f + max(matrix.b, 0) + max(matrix.d, 0),
+            )
         elif depth < _DEEPEST_GROUP:
             members = (pdfium.FPDFFormObj_GetObject(item, at) for at in range(pdfium.FPDFFormObj_CountObjects(item)))
             yield from _images(members, matrix, depth + 1)

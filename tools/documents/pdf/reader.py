@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..document import MissingExtra, ParsedFile, SetupNeeded, Unreadable, from_pages
 from ..limits import MAX_OCR_PAGES, MAX_PAGES, check_characters
-from ..office.pictures import Size, large_pictures
+from ..pictures import Picture, unread_pictures
 from .direction import RIGHT_TO_LEFT
 from .lines import with_rows_joined
 from .ocr import LONGEST_SIDE, has_ocr, recognise
@@ -34,7 +34,7 @@ _INSTALL_OCR = "pip install 'fanfold[ocr]'"
 class _Page(NamedTuple):
     blocks: list[Block]
     is_scan: bool = False
-    pictures: Sequence[Size] = ()
+    pictures: Sequence[Picture] = ()
     backdrop: int | None = None
 
 
@@ -68,7 +68,7 @@ def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
             pdf.init_forms()
         skim = skim and len(pdf) in _PAGES_WORTH_SKIMMING
         read, title = list(_with_backdrops_told(list(_text_pages(pdf, skim)))), _title(pdf)
-        unread = [*_left_out(pdf), *large_pictures(size for page in read for size in page.pictures)]
+        unread = [*_left_out(pdf), *unread_pictures(picture for page in read for picture in page.pictures)]
     pages = [page.blocks for page in read]
     scans = [number for number, page in enumerate(read, 1) if page.is_scan]
     if skim and scans and has_ocr():  # OCR is too slow to be done twice.

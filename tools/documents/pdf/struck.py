@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from typing import Any
 
 from .layer import pdfium
@@ -32,7 +32,7 @@ def struck_out(page: Any, text_page: Any) -> set[int]:
     def meets_text(level: float) -> bool:
         return pdfium.FPDFText_GetCharIndexAtPos(text_page.raw, 0, level, _ANY_WIDTH, 0.01) >= 0
 
-    for left, right, level in islice(_rules(page), _MOST_RULES):
+    for left, right, level in chain(_marked_up(page), islice(_rules(page), _MOST_RULES)):
         if not meets_text(level):
             continue
         if (middle := pdfium.FPDFText_GetCharIndexAtPos(text_page.raw, (left + right) / 2, level, 8, 0.01)) < 0:
@@ -54,6 +54,17 @@ def struck_out(page: Any, text_page: Any) -> set[int]:
             if right - left - width < 12:
                 struck.update(at for at, box in crossed.items() if box[2] > box[0])
     return struck
+
+
+def _marked_up(page: Any) -> Iterator[tuple[float, float, float]]:
+    """The lines that a reviewer's tool draws, which are notes on the page and no part of it."""
+    for number in range(pdfium.FPDFPage_GetAnnotCount(page.raw)):
+        note, box = pdfium.FPDFPage_GetAnnot(page.raw, number), pdfium.FS_QUADPOINTSF()
+        if pdfium.FPDFAnnot_GetSubtype(note) == pdfium.FPDF_ANNOT_STRIKEOUT:
+            for line in range(pdfium.FPDFAnnot_CountAttachmentPoints(note)):
+                pdfium.FPDFAnnot_GetAttachmentPoints(note, line, box)
+                yield min(box.x1, box.x2), max(box.x1, box.x2), (box.y1 + box.y2 + box.y3 + box.y4) / 4
+        pdfium.FPDFPage_CloseAnnot(note)
 
 
 def _rules(page: Any) -> Iterator[tuple[float, float, float]]:

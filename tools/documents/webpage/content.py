@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from .markdown import LINE_TAGS, PARAGRAPH_TAGS
 
-_MARKED_AS_FURNITURE = (
+MARKED_AS_FURNITURE = (
     "nav, dialog, noscript, [aria-hidden=true]:not([role=tabpanel], [role=region]), "
     "[hidden]:not([hidden=until-found], [role=tabpanel], [role=region]), "
     "[style*='display:none' i], [style*='display: none' i], "
@@ -62,7 +62,7 @@ def main_content(body: LexborNode, *, has_scripts: bool) -> LexborNode:
     """Removes the furniture from `body`, and returns the element that holds the rest."""
     page = _measured(body)
     is_site = page.links >= _LINKS_OF_A_SITE and (has_scripts or body.css_first("nav, [role=navigation]") is not None)
-    marked = {node.mem_id for node in body.css(_MARKED_AS_FURNITURE + (f", {_FRAME}" if is_site else ""))}
+    marked = {node.mem_id for node in body.css(MARKED_AS_FURNITURE + (f", {_FRAME}" if is_site else ""))}
     # What a button unfolds is hidden only until it is asked for.
     unfolded = {
         name for node in body.css("[aria-controls]") for name in (node.attributes["aria-controls"] or "").split()
@@ -164,7 +164,9 @@ def _is_furniture(element: _Element, page: _Element, marked: set[int], is_site: 
         return False
     if element.linked > 10 and "teaser" in names and not holds_the_page:  # Without a link, it opens this very article.
         return True
-    return not holds_the_page and (node.tag in ("footer", "aside", "form") or bool(_FURNITURE_NAME.search(names)))
+    # An aside without links is a remark on the text: a warning, a footnote, a box of facts.
+    is_frame = node.tag in ("footer", "form") or (node.tag == "aside" and element.linked > element.text * 0.3)
+    return not holds_the_page and (is_frame or bool(_FURNITURE_NAME.search(names)))
 
 
 def _is_one_of_many(comment: _Element) -> bool:

@@ -11,10 +11,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ..document import ParsedFile, Unreadable, from_pages
 from ..limits import MAX_HTML_DEPTH
-from ..office.pictures import large_pictures
-from ..pixels import size_on_screen
+from ..omissions import STRUCK, marked
+from ..pictures import stored_picture, unread_pictures
 from .content import main_content
 from .markdown import markdown
+from .notices import comments_on, missing_from, notices_on
 
 _HEAD_BYTES = 65_536
 _CHARSET = re.compile(r"""(?:charset|encoding) ?= ?["']?([\w-]+)""", re.IGNORECASE)
@@ -28,8 +29,9 @@ _NESTING_TAG = re.compile(
 )
 _NEVER_TEXT = (
     "script:not([type^='math/tex']), style, template:not([shadowrootmode]), canvas, iframe, video, audio, datalist, "
-    "svg:not(:has(text)), rt, rp, del, s, strike, [style*=line-through i], .katex-html, .headerlink, sup.reference"
+    "svg:not(:has(text)), rt, rp, .katex-html, .headerlink, sup.reference"
 )
+_STRUCK = "del, s, strike, [style*=line-through i]"
 
 
 def declared_charset(data: bytes) -> str | None:
@@ -56,9 +58,12 @@ def read_html(text: str) -> ParsedFile:
         return ParsedFile("", "")
     title = page.css_first("head title") or page.css_first("h1") or page.css_first("title")
     name = title.text() if title else ""
+    notices, comments = notices_on(body), comments_on(body)
     content = main_content(body, has_scripts=has_scripts)
-    unread = tuple(large_pictures(map(size_on_screen, _own_pictures(content))))
-    return replace(from_pages(name, [markdown(content)]), unread=unread)
+    text = markdown(content)
+    unread = unread_pictures(map(stored_picture, _own_pictures(content)))
+    unread += ["the comments under it"] if missing_from(text, comments) else []
+    return replace(from_pages(name, ["\n\n".join([*missing_from(text, notices), text])]), unread=tuple(unread))
 
 
 def _own_pictures(content: LexborNode) -> Iterator[bytes]:
@@ -98,6 +103,14 @@ def _body(page: LexborHTMLParser, style_sheets: str = "") -> LexborNode | None:
     for node in reversed({node.mem_id: node for node in page.body.css(_NEVER_TEXT)}.values()):
         if node.tag != "body":
             node.decompose()
+    # The elements stay, since one may be a table's row or cell.
+    pending, seen = page.body.css(_STRUCK), set[int]()
+    while pending:
+        if (node := pending.pop()).is_text_node:
+            node.replace_with(marked(node.text_content or "", STRUCK))
+        elif node.mem_id not in seen:
+            seen.add(node.mem_id)
+            pending += node.iter(include_text=True)
     return page.body
 
 
