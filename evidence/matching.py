@@ -11,6 +11,8 @@ _LONGEST_LINE = 300
 _LONGEST_GAP = 200
 # Scripts without spaces have no edge of a word to keep to.
 _WORD_CHARACTER = "[0-9A-Za-zÀ-ɏͰ-ԯ]"
+# What is left of a sentence reads on across the mark that a reader puts for omitted text.
+_BETWEEN_WORDS = r"\s+(?:\[(?:struck-out|hidden) text\]\s+)?"
 _QUOTES = {**dict.fromkeys("'‘’", "['‘’]"), **dict.fromkeys('"“”', '["“”]')}
 
 
@@ -69,7 +71,7 @@ def following(page: CutPage, index: int) -> range:
 
 def _literal(part: str) -> str:
     words = ("".join(_QUOTES.get(character) or re.escape(character) for character in word) for word in part.split())
-    return r"\s+".join(words)
+    return _BETWEEN_WORDS.join(words)
 
 
 def _line_around(text: str, start: int, end: int) -> tuple[int, int]:

@@ -69,9 +69,7 @@ def test_a_form_entry_is_found_before_its_file_is_read_in_full(opened):
 
 
 @pytest.mark.parametrize("cores", [1, 2])
-@pytest.mark.parametrize(
-    ("phrase", "name"), [("may not sublet", "shed.pdf"), ("may [struck-out text] sublet", "quay.pdf")]
-)
+@pytest.mark.parametrize(("phrase", "name"), [("may not sublet", "shed.pdf"), ("may sublet", "quay.pdf")])
 async def test_find_counts_no_struck_word(folder, tmp_path, monkeypatch, phrase, name, cores):
     await (source := Folder(folder, home=tmp_path)).prepare()
     monkeypatch.setattr(workers, "_cores", lambda: cores)
