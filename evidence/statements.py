@@ -10,6 +10,7 @@ from .text.words import terms
 # A writer's own label for a fact that it has from no source. It takes the place of a flag.
 RECALLED = "(general knowledge)"
 
+_ANY_LABEL = re.compile(rf"\([^()]{{0,80}}{RECALLED.strip('()')}")
 _BARE_NUMBER = re.compile(r"[-+−~]?\d[\d.,]*")
 _UNIT_OF_COLUMN = re.compile(r"[(（](?:in )?(?P<sign>US\$|[$€£¥]|USD|EUR|GBP)? ?(?P<rest>[^()（）\d]{0,20})[)）]$")
 _CAPITALISED_OPENING = re.compile(r"[A-Z][a-z]+(?=,? [a-z])|(?:Yes|No|None|Unknown|Total)\b")
@@ -37,7 +38,7 @@ class Statement:
     @property
     def is_labelled(self) -> bool:
         """Whether it, or a header above it, says that it is recalled. A writer may say more inside the brackets."""
-        return any(RECALLED.rstrip(")") in text for text in (self.text, *(header for header, _ in self.cells)))
+        return any(_ANY_LABEL.search(text) for text in (self.text, *(header for header, _ in self.cells)))
 
     def as_checked(self, evidence: str) -> str:
         """A header is the writer's own label, such as "Origin", unless it has a figure or the evidence has it too."""

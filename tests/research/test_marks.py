@@ -82,6 +82,7 @@ def test_a_recalled_fact_is_unsourced_and_has_a_dagger_that_is_explained_in_the_
     "text",
     [
         "The pier is of oak (general knowledge, as is the rest).",
+        "The pier is of oak (the wood is general knowledge).",
         "| Part | Wood (general knowledge) |\n|---|---|\n| The pier | Oak from the island |",
     ],
 )
