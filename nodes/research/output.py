@@ -1,5 +1,7 @@
 """The graph's output. Status, gaps and stop reasons are put in by code; no prompt is trusted to keep them."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,6 +19,8 @@ from .journal import Journal, failed, notes_of, same_work
 from .state import DraftEntry, Entry, ReportedFinding, Status, SubagentEntry
 
 _MOST_UNREADABLE_NAMED = 20
+_FEWEST_ON_ONE_LINE = 3
+_COUNT = re.compile(r": \d+$")
 # The lead saw these, and only it knows whether a later round settled them, so its report speaks for them.
 _FOR_THE_LEAD = ("missing", "nothing_found", "tool_cap")
 
@@ -98,7 +102,15 @@ def _undated(journal: Journal, cited: Sequence[CitedSource]) -> list[Note]:
 
 
 def _unread(problems: Sequence[str]) -> list[Note]:
-    notes = [Note(kind="unreadable", subject=problem) for problem in problems[:_MOST_UNREADABLE_NAMED]]
+    """Files that share a cause share a line, or the list would be longer than many an answer."""
+    by_cause: defaultdict[str, list[str]] = defaultdict(list)
+    for problem in problems[:_MOST_UNREADABLE_NAMED]:
+        by_cause[_COUNT.sub("", problem.partition(": ")[2]) or problem].append(problem)
+    lines: list[str] = []
+    for cause, alike in by_cause.items():
+        names = ", ".join(problem.partition(": ")[0] for problem in alike)
+        lines += [f"{names}: {cause}"] if len(alike) >= _FEWEST_ON_ONE_LINE else alike
+    notes = [Note(kind="unreadable", subject=line) for line in lines]
     if rest := problems[_MOST_UNREADABLE_NAMED:]:
         notes.append(Note(kind="more_unreadable", detail=str(len(rest))))
     return notes

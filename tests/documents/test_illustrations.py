@@ -22,3 +22,10 @@ def test_an_unread_picture_is_always_named_but_an_illustration_not_in_the_report
     assert [name for name in pictures if name in result["report"]] == in_report
     for told in (" ".join(result["gaps"]), model.prompts("lead")[0]):
         assert all(name in told for name in pictures)
+
+
+def test_files_that_are_unread_for_one_cause_share_a_line(folder, write, tmp_path):
+    write({"quay.md": "The quay is new.", "a.pdf": "no PDF"} | dict.fromkeys(["x.env", "y.env", "z.env"], "A=1"))
+    graph = create_research_graph(sources=[Folder(folder, home=tmp_path)], require_model=False)
+    lines = [line for line in graph.invoke({"question": "quay"})["report"].splitlines() if "Not read" in line]
+    assert [line.split(": ")[1] for line in lines] == ["a.pdf", "x.env, y.env, z.env"]
