@@ -12,12 +12,13 @@ from ...evidence.audit import UNCITED
 from ...evidence.citing import Claim, reference_list
 from ...evidence.markdown import escape_text
 from ...evidence.text.language import language_of
+from ...evidence.verdicts import FLAGGED
 from ...runtime.language import translate
 from ...runtime.text import one_line
 from ...runtime.usage import Usage
 from .links import address_of, link_to_quote, place_of, safe_link
 from .tokens import label_of, plain_text, read_tokens
-from .verdicts import FLAGGED, MEANINGS
+from .verdicts import MEANINGS
 
 _LAST_HEADING = re.compile(r"\n## ([^\n]+)\n\n\Z")
 _LONGEST_QUESTION_AS_TITLE = 90

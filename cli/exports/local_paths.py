@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 from urllib.parse import quote
 
-from ...nodes.verify.addresses import path_of
+from ...tools.sources.folder import path_of
 
 _FILE_URL = re.compile(r"file:///[\w.~/%-]*[\w~%-]")
 

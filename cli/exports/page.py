@@ -5,11 +5,12 @@ from typing import Any
 
 from markupsafe import Markup
 
+from ...evidence.verdicts import FLAGGED
 from .body import Body
 from .excerpts import quote_html
 from .layout import Layout
 from .markup import asset, head, templates
-from .verdicts import FLAGGED, MEANINGS
+from .verdicts import MEANINGS
 
 _STEP_NAMES = {
     "run": "Opening the sources",

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from ...evidence.verdicts import FLAGGED
 from ...nodes.table.cells import as_text
 from ...nodes.table.markdown import label, needs_names, note_on
 from ...nodes.table.state import Cell
 from .cards import Cards
 from .markup import asset, head, templates
 from .table import where_in
-from .verdicts import FLAGGED, MEANINGS
+from .verdicts import MEANINGS
 
 
 class _Shown(NamedTuple):

@@ -15,8 +15,8 @@ from markdown_it.token import Token
 
 from ...evidence.citing import Citation, Claim
 from ...evidence.markdown import Mark, find_marks
+from ...evidence.verdicts import FLAGGED
 from ...runtime.text import raised
-from .verdicts import FLAGGED
 
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["html_block"])
 _PARSER.validateLink = lambda url: True  # The renderers choose, and show a refused link as its label.

@@ -10,4 +10,3 @@ MEANINGS = {
     "unsourced": "No source was found to support this.",
     "unreachable": "Its source could not be read, so this was not checked.",
 }
-FLAGGED = ("weak", "contradicted", "unsourced", "unreachable")

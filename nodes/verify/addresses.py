@@ -5,21 +5,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from os.path import realpath
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from ...evidence.markdown.file_names import readings
 from ...tools.documents import list_files
-from ...tools.sources.folder import no_folder
+from ...tools.sources.folder import no_folder, path_of
 
 
 def is_local(url: str) -> bool:
     scheme, colon, _ = url.partition(":")
     return not url.startswith("//") and (not colon or scheme.lower() == "file" or "/" in scheme or len(scheme) == 1)
-
-
-def path_of(url: str) -> Path:
-    return Path(url2pathname(urlsplit(url).path))
 
 
 class LocalFiles:

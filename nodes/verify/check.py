@@ -13,13 +13,13 @@ from ...evidence.markdown import CitedClaim
 from ...evidence.verdicts import HOLDS, Judgement, Ruling
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.usage import summarize
+from ...tools.sources.folder import path_of
 from ..citation.optional_model import optional_judge
 from ..citation.pipeline import judgements_of, notices
 from ..phrases import english
 from ..resources import Resources
 from ..runs import finished
 from ..steps import TimedStep
-from .addresses import path_of
 from .start import claims_in
 from .state import Audit, AuditedSource, SourceRead, VerifyState
 from .walls import is_blank, wall_for

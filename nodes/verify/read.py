@@ -16,10 +16,11 @@ from ...tools import Scope
 from ...tools.documents import parse_file
 from ...tools.documents.pages import as_page
 from ...tools.sources.calls import call_tool
+from ...tools.sources.folder import path_of
 from ...tools.web.pages import fetch_page
 from ...tools.web.walls import THIN_CHARACTERS, wall_of
 from ..resources import Resources
-from .addresses import is_local, path_of
+from .addresses import is_local
 from .state import Assignment, SourceRead
 
 # Any real report has dead links, and a model's patience would be wasted on them.

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...evidence.verdicts import FLAGGED
 from ...runtime.language import TRANSLATIONS
 from .blocks import Block, Run
 
 # Alone on the last page of a PDF, it is read as the end of the paragraph before it.
 _COLOPHON = re.compile(r"\bfanfold(?: · [\w-]+)?$")
-_FLAGS = ("weak", "contradicted", "unsourced", "unreachable")
 
 
 def _spellings(*phrases: str) -> list[str]:
@@ -19,7 +19,7 @@ def _spellings(*phrases: str) -> list[str]:
 _SUMMARY = re.compile(
     "|".join(re.escape(count).replace(r"\{count\}", r"\d+") for count in _spellings("1 claim", "{count} claims"))
 )
-_FLAG_IN_ENGLISH = {spelling: flag for flag in _FLAGS for spelling in _spellings(flag)}
+_FLAG_IN_ENGLISH = {spelling: flag for flag in FLAGGED for spelling in _spellings(flag)}
 _FLAG = re.compile(rf"\[({'|'.join(map(re.escape, _FLAG_IN_ENGLISH))})(?::(?:[^\[\]]|\[[^\[\]]*\])*)?\]")
 
 

@@ -49,7 +49,7 @@ class Folder(Source):
         return [page for _, page in hits]
 
     async def read(self, url: str) -> Page | None:
-        return await asyncio.to_thread(lambda: self._index().get(_path_of(url)))
+        return await asyncio.to_thread(lambda: self._index().get(path_of(url)))
 
     async def read_path(self, path: str) -> Page | None:
         """A document by its path in the folder, or by an ending of it that no other has."""
@@ -73,7 +73,7 @@ class Folder(Source):
         """Whether the address lies in this folder, and its file was written after that time or is no longer read."""
         if not await self.covers(url):
             return False
-        return await asyncio.to_thread(_is_newer, _path_of(url), since) or not await self.read(url)
+        return await asyncio.to_thread(_is_newer, path_of(url), since) or not await self.read(url)
 
     async def changed_since(self, since: float) -> list[str]:
         """The paths of the documents that were added or written after that time."""
@@ -115,7 +115,7 @@ class Folder(Source):
         return _open_index(root, (self._home or Operator.load().home) / "indexes")
 
 
-def _path_of(url: str) -> Path:
+def path_of(url: str) -> Path:
     return Path(url2pathname(urlsplit(url).path))
 
 
