@@ -26,9 +26,13 @@ def quotes_for(claim: str, passages: Sequence[Passage], most: int = MOST_QUOTES,
 
     Each further sentence adds a fair part of what those before it lack.
     """
-    quotes = [Quote(text, one) for one in passages for text in _sentences(one["text"], one.get("code", False))]
-    # A sentence often leaves its subject to its title and headings, and a row to its table's header.
-    lookup = Lookup((quote.text for quote in quotes), (_context(quote.passage) for quote in quotes))
+    quotes, contexts = list[Quote](), list[str]()
+    for passage in passages:
+        sentences = _sentences(passage["text"], passage.get("code", False))
+        quotes += (Quote(text, passage) for text in sentences)
+        # A sentence often leaves its subject to its title and headings, and a row to its table's header.
+        contexts += [_context(passage)] * len(sentences)
+    lookup = Lookup((quote.text for quote in quotes), contexts)
     pointed = next((place for place, quote in enumerate(quotes) if holds(quote.text, pointer)), None)
     return [quotes[place] for place in lookup.covering(claim, most, first=pointed)] or quotes[:1]
 

@@ -129,10 +129,10 @@ def _premises(claim: Statement, passages: Sequence[Passage]) -> str:
 
 def _as_advice(claim: Statement, judgement: Judgement, passages: Sequence[Passage], given: str) -> Ruling | None:
     """Calling it advice, or no claim at all, lets no invented figure through, nor a cited fact that is in doubt."""
-    unanswered, _ = _settle(claim, judgement, passages, given)
-    standing = [doubt for doubt in unanswered if is_invented(doubt) or (claim.is_cited and doubt.kind != "wording")]
     if judgement.verdict == "no_claim" and claim.is_cited:
         return _by_code(claim, passages, given)
+    unanswered, _ = _settle(claim, judgement, passages, given)
+    standing = [doubt for doubt in unanswered if is_invented(doubt) or (claim.is_cited and doubt.kind != "wording")]
     if standing:
         return Ruling("weak", passages, [*map(str, standing)]) if claim.is_cited else Ruling("unsourced")
     return Ruling("advice") if judgement.verdict == "advice" else None

@@ -32,7 +32,7 @@ async def answer(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     findings, meter = await findings_of(state, conversation), Meter(budget_of(state, conversation))
     language, unchecked = language_of(conversation.settings.language, request), False
     if CITES_A_FINDING.search(turn["reply"]) or await asyncio.to_thread(_retells, turn["reply"], findings):
-        reply, checked = await _judged(turn["reply"], findings, request, conversation, meter)
+        reply, checked = await _judged(turn["reply"], findings, request, language, conversation, meter)
         unchecked = bool(checked.failure)
     elif findings or turn["research"]:
         reply = await asyncio.to_thread(_with_known_links, turn["reply"], findings, request)
@@ -58,13 +58,12 @@ async def answer(state: ChatState, assistant: Assistant) -> dict[str, Any]:
 
 
 async def _judged(
-    text: str, findings: Mapping[int, Finding], request: str, conversation: Conversation, meter: Meter
+    text: str, findings: Mapping[int, Finding], request: str, language: str, conversation: Conversation, meter: Meter
 ) -> tuple[CitedReport, Checked]:
     judge = Judge(
         conversation.gateway("citation", meter), conversation.resources.prompts["citation"], request, corrects=True
     )
     checked = await check_draft(await asyncio.to_thread(read_draft, text, findings.values()), findings, judge, request)
-    language = language_of(conversation.settings.language, request)
     return await asyncio.to_thread(checked.cited, as_notice(checked.notices, language), language), checked
 
 

@@ -56,5 +56,6 @@ def blank_columns(subjects: Sequence[Subject]) -> list[Column]:
     return checked([Column(name=name, description="", schema={}) for name in blank])
 
 
-def is_given(subject: Subject, column: Column) -> bool:
-    return any(key_of(name) == key_of(column["name"]) and as_text(v) for name, v in subject.get("given", {}).items())
+def given_keys(subject: Subject) -> set[str]:
+    """Of the columns that the user has filled in for this row."""
+    return {key_of(name) for name, value in subject.get("given", {}).items() if as_text(value)}

@@ -13,9 +13,9 @@ from ...runtime.settings.research import Allowances
 from ...runtime.text import estimate_tokens
 from ..estimate import MOST_UNASKED, Tokens, agreed, estimate
 from ..steps import Note
-from .columns import CONDITION, list_columns
+from .columns import CONDITION, key_of, list_columns
 from .files import file_subjects, first_tokens
-from .given import is_given
+from .given import given_keys
 from .ledger import latest, settings_of, stamp_of
 from .resources import TableResources
 from .state import Entry, Filled, Subject, TableState, Wave
@@ -70,8 +70,8 @@ def _with_wanted(
     planned: list[Subject] = []
     kept: list[Filled] = []
     for position, subject in enumerate(subjects):
-        wanted: list[str] = []
-        for column in (column for column in (*plan["columns"], CONDITION) if not is_given(subject, column)):
+        wanted, given = list[str](), given_keys(subject)
+        for column in (column for column in (*plan["columns"], CONDITION) if key_of(column["name"]) not in given):
             if by_stamp and (same := by_stamp.get(stamp_of(ask, subject, column, plan["corpus"]))):
                 kept.append({**same, "row": position})
             elif column is not CONDITION and ("url" in subject or "unread" not in subject):

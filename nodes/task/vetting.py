@@ -30,7 +30,7 @@ def vet(edit: Edit, subtask: Subtask, *, any_removal: bool, retyped: bool, may_a
         )
     if problem := broken_syntax(edit["path"], before, after):
         raise BadReply(f"it leaves {edit['path']} unparsable: {problem}")
-    if may_ask and not removes and (gone := _quoted_loss(before, after)):
+    if may_ask and not removes and (gone := _quoted_loss(before, after, lost)):
         raise BadReply(
             "it drops lines, which the plan does not call for. Drop them again only if the instruction needs it, "
             f"and otherwise keep them: {gone}"
@@ -41,7 +41,8 @@ def unplanned_loss(edit: Edit, subtask: Subtask, *, any_removal: bool) -> str:
     """The text that an accepted edit takes out although the plan did not say that any would go. Empty if none."""
     if edit["before"] is None or any_removal or subtask.get("removes"):
         return ""
-    return _quoted_loss(*_texts(edit))
+    before, after = _texts(edit)
+    return _quoted_loss(before, after, lines_lost(before, after))
 
 
 def _texts(edit: Edit) -> tuple[str, str]:
@@ -49,6 +50,6 @@ def _texts(edit: Edit) -> tuple[str, str]:
     return file.plain(before), file.plain(edit["after"])
 
 
-def _quoted_loss(before: str, after: str) -> str:
-    gone = lines_gone(before, after) if lines_lost(before, after) else sentences_gone(before, after)
+def _quoted_loss(before: str, after: str, lost: int) -> str:
+    gone = lines_gone(before, after) if lost else sentences_gone(before, after)
     return one_line(", ".join(f"“{one_line(text, 60)}”" for text in gone), 600)

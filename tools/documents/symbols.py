@@ -1,6 +1,7 @@
 """Characters whose meaning lies in how they are printed: raised, lowered, or in a font of symbols."""
 
 import re
+from functools import lru_cache
 
 _PLAIN = "0123456789+-−–()"
 _RAISED = str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
@@ -64,6 +65,7 @@ def tick_box(ticked: bool) -> str:
     return "☒" if ticked else "☐"
 
 
+@lru_cache(256)  # Readers ask for each run of text.
 def _characters_of(font: str) -> dict[int, str] | None:
     name = _FONT_NAME.fullmatch(font.lower().replace(" ", ""))
     return _FONTS[name[1]] if name else None
