@@ -5,8 +5,9 @@ before it is made, at its worst case, and again once its cost is known.
 """
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, NotRequired, Self
 from uuid import uuid4
 
 from langchain_core.runnables import RunnableConfig
@@ -52,13 +53,18 @@ class _Line(TypedDict):
     step: str
     settled: bool
     charge: Charge | None
+    member: NotRequired[tuple[str, int] | None]
 
 
 class Account:
-    """`held` has the worst case of each call in flight. Callers hold `turn` while they wait for room."""
+    """`held` has the worst case of each call in flight, and `begun` the members of each team that have made a call.
+
+    Callers hold `turn` while they wait for room.
+    """
 
     def __init__(self) -> None:
         self.spent, self.held = Amount(), dict[str, Charge]()
+        self.begun = defaultdict[str, set[int]](set)
         self.turn, self._freed = asyncio.Lock(), asyncio.Event()
         self._book: tuple[BaseCheckpointSaver[Any], RunnableConfig] | None = None
         self._earlier: dict[str, list[Charge]] = {}
@@ -89,12 +95,13 @@ class Account:
         """Waits for a call in flight to end."""
         await self._freed.wait()
 
-    def hold(self, worst_case: Charge) -> str:
+    def hold(self, worst_case: Charge, member: tuple[str, int] | None) -> str:
+        self._begin(member)
         self.held[call := uuid4().hex] = worst_case
         return call
 
-    async def record(self, call: str) -> None:
-        await self._write(_Line(call=call, step=_this_step(), settled=False, charge=self.held[call]))
+    async def record(self, call: str, member: tuple[str, int] | None) -> None:
+        await self._write(_Line(call=call, step=_this_step(), settled=False, charge=self.held[call], member=member))
 
     async def settle(self, call: str, charge: Charge | None) -> None:
         worst_case = self.held.pop(call)
@@ -103,6 +110,10 @@ class Account:
         self._freed.clear()
         if charge != worst_case:
             await asyncio.shield(self._write(_Line(call=call, step=_this_step(), settled=True, charge=charge)))
+
+    def _begin(self, member: tuple[str, int] | None) -> None:
+        if member:
+            self.begun[member[0]].add(member[1])
 
     async def _read(self, started: float) -> None:
         """The lines are the writes of one empty checkpoint, in a namespace of its own on the run's thread."""
@@ -117,6 +128,8 @@ class Account:
             return
         self._book = saver, stored.config
         lines: list[_Line] = [line for _, _, line in stored.pending_writes or ()]
+        for line in lines:
+            self._begin(line.get("member"))
         for line in {line["call"]: line for line in sorted(lines, key=lambda line: line["settled"])}.values():
             if charge := line["charge"]:
                 self.spent = self.spent.plus(Amount.of([charge]))

@@ -12,6 +12,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, context
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import NamedTuple, NotRequired, TypeVar
+from uuid import uuid4
 
 from typing_extensions import TypedDict
 
@@ -21,6 +22,15 @@ from .events import Charged, emit
 from .settings import Settings
 from .usage import Charge
 from .workers.submission import submitted_at
+
+
+class Claim(TypedDict):
+    """One of a `team` of `size` workers. For each that has made no call yet, `kept` is out of the others' reach."""
+
+    team: str
+    member: int
+    size: int
+    kept: tuple[float, float]
 
 
 class Pooled(TypedDict):
@@ -35,6 +45,7 @@ class Pooled(TypedDict):
     ceiling: tuple[int | None, float | None]
     known_spent: tuple[float, float]
     is_shared: bool
+    claim: NotRequired[Claim]
 
 
 class Allowance(TypedDict):
@@ -70,6 +81,8 @@ UNLIMITED = Allowance(tokens=None, dollars=None, deadline=None)
 
 # One search at the default price, and a little to read it with.
 _LEAST_WORKER_DOLLARS = 0.01
+# Of a team's budget. It is small, so that one worker can still do most of a job.
+_KEPT_FOR_FIRST_CALLS = 1 / 7
 _lender: ContextVar[Allowance | None] = ContextVar("lender", default=None)
 
 
@@ -139,6 +152,17 @@ def share(allowance: Allowance, fraction: float) -> Allowance:
     return part
 
 
+def shares_of_team(allowance: Allowance, weights: Sequence[float]) -> list[Allowance]:
+    """Shares for workers that start in turn. One whose model runs on and on leaves the later ones a first call."""
+    team, size, whole = uuid4().hex, len(weights), sum(weights)
+    tokens, dollars = (max(allowance[unit] or 0, 0) * _KEPT_FOR_FIRST_CALLS / size for unit in ("tokens", "dollars"))
+    parts = [share(allowance, weight / whole) for weight in weights]
+    for member, part in enumerate(parts):
+        if pooled := part.get("pooled"):
+            pooled["claim"] = Claim(team=team, member=member, size=size, kept=(tokens, dollars))
+    return parts
+
+
 def shares_for_searching(theirs: Allowance, whole: Allowance, workers: int) -> list[Allowance]:
     """Equal shares of `theirs`, which is `whole` less what is kept back for writing the answer.
 
@@ -191,7 +215,8 @@ class Meter:
         self._allowance, self._pooled = allowance, (pooled := allowance.get("pooled"))
         own = allowance["tokens"], allowance["dollars"]
         self._account = Account.of_run(pooled["started"]) if pooled else Account()
-        self._whole, self._ceiling = (_limit(*(pooled[key] if pooled else own)) for key in ("whole", "ceiling"))
+        self._whole, self._for_all = (_limit(*(pooled[key] if pooled else own)) for key in ("whole", "ceiling"))
+        self._claim = pooled and pooled.get("claim")
         self.is_one_of_several = bool(pooled and pooled["is_shared"])
         self.is_capped = own != (None, None) or "most_tokens" in allowance
         self.charges: list[Charge] = []
@@ -202,6 +227,14 @@ class Meter:
     def left(self) -> Allowance:
         """Of the step's own part."""
         return minus(self._allowance, self.charges)
+
+    @property
+    def _ceiling(self) -> Amount:
+        if not (claim := self._claim):
+            return self._for_all
+        begun = self._account.begun[claim["team"]]
+        others = claim["size"] - len(begun) - (claim["member"] not in begun)
+        return self._for_all.less(Amount(*(others * part for part in claim["kept"])))
 
     @property
     def is_late(self) -> bool:
@@ -225,9 +258,10 @@ class Meter:
                     break
                 await account.freed()
             assert worst_case
-            call, bill.charge = account.hold(worst_case), None
+            member = (claim["team"], claim["member"]) if (claim := self._claim) else None
+            call, bill.charge = account.hold(worst_case, member), None
         try:
-            await account.record(call)
+            await account.record(call, member)
             bill.charge = worst_case
             yield bill
         finally:

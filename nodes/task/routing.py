@@ -5,7 +5,7 @@ from typing import Literal
 
 from langgraph.types import Send
 
-from ...runtime.budget import share
+from ...runtime.budget import shares_of_team
 from .ledger import RESERVE_FOR_THE_ANSWER, budget, settings_of, still_to_do
 from .review import needs_review
 from .state import Assignment, TaskState, WorkerInput
@@ -20,17 +20,11 @@ def next_step(state: TaskState) -> Literal["review", "synthesis"] | list[Send]:
         return "synthesis"
     if needs_review(state):
         return "review"
-    allowance = budget(state, RESERVE_FOR_THE_ANSWER)
-    whole = sum(subtask["size"] + _OVERHEAD_BYTES for subtask in to_do.values())
+    sizes = [subtask["size"] + _OVERHEAD_BYTES for subtask in to_do.values()]
+    allowances = shares_of_team(budget(state, RESERVE_FOR_THE_ANSWER), sizes)
     assignments = (
-        Assignment(
-            run_id=run["run_id"],
-            settings=run["settings"],
-            position=position,
-            subtask=subtask,
-            allowance=share(allowance, (subtask["size"] + _OVERHEAD_BYTES) / whole),
-        )
-        for position, subtask in to_do.items()
+        Assignment(run_id=run["run_id"], settings=run["settings"], position=position, subtask=subtask, allowance=part)
+        for (position, subtask), part in zip(to_do.items(), allowances, strict=True)
     )
     return [Send("worker", {"assignment": assignment}) for assignment in assignments]
 

@@ -35,6 +35,14 @@ def test_a_budget_is_never_exceeded(provider, folder, unit, tokens):
         assert (result["status"], "An answer." in result["answer"]) == ("incomplete", True)
 
 
+@pytest.mark.parametrize("unit", ["tokens", "dollars"])
+def test_workers_whose_model_runs_on_and_on_leave_the_last_one_its_call(provider, unit):
+    play(provider, numbered(5), lambda prompt: report(prompt) if "part 4<" in prompt else "On and on. " * 20_000)
+    context = {f"budget_{unit}": 15_000 if unit == "tokens" else 0.06, "max_workers": 1}
+    result = asyncio.run(create_task_graph("priced", operator=PRICED).ainvoke(TASK, context=context))
+    assert [failure["target"] for failure in result["failed"]] == [f"part {number}" for number in range(4)]
+
+
 def test_at_the_deadline_the_workers_stop_and_the_answer_is_still_written(provider):
     play(provider, numbered(6), lambda prompt: report(prompt) if "part 0<" in prompt else provider.stall())
     run(None, context={"max_subtasks": 6, "model_timeout": 0.05, "max_retries": 0})  # loads the client
