@@ -88,8 +88,11 @@ def cite(
     has_ids = any(claim.is_cited for claim in draft.statements)
     ruled = [one for one in zip(draft.spans, draft.statements, rulings, strict=True) if one[2] or one[0].is_header]
 
+    def is_own_sum(claim: Statement, ruling: Ruling) -> bool:
+        return has_ids and ruling.is_unchecked and claim.kind == "sentence"
+
     def is_own(claim: Statement, ruling: Ruling) -> bool:
-        return has_ids and (ruling.verdict == "derived" or ruling.is_unchecked) and not claim.is_cited
+        return (has_ids and ruling.verdict == "derived" and not claim.is_cited) or is_own_sum(claim, ruling)
 
     # Sources are numbered in the order in which the reader meets their marks, which a conclusion seldom has.
     citations = {
@@ -124,9 +127,8 @@ def cite(
             continue
         final = ruling.corrected or span
         words = ruling.corrected.markdown if ruling.corrected else words
-        is_own_sum = has_ids and ruling.is_unchecked and span.kind == "sentence"
-        words += "†" * is_own_sum
-        is_labelled = is_own_sum or (ruling.verdict == "unsourced" and (ruling.corrected or claim).is_labelled)
+        words += "†" * (has_dagger := is_own_sum(claim, ruling))
+        is_labelled = has_dagger or (ruling.verdict == "unsourced" and (ruling.corrected or claim).is_labelled)
         ending = " ".join(filter(None, (marks, "" if is_labelled else flag(ruling))))
         words = with_ending(_with_daggers(words), span, ending, draft.text)
         spacer, start = spacer_at(draft.text, span.end), length + len(before)

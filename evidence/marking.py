@@ -1,6 +1,7 @@
 """Which of a report's marks are printed. Every claim keeps its citations, but a mark must tell the reader something."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -8,7 +9,6 @@ from typing import NamedTuple
 from .markdown import ClaimSpan
 
 _FEWEST_ROWS = 4
-_MOST_SOURCES = 2
 _LINES_OF_A_TABLE = re.compile(r"\|[^\r\n]*(?:\r?\n\|[^\r\n]*)*")
 
 
@@ -51,16 +51,23 @@ def marks_of(claims: Sequence[Marked], text: str) -> Marks:
         for label in labels:
             shown[label] &= sources
         if not (given := frozenset[int]().union(*(shown[label] for label in labels))):
-            is_uniform = sum(bool(shown[row]) for row in rows) >= _FEWEST_ROWS and len(sources) <= _MOST_SOURCES
+            usual = _usual_sources([shown[row] for row in rows if shown[row]])
             holds = not any(claims[row].is_flagged for row in rows)
-            if is_uniform and holds and (end := _end_of_table(claims[rows[-1]].span, text)):
-                given, under_tables[end] = sources, _written(sources)
+            if usual and holds and (end := _end_of_table(claims[rows[-1]].span, text)):
+                given, under_tables[end] = usual, _written(usual)
         for row in rows:
             shown[row] -= set() if claims[row].is_flagged else given
     for place, (first, second) in enumerate(pairwise(claims)):
         if shown[place] == shown[place + 1] and _run_on(first, second, text):
             shown[place] = frozenset()
     return Marks([*map(_written, shown)], under_tables)
+
+
+def _usual_sources(rows: Sequence[frozenset[int]]) -> frozenset[int]:
+    """Those that half of the rows cite, if that would clear enough rows of their marks."""
+    counts = Counter(source for row in rows for source in row)
+    usual = frozenset(source for source, count in counts.items() if 2 * count >= len(rows))
+    return usual if sum(row <= usual for row in rows) >= _FEWEST_ROWS else frozenset()
 
 
 def _run_on(first: Marked, second: Marked, text: str) -> bool:

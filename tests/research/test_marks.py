@@ -39,6 +39,14 @@ def test_a_table_from_few_sources_is_marked_once_and_can_be_verified():
     assert [len(claim.urls) for claim in read_citations(result["report"])] == [2, 2, 2, 2, 1]
 
 
+def test_only_the_row_with_another_source_than_the_rest_is_marked():
+    report = research(table(*[("F1", FERRY)] * 4, ("F2", MILL), ("F3", BRIDGE)))["report"]
+    assert report.count(f"| A point | {FERRY} |") == 4
+    assert f"| A point [2] | {MILL} |\n| A point [3] | {BRIDGE} |\n\nSources: [1]" in report
+    cited = [claim.urls for claim in read_citations(report)]
+    assert all(cited) and len({urls[-1] for urls in cited}) == 3
+
+
 def test_a_table_from_many_sources_or_with_a_flag_is_marked_by_row():
     many = research(table(("F1", FERRY), ("F2", MILL), ("F3", BRIDGE), ("F1", FERRY)))["report"]
     flagged = research(table(*[("F1", FERRY)] * 4, ("F1", FERRY.replace("310", "410"))))["report"]
@@ -107,3 +115,9 @@ def test_an_own_sum_with_no_working_has_a_dagger_and_a_wrong_or_cited_one_a_flag
 def test_a_conclusion_needs_no_shared_words_if_the_judge_picks_its_premises(verdict, cite, holds):
     result = research("Large school parties fit aboard comfortably. [F2]", {verdict: [1], "cite": {"1": [cite]}})
     assert ("[weak" not in result["report"]) == holds
+
+
+def test_a_flagged_row_with_an_own_sum_shows_what_it_rests_on():
+    verdicts = {"supported": [1], "derived": [2], "cite": {"2": [1]}}
+    result = research(f"{FERRY} [F1]\n\n| Point | Fact |\n|---|---|\n| Ferry | Room for 8,680 a week |", verdicts)
+    assert "[1] [weak: the figure 8,680" in result["report"]
