@@ -18,6 +18,7 @@ from ...runtime.text import paragraphs
 from ..citation.judge import Judge
 from ..citation.pipeline import Checked, check_draft
 from ..phrases import as_notice, section
+from .consent import ask_for_consent
 from .conversation import Assistant, Conversation
 from .evidence import findings_of
 from .helpers import conversation_of
@@ -38,15 +39,17 @@ async def answer(state: ChatState, assistant: Assistant) -> dict[str, Any]:
         reply = await asyncio.to_thread(_with_known_links, turn["reply"], findings, request)
     else:
         reply = CitedReport(turn["reply"], [], [])
+    held = list(dict.fromkeys(turn.get("held", ())))
     text = paragraphs(
         reply.text.rstrip(),
+        *(ask_for_consent(question, request, conversation) for question in held),
         turn["problem"] and f"> {escape_text(turn['problem'])}",
         section("sources", reference_list(reply.sources), language),
     )
     status: Status = "complete" if not (turn["problem"] or unchecked) else "incomplete" if turn["reply"] else "failed"
     speech = Speech(state["run_id"], turn["shown"])
     speech.say(text)
-    details = {"status": status, **({"sources": reply.sources} if reply.sources else {})}
+    details = {key: value for key, value in {"status": status, "sources": reply.sources, "held": held}.items() if value}
     return {
         "messages": [AIMessage(text, id=speech.message_id, response_metadata=details)],
         "response": text,

@@ -9,6 +9,7 @@ from ...evidence.findings import Finding
 from ...evidence.passages import Page, cut
 from ...runtime.budget import Meter
 from ...tools.memory.folders import remember_folder
+from .consent import SAID_AFTER_FILES
 from .conversation import Conversation
 
 _REPLY_PASSAGES = 4
@@ -16,7 +17,8 @@ _REPLY_PASSAGES = 4
 
 async def index_turn(conversation: Conversation, key: str, request: str, reply: str, meter: Meter) -> dict[str, Any]:
     told = await asyncio.to_thread(cut, Page("", "The user said", request))
-    passages = [*told, *cut(Page("", "You said", reply))[:_REPLY_PASSAGES]]
+    title = SAID_AFTER_FILES if await conversation.tasks.was_shown_files() else "You said"
+    passages = [*told, *cut(Page("", title, reply))[:_REPLY_PASSAGES]]
     await (await conversation.memory(meter)).add(key, "turn", request, passages)
     return {"passages": len(passages)}
 

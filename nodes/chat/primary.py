@@ -9,7 +9,9 @@ from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import notice
 from ...runtime.text import describe, estimate_tokens, paragraphs
 from ...runtime.usage import Charge
+from ..phrases import ENGLISH
 from .background.tasks import describe_task, worth_listing
+from .consent import note_files_shown
 from .conversation import Assistant, Conversation
 from .evidence import findings_of, recalled
 from .helpers import conversation_of, history_allowance
@@ -22,13 +24,13 @@ from .tool_calls import TOOLS, definition, json_protocol, read_calls
 
 CUT_OFF = "The reply was cut off at the model's output limit."
 NO_ANSWER = "I could not answer: {detail}."
-_LATE = "The run reached its {detail} limit."
 _RESERVE_FOR_CITATIONS = 0.1
 
 
 async def primary(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     turn, conversation = state["turn"].copy(), conversation_of(state, assistant)
     briefing, settings = await _briefing(state, conversation), conversation.settings
+    await note_files_shown(state, conversation, list(briefing.findings.values()))
     tools = tools_for(conversation) if turn["tool_rounds"] < settings.max_tool_rounds else []
     meter = Meter(budget_of(state, conversation, _RESERVE_FOR_CITATIONS if briefing.findings else 0))
     speaker = _Speaker(state, conversation, briefing, meter)
@@ -42,7 +44,8 @@ async def primary(state: ChatState, assistant: Assistant) -> dict[str, Any]:
         if calls and not (tools or words):
             turn["problem"] = conversation.phrase(NO_ANSWER, briefing.request, detail="the max_tool_rounds limit")
         elif meter.is_late:
-            turn["calls"], turn["problem"] = [], conversation.phrase(_LATE, briefing.request, detail=meter.limited_by)
+            turn["calls"] = []
+            turn["problem"] = conversation.phrase(ENGLISH["budget"], briefing.request, detail=meter.limited_by)
         elif reply.cut_off and calls:
             # Mended, half of a question would pass for a whole one.
             turn["calls"], turn["problem"] = [], conversation.phrase(CUT_OFF, briefing.request)

@@ -37,7 +37,10 @@ class Call(TypedDict):
 
 
 class Turn(TypedDict):
-    """The turn under way. `research` lists the tasks whose findings may be cited, and `shown` what was streamed."""
+    """The turn under way. `research` lists the tasks whose findings may be cited, and `shown` what was streamed.
+
+    `held` has the research questions that wait for the user's consent.
+    """
 
     started: float
     settings: dict[str, Any]
@@ -45,6 +48,7 @@ class Turn(TypedDict):
     helpers: list[str]
     research: list[str]
     attached: NotRequired[list[Passage]]
+    held: NotRequired[list[str]]
     calls: list[Call]
     tool_results: list[str]
     tool_rounds: int

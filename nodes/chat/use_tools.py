@@ -1,10 +1,8 @@
 """Running the primary agent's tool calls. Each gets exactly one result, in words, whatever was wrong with it."""
 
-import re
 from functools import partial
 from typing import Any
 
-from ...evidence.text.words import content_terms
 from ...llm import BadReply
 from ...llm.prompts import as_data
 from ...llm.replies import validate
@@ -17,8 +15,9 @@ from ...tools.sources.results import urls_in
 from .background.guards import Duplicate
 from .background.runner import BackgroundTaskRunner
 from .background.tasks import Task, describe_task
+from .consent import words_needing_consent
 from .conversation import Assistant
-from .evidence import findings_of, recalled
+from .evidence import findings_of
 from .helpers import RESERVE_FOR_THE_REPLY, conversation_of, delegate, prepare_tools, reason
 from .indexer import index_folders
 from .primary import budget_of, tools_for
@@ -26,7 +25,6 @@ from .state import Call, ChatState
 from .tool_calls import TOOLS, CancelResearch, CheckResearch, Reason, StartResearch
 
 _MOST_CALLS = 10
-_WORD = re.compile(r"\d[\d.,]*\d|\w+")
 
 
 async def use_tools(state: ChatState, assistant: Assistant) -> dict[str, Any]:
@@ -36,7 +34,9 @@ async def use_tools(state: ChatState, assistant: Assistant) -> dict[str, Any]:
         f"{_label(call)}: Not run: at most {_MOST_CALLS} calls at once." for call in turn["calls"][_MOST_CALLS:]
     ]
     done = {"calls": [], "tool_rounds": turn["tool_rounds"] + 1, "tool_results": [*turn["tool_results"], *results]}
-    return {"turn": {**turn, **done, "research": tools.research}, "worker_results": tools.worker_results}
+    # A question that is asked again in other words takes the place of those that were held.
+    held = {"held": tools.held} if any(call["name"] == "start_research" for call in turn["calls"]) else {}
+    return {"turn": {**turn, **done, **held, "research": tools.research}, "worker_results": tools.worker_results}
 
 
 def _label(call: Call) -> str:
@@ -48,6 +48,7 @@ class _Tools:
         self._state, self._conversation = state, conversation_of(state, assistant)
         self._runner = BackgroundTaskRunner(self._conversation)
         self.research = list(state["turn"]["research"])
+        self.held: list[str] = []
         self.worker_results: list[WorkerResult] = []
 
     async def run(self, call: Call) -> str:
@@ -76,15 +77,10 @@ class _Tools:
     async def _start(self, wanted: StartResearch) -> str:
         if unknown := await self._unknown_urls(wanted.question):
             return f"Not started: neither the user nor a source gave the address {unknown[0]}. Ask without it."
-
-        if not wanted.insist and (private := self._private_words(wanted.question)):
-            return (
-                f"Not started: research may send its question to a search engine, and {as_data(', '.join(private))} "
-                "came from the user's files. Ask without that, or ask the user, and insist if they agree."
-            )
         attachments = self._state.get("attachments", [])
 
         async def prepare() -> None:
+            await self._hold_if_private(wanted.question)
             work = partial(prepare_tools, self._conversation, has_attachments=bool(attachments))
             output = await self._delegate(WorkerType.TOOL_PREPARER, work)
             if output["problems"]:
@@ -104,16 +100,14 @@ class _Tools:
             return f"{duplicate} {self._report(duplicate.earlier)} If the user {unless}, insist."
         return f"Accepted; tell the user, and do not wait for it. {describe_task(task)}"
 
-    def _private_words(self, question: str) -> list[str]:
-        """The figures and names in the question that were recalled from files, and that the user has not said."""
-        resources = self._conversation.resources
-        if len(resources.sources) == len(resources.folders):
-            return []
-        files = " ".join(one["text"] for one in recalled(self._state) if one["url"].startswith("file:"))
-        said = " ".join(message.text for message in self._state["messages"] if message.type == "human")
-        in_files, known = set(_WORD.findall(files)), set(_WORD.findall(said.lower()))
-        telling = (word for word in _WORD.findall(question) if not word.islower() and content_terms(word))
-        return [word for word in telling if word in in_files and word.lower() not in known]
+    async def _hold_if_private(self, question: str) -> None:
+        if words := await words_needing_consent(question, self._state, self._conversation):
+            self.held.append(question)
+            raise UsageError(
+                "Not started: you have read the user's files, so a question goes to a search engine only in the user's "
+                f"own words, and these are not: {as_data(' '.join(words))}. Ask without them. Or else stop: the user "
+                "is then asked for you, and after a yes you can ask the same question again."
+            )
 
     async def _unknown_urls(self, question: str) -> list[str]:
         """Research opens the addresses in its question, so one that a page talked the model into could leak text."""

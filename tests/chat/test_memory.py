@@ -196,21 +196,3 @@ async def test_a_folder_over_the_limit_is_refused_whole(tmp_path, monkeypatch):
     with pytest.raises(UsageError, match="limit of 2 passages"):
         await memory_folders.remember_folder(memory, folder, tmp_path / "home")
     assert await memory.items() == []
-
-
-@pytest.mark.parametrize(
-    ("question", "insist", "result"),
-    [
-        ("Is 41 million a fair bid for Sundline?", False, "and 41 came from the user's files"),
-        ("Norrfärja and Sundline. We need their history.", False, "and Norrfärja came from the user's files"),
-        ("Is 41 million a fair bid for Sundline?", True, "Accepted"),
-        ("What is a fair bid for Sundline?", False, "Accepted"),
-    ],
-)
-async def test_what_only_a_remembered_file_says_stays_out_of_a_research_question(tmp_path, question, insist, result):
-    (folder := tmp_path / "docs").mkdir()
-    (folder / "plan.md").write_text("We will bid 41 million for Sundline, to keep it from Norrfärja.")
-    await memory_folders.remember_folder(Memory(store := InMemoryStore(), "default"), folder, tmp_path / "home")
-    start = tool_call("start_research", question=question, insist=insist)
-    graph = chat(model(primary=lambda prompt: note("tool_results", prompt) or start), settings=ONE_USER, store=store)
-    assert result in (await turn(graph, "Is our bid for sundline fair?"))["response"]

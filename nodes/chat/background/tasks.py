@@ -99,6 +99,13 @@ class Tasks:
         item = await self.store.aget(self._namespace("leases"), task["id"])
         return item.value["until"] if item else 0
 
+    async def mark_shown_files(self) -> None:
+        """Here and not in state, which a conversation with no checkpointer loses after each turn."""
+        await self.store.aput(self._namespace("shown"), "files", {"shown": True}, index=False)
+
+    async def was_shown_files(self) -> bool:
+        return await self.store.aget(self._namespace("shown"), "files") is not None
+
     def _namespace(self, kind: str) -> tuple[str, ...]:
         return *user_namespace(self.user), kind, digest(self.thread_id, 32)
 
