@@ -39,8 +39,8 @@ class Settings(BaseModel):
     language: str | None = Field(None, description="Language of the answer. Unset: that of the request.")
     words: int | None = Field(None, ge=10, description="Length of the answer, in words.")
     style: str | None = Field(None, max_length=10_000, description="Instructions on how to write the answer.")
-    allowed_domains: Names = Field([], description="Read web pages only from these domains and their subdomains.")
-    blocked_domains: Names = Field([], description="Never read web pages from these domains or their subdomains.")
+    allowed_domains: Names = Field([], description="Read web pages only from these domains, or paths in them.")
+    blocked_domains: Names = Field([], description="Never read web pages from these domains, or paths in them.")
 
     @model_validator(mode="before")
     @classmethod

@@ -3,14 +3,19 @@
 import json
 from datetime import date, datetime
 
+import httpx
 import pytest
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import tool
 
-from fanfold.runtime.errors import UsageError
+from fanfold.runtime.errors import CallFailed, UsageError
+from fanfold.runtime.settings import Operator
 from fanfold.testing import ScriptedSource
 from fanfold.tools import Page, Scope
+from fanfold.tools.web.download import OutOfScope, download
+from fanfold.tools.web.recent import RecentPages
+from fanfold.tools.web.robots import check_robots
 from tests.sources.site import calling, cited, research
 from tests.support.story import FACTS
 
@@ -43,7 +48,7 @@ def test_no_spelling_of_an_address_gets_past(url):
 
 @pytest.mark.parametrize(
     "entry",
-    ["Bad.Example", "www.bad.example", "*.bad.example", "https://bad.example/a", "x.org, bad.example", ".example"],
+    ["Bad.Example", "www.bad.example", "*.bad.example", "https://bad.example/", "x.org, bad.example", ".example"],
 )
 def test_a_domain_is_understood_as_people_write_it(entry):
     scope = Scope(blocked_domains=[entry])
@@ -59,6 +64,49 @@ def test_a_domain_matches_whole_labels_in_any_script():
 def test_an_entry_that_is_no_domain_is_refused():
     with pytest.raises(UsageError, match=r"'bad\.\*' is not a domain"):
         research([ScriptedSource([GOOD])], {"blocked_domains": ["bad.*"]})
+
+
+@pytest.mark.parametrize("entry", ["code.example/python", "https://www.code.example/Python/", "code.example/python/*"])
+@pytest.mark.parametrize(
+    ("path", "allowed", "blocked"),
+    [
+        ("/python", True, True),
+        ("/PYTHON/peps?tab=1#top", True, True),
+        ("/%70ython/a%2Fb", True, True),
+        ("/other/../python/peps", True, True),
+        ("//python", True, True),
+        ("", False, False),
+        ("/python-fans", False, False),
+        ("/other/python", False, False),
+        ("?next=/python", False, False),
+        ("/python/../other", False, False),
+        ("/python/%2e%2e/other", False, False),
+        ("/python\\..\\other", False, False),
+        # Servers differ on these.
+        ("/python/..%2Fother", False, True),
+        ("/python/..;/other", False, True),
+        ("/other/..%2Fpython", False, True),
+    ],
+)
+def test_a_path_covers_what_lies_under_it(entry, path, allowed, blocked):
+    assert Scope(allowed_domains=[entry]).admits_url(f"https://code.example{path}") == allowed
+    assert Scope(blocked_domains=[entry]).admits_url(f"https://code.example{path}") != blocked
+
+
+@pytest.mark.parametrize("entry", ["code.example/watch?v=1", "code.example/#/python", "code.example/*/python"])
+def test_an_entry_with_more_than_a_path_is_refused(entry):
+    with pytest.raises(UsageError, match="is not a domain"):
+        Scope([entry])
+
+
+async def test_a_path_binds_redirects_and_does_not_hide_robots_txt(site):
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /docs/private\n")
+    scope, operator = Scope([f"{site.url}/docs"]), Operator.load()
+    with pytest.raises(CallFailed, match=r"robots\.txt"):
+        await check_robots(httpx.URL(f"{site.url}/docs/private"), RecentPages("paths"), operator, scope)
+    site.redirect("/docs/moved", "/blog")
+    with pytest.raises(OutOfScope):
+        await download(f"{site.url}/docs/moved", operator, scope)
 
 
 def test_files_pass_a_list_of_allowed_domains():

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from urllib.parse import unquote, urlsplit
@@ -18,7 +18,10 @@ _WEB_ADDRESS = re.compile(r"(?!file:)(?:[a-z][\w+.-]*:)?//|https?:|www\.|[\w-]+(
 
 @dataclass
 class Scope:
-    """A source should pass these on to its engine. Code enforces them on its results either way."""
+    """A source should pass these on to its engine. Code enforces them on its results either way.
+
+    Each domain is a host, or a host and a path, as in "github.com/python".
+    """
 
     allowed_domains: Sequence[str] = ()
     blocked_domains: Sequence[str] = ()
@@ -35,13 +38,22 @@ class Scope:
 
     def admits_url(self, url: str) -> bool:
         """`allowed_domains` limits the web only: files and records with no web address pass it."""
-        host = _host(url)
-        if _within(host, self.blocked_domains):
+        if not (self.allowed_domains or self.blocked_domains):
+            return True
+        host, rest = _split(url)
+        paths = _paths(rest)
+        if any(_within(host, path, self.blocked_domains) for path in paths):
             return False
         if not _WEB_ADDRESS.match(url.strip()):
             return True
-        # An address whose host cannot be made out might be a blocked one.
-        return _within(host, self.allowed_domains) if self.allowed_domains else bool(host or not self.blocked_domains)
+        if self.allowed_domains:
+            return all(_within(host, path, self.allowed_domains) for path in paths)
+        return bool(host)  # An address whose host cannot be made out might be a blocked one.
+
+    def of_whole_hosts(self) -> "Scope":
+        """For what speaks for a whole host, such as its robots.txt."""
+        allowed = [domain.partition("/")[0] for domain in self.allowed_domains]
+        return Scope(allowed, [domain for domain in self.blocked_domains if "/" not in domain])
 
 
 @dataclass(frozen=True)
@@ -81,25 +93,48 @@ class Source(ABC):
 
 
 def _domains(entries: Sequence[str]) -> list[str]:
+    return [_domain(name) for entry in entries for name in entry.replace(",", " ").split()]
+
+
+def _domain(name: str) -> str:
     """An entry that matched nothing would let a domain through in silence, so each is understood or refused."""
-    names = [name for entry in entries for name in entry.replace(",", " ").split()]
-    domains = [_host(re.sub(r"^(\w+://)?\*?\.", r"\1", name)).removeprefix("www.") for name in names]
-    if "" in domains:
-        raise UsageError(f"{names[domains.index('')]!r} is not a domain. Give one such as example.org.")
-    return domains
+    host, rest = _split(re.sub(r"^(\w+://)?\*?\.", r"\1", name).removesuffix("/*"))
+    if not (host := host.removeprefix("www.")) or set(rest) & set("?#*"):
+        raise UsageError(f"{name!r} is not a domain. Give one such as example.org, or example.org/docs.")
+    return host + rest.rstrip("/")
 
 
-def _host(url: str) -> str:
-    """The host as a browser would read it, or "" if there is none."""
-    authority = re.sub(r"^(?:https?:/*|[a-z][\w+.-]*://|//)", "", url.strip().replace("\\", "/"), flags=re.IGNORECASE)
+def _split(url: str) -> tuple[str, str]:
+    """The host as a browser would read it, or "" if there is none, and all that follows it."""
+    address = re.sub(r"^(?:https?:/*|[a-z][\w+.-]*://|//)", "", url.strip().replace("\\", "/"), flags=re.IGNORECASE)
     try:
-        host = unquote(urlsplit(f"//{authority}").hostname or "")
+        parts = urlsplit(f"//{address}")
+        host = unquote(parts.hostname or "")
         # The codec takes time by the square of the length.
         host = host.encode("idna").decode().lower().rstrip(".") if len(host) <= _LONGEST_HOST else ""
     except ValueError:
-        return ""
-    return host if _HOST.fullmatch(host) else ""
+        return "", ""
+    return host if _HOST.fullmatch(host) else "", parts.geturl().removeprefix(f"//{parts.netloc}")
 
 
-def _within(host: str, domains: Sequence[str]) -> bool:
-    return any(f".{host}".endswith(f".{domain}") for domain in domains)
+def _paths(rest: str) -> tuple[list[str], list[str]]:
+    """The path as a browser reads it, and as a server does that decodes it first and drops what follows a ";"."""
+    path = re.split("[?#]", rest, maxsplit=1)[0]
+    decoded = (name.partition(";")[0] for name in re.split(r"[/\\]", unquote(path)))
+    return _steps(map(unquote, path.split("/"))), _steps(decoded)
+
+
+def _steps(names: Iterable[str]) -> list[str]:
+    steps: list[str] = []
+    for name in names:
+        if name == "..":
+            del steps[-1:]
+        elif name not in ("", "."):
+            steps.append(name.casefold())
+    return steps
+
+
+def _within(host: str, path: list[str], domains: Sequence[str]) -> bool:
+    parts = (domain.partition("/") for domain in domains)
+    starts = (start for name, _, rest in parts if f".{host}".endswith(f".{name}") for start in _paths(rest))
+    return any(path[: len(start)] == start for start in starts)

@@ -50,7 +50,8 @@ async def download(
     for _ in range(_MOST_REDIRECTS + 1):
         target = web_url(url)
         if not scope.admits_url(str(target)):
-            raise OutOfScope(f"{target.host} is outside the domains that this run may read")
+            part = "that part of " if scope.of_whole_hosts().admits_url(str(target)) else ""
+            raise OutOfScope(f"{part}{target.host} is outside the domains that this run may read")
         proxy = await asyncio.to_thread(_proxy_for, target)
         destination = await _destination(target, operator, proxied=bool(proxy))
         if permit:

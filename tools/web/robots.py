@@ -21,7 +21,7 @@ async def check_robots(url: httpx.URL, recent: RecentPages, operator: Operator, 
     key = f"rules in {address}"
     async with recent.one_at_a_time(key):
         if not isinstance(rules := recent.fetched(key), Page):
-            rules = Page(address, "", await _rules(address, operator, scope))
+            rules = Page(address, "", await _rules(address, operator, scope.of_whole_hosts()))
             recent.keep_fetched(key, rules)
     if rules.text and not await asyncio.to_thread(_allows, rules.text, str(url), operator.user_agent):
         raise Refused(f"{url} is closed to programs by its site's robots.txt")
