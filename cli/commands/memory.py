@@ -3,7 +3,6 @@
 import argparse
 import sys
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -50,7 +49,7 @@ async def run(args: argparse.Namespace) -> int:
     user = settings.user_id or DEFAULT_USER
     async with open_storage(operator) as storage:
         if args.action == "forget":
-            await _forget(storage, user, operator.home, args)
+            await _forget(storage, user, args)
             return 0
         if args.action != "add":
             await _list(Memory(storage.store, user), args)
@@ -78,7 +77,7 @@ async def _list(memory: "Memory", args: argparse.Namespace) -> None:
         print("Nothing matches." if args.matching else "Nothing is remembered yet. `fanfold chat` adds to memory.")
 
 
-async def _forget(storage: "Storage", user: str, home: Path, args: argparse.Namespace) -> None:
+async def _forget(storage: "Storage", user: str, args: argparse.Namespace) -> None:
     from ...tools.memory.memory import Memory
     from ..forgetting import forget
 
@@ -94,7 +93,8 @@ async def _forget(storage: "Storage", user: str, home: Path, args: argparse.Name
         print("The text is still in the conversations that it came from. To delete those:")
         print("  fanfold runs delete", *holders)
     if any(item["kind"] == "document" for item in items):
-        print(f"The documents' text is still in their search index. To remove it, delete {home / 'indexes'}")
+        print("The documents' text is still in their search index. To delete the indexes:")
+        print("  fanfold runs delete --indexes")
 
 
 def _matching(items: list["Item"], text: str | None) -> list["Item"]:

@@ -25,12 +25,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument(
         "--before", type=_moment, metavar="DATE", help="Those last used before a day such as 2026-01-31."
     )
-    which.add_argument("--all", action="store_true", help="Every run and conversation, of every user.")
+    which.add_argument("--all", action="store_true", help="Everything stored, of every user: runs, memory and indexes.")
+    which.add_argument("--indexes", action="store_true", help="Only the indexes of folders, which runs rebuild.")
 
 
 async def run(args: argparse.Namespace) -> int:
     from ...runtime.storage.runs import open_storage
 
+    if args.action == "delete" and args.indexes:
+        _delete_indexes()
+        return 0
     async with open_storage(Operator.load()) as storage:
         if args.action == "delete":
             return await _delete(storage, args)
@@ -47,7 +51,7 @@ async def run(args: argparse.Namespace) -> int:
 
 
 async def _delete(storage: "Storage", args: argparse.Namespace) -> int:
-    from ..forgetting import delete_runs, last_used
+    from ..forgetting import delete_runs, forget_every_user, last_used
 
     if args.run_ids:
         chosen, running = [(await storage.find(run_id))["run_id"] for run_id in args.run_ids], []
@@ -57,16 +61,23 @@ async def _delete(storage: "Storage", args: argparse.Namespace) -> int:
         chosen = [run["run_id"] for run in runs if run["status"] != "running"]
     deleted = await delete_runs(storage, chosen)
     print(f"Runs deleted: {deleted.runs}. Memories forgotten with them: {deleted.memories}.")
-    if args.all and (indexes := Operator.load().home / "indexes").is_dir():
-        print(
-            f"The indexes of folders still hold your documents' text. Delete {indexes} to remove it: runs rebuild it."
-        )
+    if args.all and not running:
+        print(f"Other memories forgotten: {await forget_every_user(storage)}.")
+        _delete_indexes()
     if deleted.quoting:
         print("Other runs were built on these, and keep some of their text. To delete those too:")
         print("  fanfold runs delete", *deleted.quoting)
     if running:
         print("Still running in another command, so not deleted:", *running, file=sys.stderr)
+        if args.all:
+            print("Indexes and the rest of memory may be in use, and stay. Run this again afterwards.", file=sys.stderr)
     return 1 if running else 0
+
+
+def _delete_indexes() -> None:
+    from ...tools.documents.index import delete_indexes
+
+    print(f"Indexes deleted: {delete_indexes(Operator.load().home / 'indexes')}.")
 
 
 def _moment(text: str) -> datetime:

@@ -54,7 +54,7 @@ class Operator(BaseModel):
     browser: bool = Field(False, description="Read pages that need JavaScript in headless Chromium.")
     mcp_config: Path | None = Field(None, description="JSON file that lists MCP servers.")
     mcp_tools: Names = Field([], description="The MCP tools that subagents may call, by name.")
-    home: Path = Field(
+    home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
         default_factory=lambda: user_data_path("fanfold"), description="Where runs and indexes are kept."
     )
     database_url: str | None = Field(None, repr=False, description="PostgreSQL URL, to keep runs there.")

@@ -152,20 +152,37 @@ def test_forgetting_says_what_else_holds_the_text_and_that_command_removes_it(da
     assert (is_stored("zebra-4711"), listed(run)[-1]) == (False, bobs)
 
 
-def test_forgetting_documents_names_their_index(run, tmp_path):
-    (folder := tmp_path / "docs").mkdir()
+def remember_a_folder(run, folder, *flags):
+    folder.mkdir()
     (folder / "lock.md").write_text(SECRET)
-    run("memory", "add", folder)
-    indexes = Operator.load().home / "indexes"
-    assert str(indexes) in run("memory", "forget", "--all").out
-    shutil.rmtree(indexes)
-    assert not is_stored("zebra-4711")
+    run("memory", "add", folder, *flags)
 
 
-def test_deleting_every_run_names_the_indexes(run, tmp_path):
-    indexes = Operator.load().home / "indexes"
-    assert str(indexes) not in run("runs", "delete", "--all").out
-    (folder := tmp_path / "docs").mkdir()
-    (folder / "lock.md").write_text(SECRET)
-    run("memory", "add", folder)
-    assert str(indexes) in run("runs", "delete", "--all").out
+def indexes():
+    """They are compressed, so looking for the text in their bytes would prove nothing."""
+    return [path.name for path in Operator.load().home.glob("indexes/*")]
+
+
+def test_forgetting_documents_names_the_command_that_deletes_their_index(run, tmp_path):
+    run("chat", typed=["Hello"])
+    remember_a_folder(run, tmp_path / "docs")
+    remedy = run("memory", "forget", "--matching", "zebra").out.partition("  fanfold ")[2].split()
+    assert run(*remedy).code == 0
+    assert (indexes(), is_stored("zebra-4711"), len(listed(run))) == ([], False, 1)
+
+
+def test_deleting_all_leaves_no_index_and_no_memory_of_any_user(database, run, tmp_path):
+    remember_a_folder(run, tmp_path / "docs", "--user-id", "bob")
+    (Operator.load().home / "indexes/not-ours").mkdir()
+    assert run("runs", "delete", "--all").code == 0
+    assert (indexes(), is_stored("zebra-4711")) == (["not-ours"], False)
+    run("memory", "add", tmp_path / "docs", "--user-id", "bob")
+    assert "zebra-4711" in run("memory", "--user-id", "bob", "--json").out
+
+
+def test_a_home_that_starts_with_a_tilde_holds_the_indexes_too(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("FANFOLD_HOME", "~/kept")
+    monkeypatch.chdir(tmp_path)
+    remember_a_folder(run, tmp_path / "docs")
+    assert list(tmp_path.rglob("indexes")) == [tmp_path / "kept/indexes"]

@@ -25,6 +25,7 @@ _WRITER_HEAP_BYTES = 64_000_000
 _COMMIT_EVERY_SECONDS = 10
 # Among more than this, most are never shown, so finding their tables and headings can wait.
 _MOST_PDFS_READ_IN_FULL = 30
+_DIGEST_LENGTH = 16
 _SECOND_NS = 1_000_000_000
 
 
@@ -42,7 +43,7 @@ class FolderIndex:
     def refresh(self) -> list[tuple[str, str]]:
         """Catches up with the folder, and returns the relative path and the cause of all that cannot be read."""
         root = self._root.resolve()
-        digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+        digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:_DIGEST_LENGTH]
         home = self._cache / f"{root.name[:40]}-{digest}"
         try:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -73,6 +74,20 @@ class FolderIndex:
             self.refresh()
         assert self._snapshot is not None
         return self._snapshot
+
+
+def delete_indexes(cache: Path) -> int:
+    """Returns how many there were. Anything else in `cache` is not ours, and stays."""
+    homes = list(cache.glob("*-" + "[0-9a-f]" * _DIGEST_LENGTH))
+    for home in homes:
+        try:
+            with FileLock(home / "lock"):
+                for store in home.glob("v*"):
+                    shutil.rmtree(store)
+            shutil.rmtree(home)
+        except OSError as error:
+            raise FatalError(f"The index in {home} cannot be deleted: {error.strerror or error}.") from error
+    return len(homes)
 
 
 def _update_or_rebuild(root: Path, home: Path) -> Snapshot:
