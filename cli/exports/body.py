@@ -11,7 +11,7 @@ from .cards import Cards
 from .layout import Layout
 from .links import safe_link
 from .markup import HtmlWriter
-from .tokens import label_of, plain_text
+from .tokens import has_card, label_of, plain_text
 
 _CELL_OF_PROSE = 40
 
@@ -61,7 +61,7 @@ class Body(HtmlWriter):
                 return self._mark(token.content, claim)
             case "flag" if claim:
                 return self._flag(claim)
-            case "text" | "code_inline" if claim and self._layout.has_card(claim):
+            case "text" | "code_inline" if claim and has_card(claim):
                 words = Markup('<span class="claim {}" data-card="{}">{}</span>')
                 return words.format(claim["verdict"], self._card(claim), super().run(token))
             case _:

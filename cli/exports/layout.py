@@ -12,12 +12,11 @@ from ...evidence.audit import UNCITED
 from ...evidence.citing import Claim, reference_list
 from ...evidence.markdown import escape_text
 from ...evidence.text.language import language_of
-from ...evidence.verdicts import FLAGGED
 from ...runtime.language import translate
 from ...runtime.text import one_line
 from ...runtime.usage import Usage
 from .links import address_of, link_to_quote, place_of, safe_link
-from .tokens import label_of, plain_text, read_tokens
+from .tokens import has_card, label_of, plain_text, read_tokens
 from .verdicts import MEANINGS
 
 _LAST_HEADING = re.compile(r"\n## ([^\n]+)\n\n\Z")
@@ -77,10 +76,6 @@ class Layout:
         """The last line of every export, by which `verify` knows one."""
         return " · ".join(filter(None, ("fanfold", self.run_id)))
 
-    @staticmethod
-    def has_card(claim: Claim) -> bool:
-        return bool(claim["citations"]) or claim["verdict"] in FLAGGED
-
     def link_of(self, label: str, claim: Claim) -> str | None:
         return next((link_to_quote(c["url"], c["quote"]) for c in claim["citations"] if label_of(c) == label), None)
 
@@ -117,7 +112,7 @@ def lay_out(output: Mapping[str, Any], title: str | None = None, shows_passages:
         language=language,
         tokens=tokens,
         verdicts={verdict: counts[verdict] for verdict in MEANINGS if counts[verdict]},
-        with_cards={claim["verdict"] for claim in claims if Layout.has_card(claim)},
+        with_cards={claim["verdict"] for claim in claims if has_card(claim)},
         sources_heading=heading or translate("Sources checked" if audited else "Sources", language),
         sources=sources,
         gaps=[gap for gap in output.get("gaps", []) if gap not in told and escape_text(gap) not in report],

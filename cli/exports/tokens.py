@@ -31,6 +31,10 @@ _HEADING = re.compile(r"#{1,6} +")
 _FOOTNOTE = re.compile(r"^( {0,3})\[\^([^\s\[\]]+)\]:", re.MULTILINE)
 
 
+def has_card(claim: Claim) -> bool:
+    return bool(claim["citations"]) or claim["verdict"] in FLAGGED
+
+
 def label_of(citation: Citation) -> str:
     return citation.get("label") or str(citation["source"])
 
@@ -71,7 +75,7 @@ def _signposts(report: str, claims: Sequence[Claim], audited: bool) -> Iterator[
         start, end = claim["start"], claim["end"]
         first, last = (bisect_left(marks, edge, key=lambda mark: mark.start) for edge in (start, end))
         own = marks[first:last] if audited else _trailing(marks[first:last], report, end)
-        if not (own or claim["citations"] or claim["verdict"] in FLAGGED):
+        if not (own or has_card(claim)):
             continue
         # A row's marks stand in the cell that was cited, and those of code on the line after it.
         ending = own[-1].end if own and (own[-1].flag or not audited) else end
