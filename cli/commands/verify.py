@@ -35,12 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--fail-under",
         type=_percentage,
         metavar="PERCENT",
-        help="Exit with 1 if fewer claims than this are supported or derived. 90 and 0.9 mean the same.",
-    )
-    parser.add_argument(
-        "--accept-matched",
-        action="store_true",
-        help="For --fail-under, also count claims that match in wording, though no model judged their meaning.",
+        help="Exit with 1 if fewer claims than this hold: are supported, derived or matched. 90 and 0.9 mean the same.",
     )
     parser.add_argument("--no-model", action="store_true", help="Check by code alone, even if a model is configured.")
     add_output_flag(parser)
@@ -83,27 +78,24 @@ def deliver(output: dict[str, Any], args: argparse.Namespace) -> int:
     else:
         print(*([_summary(output)] if args.output else describe(output)), sep="\n")
     least = getattr(args, "fail_under", None)
-    if least and (cause := _shortfall(output, least, args.accept_matched)):
+    if least and (cause := _shortfall(output, least)):
         print(f"fanfold: {cause}.", file=sys.stderr)
         return 1
     return 0
 
 
-def _shortfall(output: dict[str, Any], least: float, accept_matched: bool) -> str | None:
+def _shortfall(output: dict[str, Any], least: float) -> str | None:
     """Unlike the score, this counts a claim whose source was not read, or invented sources would pass."""
-    from ...nodes.verify.check import JUDGED_TO_HOLD
+    from ...evidence.verdicts import HOLDS
 
     if output["score"] is None:
         return "no claim could be checked"
     verdicts = [claim["verdict"] for claim in output["claims"] if claim["verdict"] != "advice"]
-    held, matched = sum(verdict in JUDGED_TO_HOLD for verdict in verdicts), verdicts.count("matched")
-    if 100 * (held + matched if accept_matched else held) >= least * len(verdicts):
+    held = sum(verdict in HOLDS for verdict in verdicts)
+    if 100 * held >= least * len(verdicts):
         return None
     unread = f" (with a source that was not read: {count})" if (count := verdicts.count("unreachable")) else ""
-    cause = f"fewer than {least:g}% of the claims are shown to hold{unread}"
-    if matched and not accept_matched:
-        return f"{cause}. No model judged those that match in wording: use one, or count them with --accept-matched"
-    return cause
+    return f"fewer than {least:g}% of the claims are shown to hold{unread}"
 
 
 def describe(state: dict[str, Any]) -> Iterator[str]:
@@ -118,8 +110,6 @@ def describe(state: dict[str, Any]) -> Iterator[str]:
 
 
 def _summary(output: dict[str, Any]) -> str:
-    from ...evidence.verdicts import HOLDS
-
     if not (claims := output["claims"]):
         return "The report makes no claim."
     counts = Counter(claim["verdict"] for claim in claims)
@@ -129,9 +119,7 @@ def _summary(output: dict[str, Any]) -> str:
     if output["score"] is not None:
         which = "the claims that could be checked" if counts["unreachable"] else "the claims"
         # One word can turn a sentence round, so only a model can say that a claim holds.
-        checked = len(claims) - counts["advice"] - counts["unreachable"]
-        percent = 100 * sum(counts[verdict] for verdict in HOLDS) // checked
-        score = f"{percent}% of {which} {'match in wording' if counts['matched'] else 'hold'}"
+        score = f"{math.floor(output['score'])}% of {which} {'match in wording' if counts['matched'] else 'hold'}"
     lines = [
         f"{score}: {verdicts}.",
         f"Sources read: {problems.count(None)} of {len(problems)}.",

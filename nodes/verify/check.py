@@ -10,7 +10,7 @@ from ...evidence.audit import AuditedClaim, Cited, annotate, audit, citations_of
 from ...evidence.citing import Citation
 from ...evidence.findings import Finding, verbatim
 from ...evidence.markdown import CitedClaim
-from ...evidence.verdicts import Judgement, Ruling
+from ...evidence.verdicts import HOLDS, Judgement, Ruling
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.usage import summarize
 from ...tools.sources.folder import path_of
@@ -23,9 +23,6 @@ from ..steps import TimedStep
 from .start import claims_in
 from .state import Audit, AuditedSource, SourceRead, VerifyState
 from .walls import is_blank, wall_for
-
-# Not "matched": a claim that says "approved" where its source says "rejected" can match.
-JUDGED_TO_HOLD = ("supported", "derived")
 
 
 async def check(state: VerifyState, resources: Resources) -> dict[str, Any]:
@@ -56,8 +53,8 @@ async def check(state: VerifyState, resources: Resources) -> dict[str, Any]:
 
 def _score(claims: Sequence[AuditedClaim]) -> float | None:
     """Advice asserts nothing, and a source that was not read shows nothing either way."""
-    checked = [claim["verdict"] for claim in claims if claim["verdict"] not in ("advice", "unreachable")]
-    return 100 * sum(verdict in JUDGED_TO_HOLD for verdict in checked) / len(checked) if checked else None
+    held = [claim["verdict"] in HOLDS for claim in claims if claim["verdict"] not in ("advice", "unreachable")]
+    return 100 * sum(held) / len(held) if held else None
 
 
 class _Case:

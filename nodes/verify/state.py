@@ -63,7 +63,7 @@ class VerifyInput(TypedDict, total=False):
 
 
 class VerifyOutput(TypedDict):
-    """`score` is the percentage of claims judged to hold, of those that could be checked; None if none could."""
+    """`score` is the percentage of claims that hold, of those that could be checked; None if none could."""
 
     report: str
     status: Literal["complete", "incomplete"] | None

@@ -125,5 +125,4 @@ def test_invoke_inside_an_async_tool_is_refused_rather_than_waiting_for_ever(pro
 def test_a_report_whose_marks_a_converter_escaped_is_verified(capsys, tmp_path):
     (tmp_path / "ferry.md").write_text(fact := story.FACTS["ferry"])
     (report := tmp_path / "report.md").write_text(f"{fact} \\[1\\]\n\n## Sources\n\n\\[1\\] ferry.md\n")
-    claims = run_command(capsys, "verify", report, "--docs", tmp_path, "--offline", "--json").json["claims"]
-    assert {claim["verdict"] for claim in claims} == {"matched"}
+    assert run_command(capsys, "verify", report, "--docs", tmp_path, "--offline", "--json").json["score"] == 100

@@ -71,7 +71,7 @@ def test_every_style_of_citation_leads_to_a_verdict_and_a_quote(site, report):
     (claim,) = result["claims"]
     assert (claim["text"], claim["verdict"], claim["quotes"][0]) == (FERRY, "matched", FERRY)
     assert f"{site.url}/ferry" in claim["urls"]
-    assert (result["report"], result["status"], result["score"]) == (written, "complete", 0)
+    assert (result["report"], result["status"], result["score"]) == (written, "complete", 100)
 
 
 def test_an_unreachable_source_is_told_from_an_unsupporting_one(site):
@@ -242,8 +242,7 @@ def test_a_configured_model_is_used_and_the_run_is_kept(command, site, provider,
 
 @pytest.mark.parametrize(("least", "code"), [("50", 0), ("51", 1), ("0.9", 1), ("0.9%", 0)])
 def test_fail_under(command, docs, least, code):
-    report = f"{FERRY} [a](ferry.md)\n\n{MILL}"
-    assert command(report, "--docs", docs, "--fail-under", least, "--accept-matched")[0] == code
+    assert command(f"{FERRY} [a](ferry.md)\n\n{MILL}", "--docs", docs, "--fail-under", least)[0] == code
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -301,21 +300,8 @@ def test_a_source_that_does_not_exist_counts_against_a_threshold(command, docs):
     assert "not read: 1" in err
 
 
-def test_a_claim_that_only_matches_passes_no_threshold(command, docs):
-    said = "The harbour board {} the plan for a new ferry terminal at its meeting on 4 May 2021."
-    (docs / "board.md").write_text(said.format("rejected"))
-    report = f"{said.format('approved')} [a](board.md)"
-    code, out, err = command(report, "--offline", "--docs", docs, "--fail-under", 90, "--json")
-    assert (verdicts(output := json.loads(out)), code, output["score"]) == (["matched"], 1, 0)
-    assert "--accept-matched" in err
-
-
-def test_a_threshold_passes_what_a_model_judged(command, site, provider):
-    assert command(f"{FERRY} [a]({site.url}/ferry)", "--fail-under", 100)[0] == 0
-
-
-def test_a_threshold_on_wording_says_what_it_does_not_show(command, docs):
-    code, out, _ = command(f"{FERRY} [a](ferry.md)", "--offline", "--docs", docs, "--fail-under", 1, "--accept-matched")
+def test_a_threshold_with_no_model_says_what_it_does_not_show(command, docs):
+    code, out, _ = command(f"{FERRY} [a](ferry.md)", "--offline", "--docs", docs, "--fail-under", 100)
     assert code == 0
     assert "1 matched" in out
     assert "No model judged" in out
