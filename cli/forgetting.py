@@ -7,18 +7,14 @@ from datetime import datetime
 from typing import Any, NamedTuple, cast
 
 from langchain_core.messages import HumanMessage
-from langgraph.store.base import PutOp
 
 from ..nodes.chat.background.tasks import Tasks
 from ..nodes.chat.history import turn_key
 from ..runtime.errors import FatalError
 from ..runtime.pool import WorkerType
-from ..runtime.server.users import user_namespace
 from ..runtime.storage.runs import RunRecord, Storage
 from ..tools.memory.cached_store import Item
 from ..tools.memory.memory import DEFAULT_USER, Memory, digest
-
-_DELETED_AT_ONCE = 500
 
 
 class Deleted(NamedTuple):
@@ -67,16 +63,6 @@ async def delete_runs(storage: Storage, run_ids: Collection[str]) -> Deleted:
     await storage.contents.leave_no_trace()
     quoting = await storage.contents.threads_holding_any(doomed & listed) if kept else set[str]()
     return Deleted(len(doomed & listed), forgotten, sorted(quoting & listed - doomed))
-
-
-async def forget_every_user(storage: Storage) -> int:
-    """Returns the number of memories. Remembered folders belong to no run, so they outlast the deletion of all runs."""
-    memories = 0
-    while items := await storage.store.asearch(user_namespace(DEFAULT_USER)[:-1], limit=_DELETED_AT_ONCE):
-        await storage.store.abatch([PutOp(item.namespace, item.key, None) for item in items])
-        memories += sum(item.namespace[-1] == "memory" for item in items)
-    await storage.contents.leave_no_trace()
-    return memories
 
 
 async def forget(storage: Storage, user: str, items: Sequence[Item], *, from_any: bool) -> list[str]:

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument(
         "--before", type=_moment, metavar="DATE", help="Those last used before a day such as 2026-01-31."
     )
-    which.add_argument("--all", action="store_true", help="Everything stored, of every user: runs, memory and indexes.")
+    which.add_argument("--all", action="store_true", help="Every run and conversation, of every user, and the indexes.")
     which.add_argument("--indexes", action="store_true", help="Only the indexes of folders, which runs rebuild.")
 
 
@@ -51,7 +51,7 @@ async def run(args: argparse.Namespace) -> int:
 
 
 async def _delete(storage: "Storage", args: argparse.Namespace) -> int:
-    from ..forgetting import delete_runs, forget_every_user, last_used
+    from ..forgetting import delete_runs, last_used
 
     if args.run_ids:
         chosen, running = [(await storage.find(run_id))["run_id"] for run_id in args.run_ids], []
@@ -62,15 +62,15 @@ async def _delete(storage: "Storage", args: argparse.Namespace) -> int:
     deleted = await delete_runs(storage, chosen)
     print(f"Runs deleted: {deleted.runs}. Memories forgotten with them: {deleted.memories}.")
     if args.all and not running:
-        print(f"Other memories forgotten: {await forget_every_user(storage)}.")
         _delete_indexes()
+        print("Folders that were added to memory stay. `fanfold memory forget --all` removes a user's.")
     if deleted.quoting:
         print("Other runs were built on these, and keep some of their text. To delete those too:")
         print("  fanfold runs delete", *deleted.quoting)
     if running:
         print("Still running in another command, so not deleted:", *running, file=sys.stderr)
         if args.all:
-            print("Indexes and the rest of memory may be in use, and stay. Run this again afterwards.", file=sys.stderr)
+            print("The indexes may be in use, and stay. Run this again afterwards.", file=sys.stderr)
     return 1 if running else 0
 
 

@@ -171,12 +171,11 @@ def test_forgetting_documents_names_the_command_that_deletes_their_index(run, tm
     assert (indexes(), is_stored("zebra-4711"), len(listed(run))) == ([], False, 1)
 
 
-def test_deleting_all_leaves_no_index_and_no_memory_of_any_user(database, run, tmp_path):
+def test_deleting_all_leaves_no_index_and_keeps_remembered_folders(database, run, tmp_path):
     remember_a_folder(run, tmp_path / "docs", "--user-id", "bob")
     (Operator.load().home / "indexes/not-ours").mkdir()
     assert run("runs", "delete", "--all").code == 0
-    assert (indexes(), is_stored("zebra-4711")) == (["not-ours"], False)
-    run("memory", "add", tmp_path / "docs", "--user-id", "bob")
+    assert indexes() == ["not-ours"]
     assert "zebra-4711" in run("memory", "--user-id", "bob", "--json").out
 
 
