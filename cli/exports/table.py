@@ -10,6 +10,7 @@ from typing import Any
 
 from ...nodes.table.cells import as_text
 from ...nodes.table.markdown import as_markdown, needs_names
+from .links import address_of
 from .local_paths import as_relative_links
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
@@ -56,7 +57,7 @@ def _lines(output: Mapping[str, Any]) -> Iterator[list[str]]:
     yield [*([first] if named else []), *columns, *rest]
     for row in output["rows"]:
         values = (as_text(row["cells"][name]["value"]) for name in columns)
-        cells = ({**row["cells"][name], "url": row["cells"][name]["url"].replace("file:.", ".", 1)} for name in filled)
+        cells = ({**row["cells"][name], "url": address_of(row["cells"][name]["url"])} for name in filled)
         evidence = (cell.get(part, "") for cell in cells for part in _EVIDENCE)
         yield [*([row["row"]] if named else []), *values, row["status"], row["reason"], *evidence]
 

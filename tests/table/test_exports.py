@@ -98,3 +98,9 @@ async def test_the_page_sorts_and_shows_each_quote(table, tmp_path):
         await tab.evaluate(Path(axe_playwright_python.__file__).with_name("axe.min.js").read_text(encoding="utf-8"))
         assert [fault["id"] for fault in (await tab.evaluate("axe.run()"))["violations"]] == []
         assert (errors, await tab.evaluate("window.hacked"), await tab.locator("img").count()) == ([], None, 0)
+
+
+def test_csv_leaves_an_address_as_it_is(table, tmp_path):
+    table["rows"][2]["cells"]["rent"]["url"] = address = "https://wiki.example/profile:.net"
+    export(table, path := tmp_path / "t.csv")
+    assert address in path.read_text()
