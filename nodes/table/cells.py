@@ -2,10 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
-from ...evidence.findings import evidence_text
 from ...evidence.passages import Passage, locator
 from ...evidence.quotes import Quote, holds, quotes_for
 from ...evidence.text.words import content_terms
@@ -13,7 +12,9 @@ from ...llm import BadReply
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.text import describe, one_line
 from .columns import label_of
-from .matching import has_words, labelled_values, other_mentions, plain_match, rivals
+from .matching import plain_match
+from .mentions import has_words, labelled_values, mentions, rivals
+from .records import Field
 from .scales import MOST_PARTS, has_note, header_above
 from .schemas import typed
 from .state import Cell, CellVerdict, Column
@@ -91,18 +92,18 @@ def cited_in(ids: object, seen: Sequence[Passage]) -> list[Passage]:
     return [seen[number - 1] for number in numbers if 0 < number <= len(seen)][:_MOST_CITED]
 
 
-def draft(answer: Answer, column: Column, ask: str, seen: Sequence[Passage], about: str = "") -> Drafted:
-    """`about` is the row's name, where the passages may be about other things too."""
+def draft(answer: Answer, column: Column, ask: str, seen: Sequence[Passage], record: Sequence[Field] = ()) -> Drafted:
+    """`record` is that of the row's own file. What a search finds may be about something else, and is always judged."""
     value = answer.value
     if value is None:
         return Drafted(empty("not_stated"))
     if not (cited := answer.cited or [one for one in seen if has_words(one["text"], as_text(value))][:_MOST_BESIDE]):
         return Drafted(cell_of(value, (), "unsourced", "no passage was given for it"))
-    on_the_row = [one for one in cited if not about or has_words(evidence_text([{**one, "text": ""}]), about)]
-    if column["name"] and (quote := plain_match(value, column, ask, on_the_row, seen)):
+    if column["name"] and (quote := plain_match(value, column, ask, record, seen)):
         return Drafted(cell_of(value, [quote], "matched"))
-    evidence = _distinct([*cited, *_bearing_on(column, cited, seen)])
-    return Drafted(cell_of(value, quotes_of(value, column, cited), "weak", "no model has judged it"), evidence)
+    quotes = quotes_of(value, column, cited)
+    evidence = _distinct([*cited, *_beside(quotes, seen), *_bearing_on(column, cited, seen)])
+    return Drafted(cell_of(value, quotes, "weak", "no model has judged it"), evidence)
 
 
 def quotes_of(value: Any, column: Column, passages: Sequence[Passage], pointer: str = "") -> list[Quote]:
@@ -124,6 +125,15 @@ def quotes_of(value: Any, column: Column, passages: Sequence[Passage], pointer: 
     return quotes
 
 
+def _beside(quotes: Sequence[Quote], seen: Sequence[Passage]) -> Iterator[Passage]:
+    """Where a quote is at the edge of its passage, the words that qualify it may be in the next one of its section."""
+    for quote in quotes:
+        own = quote.passage
+        edges = {own["index"] - 1: own["text"].startswith, own["index"] + 1: own["text"].endswith}
+        places = [(own["url"], own.get("headings"), index) for index, is_at in edges.items() if is_at(quote.text)]
+        yield from (one for one in seen if (one["url"], one.get("headings"), one["index"]) in places)
+
+
 def _bearing_on(column: Column, cited: Sequence[Passage], seen: Sequence[Passage]) -> list[Passage]:
     """What the judge must see although it was not cited: rival values, and a table's scale."""
     sources = {passage["url"] for passage in cited}
@@ -131,8 +141,8 @@ def _bearing_on(column: Column, cited: Sequence[Passage], seen: Sequence[Passage
     labelled = list(labelled_values(column, near)) if column["name"] else []
     others = [found.quote.passage for found in labelled][: _MOST_BESIDE + 1]
     # What changes a value tends to come last.
-    for finder in (other_mentions, rivals) if labelled else ():
-        others += list(finder(labelled[0], column, near))[-_MOST_CITED:]
+    if labelled:
+        others += [*_distinct(mentions(column, near))[-_MOST_CITED:], *rivals(labelled[0].value, near)[-_MOST_CITED:]]
     scales = [
         passage
         for passage in near

@@ -35,8 +35,9 @@ Today is {{date}}.
 </report>
 
 That a value stands in a passage is not enough. It must be what this column asks of this row, and not the value of \
-another item, party, period or table column, one that was later changed, or a part where the whole is asked for. Its \
-sign, unit and scale must be the column's: look above a table for "in thousands" and the like.
+another item, party, period or table column, one that was only proposed or was later changed or rejected, or a part \
+where the whole is asked for. Its sign, unit and scale must be the column's: look above a table for "in thousands" \
+and the like.
 
 Respond in compact JSON, with every line's number under exactly one of the first five keys. Leave out empty keys.
 {"supported":["1-3",7],"derived":[8],"weak":{"4":"reason"},"contradicted":{"9":"reason"},"unsourced":[5],\

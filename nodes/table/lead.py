@@ -25,7 +25,7 @@ from .cells import cause_of, cited_in
 from .columns import TYPES, checked
 from .inquiry import Inquiry
 from .ledger import budget, settings_of
-from .matching import has_words
+from .mentions import has_words
 from .resources import TableResources
 from .state import Column, Plan, Subject, TableState
 

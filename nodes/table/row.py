@@ -24,6 +24,7 @@ from .columns import CONDITION, key_of, label_of, list_columns
 from .files import OneFile, first_results
 from .inquiry import Inquiry
 from .ledger import settings_of, stamp_of
+from .records import record_of
 from .resources import TableResources
 from .state import Assignment, Cell, Column, Entry, Filled, Subject, WorkerState
 
@@ -114,7 +115,7 @@ async def _cells(
 
     calls = settings_of(run).max_tool_calls
     answers = await inquiry.answer(resources.prompts["row"], values, calls, "cells", parse)
-    return await asyncio.to_thread(_drafted, answers, assignment, inquiry.results, inquiry.seen)
+    return await asyncio.to_thread(_drafted, answers, assignment, inquiry)
 
 
 async def _begun(assignment: Assignment, resources: TableResources, gateway: Gateway, worker: str) -> Inquiry:
@@ -167,18 +168,16 @@ def _answers(reply: dict[str, Any], columns: Sequence[Column], seen: Sequence[Pa
     return answers
 
 
-def _drafted(
-    answers: Mapping[str, Answer | str], assignment: Assignment, results: Sequence[ToolResult], seen: Sequence[Passage]
-) -> dict[str, Drafted]:
+def _drafted(answers: Mapping[str, Answer | str], assignment: Assignment, inquiry: Inquiry) -> dict[str, Drafted]:
     subject, cells = assignment["subject"], dict[str, Drafted]()
-    about = "" if "url" in subject else subject["name"]
+    record, seen = record_of(inquiry.page) if inquiry.page else (), inquiry.seen
     for column in (*assignment["columns"], CONDITION):
         if isinstance(answer := answers[column["name"]], str):
             cells[column["name"]] = Drafted(empty("failed", answer))
         elif answer.value is not None:
-            cells[column["name"]] = draft(answer, column, assignment["run"]["ask"], seen, about)
+            cells[column["name"]] = draft(answer, column, assignment["run"]["ask"], seen, record)
         elif column is not CONDITION:
-            cells[column["name"]] = Drafted(_absent(subject, results, seen))
+            cells[column["name"]] = Drafted(_absent(subject, inquiry.results, seen))
     return cells
 
 

@@ -106,7 +106,7 @@ async def _checked(
     leaves: Sequence[_Leaf], question: str, passages: Sequence[Passage], judge: Gateway
 ) -> tuple[dict[str, Cell], list[Note]]:
     drafts = await asyncio.to_thread(
-        lambda: {leaf.path: draft(leaf.answer, leaf.column, question, passages, question) for leaf in leaves}
+        lambda: {leaf.path: draft(leaf.answer, leaf.column, question, passages) for leaf in leaves}
     )
     heard = [leaf for leaf in leaves if drafts[leaf.path].to_judge]
     cases = [Case(leaf.about, leaf.column, leaf.answer.value, drafts[leaf.path].to_judge) for leaf in heard]

@@ -8,8 +8,8 @@ from fanfold.tools import Folder
 
 ASK = "The terms of each lease"
 LEASES = {
-    "harbour.md": "# Harbour lease\n\nTenant: Birch Ltd\n\nRent: $1,200\n\nSigned: 4 March 2021\n",
-    "old/mill.txt": "Mill lease\n\nTenant: Cedar GmbH\n\nRent: $950\n",
+    "harbour.md": "Tenant: Birch Ltd\n\nRent: $1,200\n\nSigned: 4 March 2021\n",
+    "old/mill.txt": "Tenant: Cedar GmbH\n\nRent: $950\n",
 }
 
 

@@ -34,7 +34,7 @@ def test_the_users_columns_are_kept_and_their_blanks_filled():
     output = table.invoke({"ask": "Seats of each boat", "rows": rows, "columns": ["seats"]})
     assert output["columns"] == ["id", "boat", "Seats"]
     assert values(output) == {"Heron": [1, "Heron", 310], "Tern": [2, "Tern", 40], "Puffin": [3, "Puffin", "0"]}
-    assert [row[-1] for row in verdicts(output).values()] == ["matched", "supported", "given"]
+    assert [row[-1] for row in verdicts(output).values()] == ["supported", "supported", "given"]
     assert len(scripted.prompts("row")) == 2
     assert table.invoke({"ask": "Seats of each boat", "rows": rows[:2]})["rows"][0]["cells"]["Seats"]["value"] == 310
 
@@ -44,14 +44,16 @@ def test_a_follow_up_fills_a_column_that_the_user_has_added():
     table.invoke({"ask": "Boats", "rows": [{"boat": "Heron", "notes": ""}], "columns": ["flag"]}, THREAD)
     rows = [{"boat": "Heron", "notes": "", "seats": ""}]
     output = table.invoke({"rows": rows}, THREAD, context={"follow_up": True})
-    assert verdicts(output) == {"Heron": ["given", "given", "matched", "not_stated"]}
+    assert verdicts(output) == {"Heron": ["given", "given", "supported", "not_stated"]}
 
 
-def test_a_value_from_another_things_page_is_not_matched():
-    scripted = model(row=lambda p: {"cells": {"seats": cell(p, 310, "Seats: 310")}}, citation={"unsourced": [1]})
+def test_a_value_from_another_things_page_is_judged():
+    scripted = model(
+        row=lambda p: {"cells": {"seats": cell(p, 310, "Seats: 310")}}, citation={"supported": [1], "unsourced": [2]}
+    )
     table = create_table_graph(scripted, sources=[ScriptedSource(PAGES[1:2])])
     output = table.invoke({"ask": "Seats", "rows": ["Heron", "Hero"], "columns": ["seats"]})
-    assert verdicts(output) == {"Heron": ["matched"], "Hero": ["unsourced"]}
+    assert verdicts(output) == {"Heron": ["supported"], "Hero": ["unsourced"]}
 
 
 def test_a_search_that_failed_is_not_called_not_stated():

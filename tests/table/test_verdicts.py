@@ -32,13 +32,15 @@ def checked(tmp_path, text, column, value, judge, ask="The facts"):
         ("PEP: 8\nStatus: Final\nType: Process\n", "status", "Final", "Status: Final"),
         ("Python-Version: 3.10\nCreated: 05-Jul-2001\n", "python_version", "3.10", "Python-Version: 3.10"),
         ("Python-Version: 3.10\nCreated: 05-Jul-2001\n", "created", "2001-07-05", "Created: 05-Jul-2001"),
-        ("It runs a year. The fee is $1.5 million. It is due in May.", "fee", 1_500_000, "The fee is $1.5 million."),
-        ("The fee is $40. The deposit is $500.\n\nKey: $5\n\nIt runs 12 months.", "fee", 40, "The fee is $40."),
+        ("Fee: $1.5 million\nDeposit: $500\n\n## Terms\n\nIt runs a year.", "fee", 1_500_000, "Fee: $1.5 million"),
+        ("Status: Final\n\n\nAbstract\n========\n\nIt is short.", "status", "Final", "Status: Final"),
+        ("---\ntitle: On the use of tabs\ntags:\n- a\nstatus: done\n---\n\n# Tabs", "status", "done", "status: done"),
+        ('{"id": 7, "fee": 40, "parts": [{"a": 1}]}', "fee", 40, '"fee": 40'),
         ("- **Renews:** yes\n", "renews", True, "- **Renews:** yes"),
-        ("租户：桦木公司。", "租户", "桦木公司", "租户：桦木公司。"),
+        ("租户：桦木公司", "租户", "桦木公司", "租户：桦木公司"),
     ],
 )
-def test_a_value_under_the_columns_name_is_matched_with_no_judge(tmp_path, text, column, value, quote):
+def test_a_field_of_the_opening_record_is_matched_with_no_judge(tmp_path, text, column, value, quote):
     cell, scripted = checked(tmp_path, text, column, value, [])
     assert (cell["verdict"], cell["quote"], scripted.prompts("citation")) == ("matched", quote, [])
 
@@ -59,6 +61,11 @@ def test_a_value_under_the_columns_name_is_matched_with_no_judge(tmp_path, text,
         ("The fee is $40.\n\nAmendment 1: the fee is waived.", "fee", 40, "The facts"),
         ("Tenant: Ann\n\nIn May, Ben took over as tenant.", "tenant", "Ann", "The facts"),
         ("Rate: 4%\n\nThat was later cut to 3.5%.", "rate", "4%", "The facts"),
+        ("Site: https://a.example/", "site", "https://b.example/", "The facts"),
+        ("Fee: $40\n\n## Amendment\n\nRevised: $55", "fee", 40, "The facts"),
+        ("Tenant: Ann\n\n## Amendment\n\nBen took over as tenant.", "tenant", "Ann", "The facts"),
+        ("Revenue: 5,400\nScale: in thousands", "revenue", 5400, "The facts"),
+        ("Year: 2021\nRevenue: 4,100", "revenue", 4100, "Revenue in 2022"),
         ("Tenant: St. Mary Ltd", "tenant", "St", "The facts"),
         ("Version: 3.10", "version", 3.1, "The facts"),
         ("Revenue: 5 million", "revenue", 5, "The facts"),
@@ -73,6 +80,34 @@ def test_a_value_under_the_columns_name_is_matched_with_no_judge(tmp_path, text,
 def test_a_value_that_may_be_anothers_goes_to_the_judge(tmp_path, text, column, value, ask):
     cell, _ = checked(tmp_path, text, column, value, {"contradicted": {"1": "it has another"}}, ask)
     assert (cell["verdict"], cell.get("reason"), cell["value"]) == ("contradicted", "it has another", value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Superseded terms\n\nFee: $40",
+        "# Lease\n\n## Superseded terms\n\nFee: $40",
+        "Tenant: Ann\n\n## Superseded terms\n\nFee: $40",
+        "Superseded terms\n\nFee: $40",
+        "Superseded terms:\nFee: $40",
+        "Superseded terms:\n  Fee: $40",
+        '{"Superseded terms": {"fee": 40}}',
+        '{"fee": 40, "note": "This was rejected."}',
+        "The fee is $40. This was rejected.",
+        "Fee: $40. This was rejected.",
+        "Fee: $40\nThis was rejected.",
+        "Tenant: Ann\nFee: $40\n\nThis was rejected.\n\n## Terms",
+        "Fee: $40\nNote: This was rejected.",
+        "---\nfee: 40\n---\nThis was rejected.",
+        "Fee: $40\n\fThis was rejected.",
+    ],
+)
+def test_a_value_under_a_heading_or_beside_prose_is_judged_with_it(tmp_path, text):
+    scripted = model(row={"cells": {"fee": {"value": 40}}}, citation={"contradicted": {"1": "no longer"}})
+    table = graph(scripted, sheets.write(tmp_path / "docs", {"a.md": text}))
+    assert sheets.verdicts(table.invoke({"ask": "The facts", "columns": ["fee"]})) == {"a.md": ["contradicted"]}
+    findings = sheets.tag("findings", scripted.prompts("citation")[0])
+    assert "Superseded terms" in findings or "This was rejected." in findings
 
 
 @pytest.mark.parametrize(
