@@ -10,12 +10,13 @@ from pypdfium2 import PdfMatrix
 
 from ..pictures import Picture
 from .layer import pdfium
-from .struck import drawn
+from .objects import objects_on
 
 _POINTS_IN_A_CM = 72 / 2.54
 _TOP_MARGIN = 1.8 * _POINTS_IN_A_CM
 _DEEPEST_GROUP = 15
 _SAMPLED_CHARACTERS = 9
+_MAY_SHOW_ONE = (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM)
 
 
 class Pictures(NamedTuple):
@@ -27,8 +28,7 @@ class Pictures(NamedTuple):
 
 def pictures_on(page: Any, text_page: Any, longest_stamp: int) -> Pictures:
     """Not the scan that the page's own text was read from."""
-    items = (ctypes.cast(item, pdfium.FPDF_PAGEOBJECT) for item, kind in drawn(page) if _may_show_one(kind))
-    images = list(_images(items, PdfMatrix(), 0))
+    images = list(_images(objects_on(page, *_MAY_SHOW_ONE), PdfMatrix(), 0))
     margin = page.get_cropbox()[3] - _TOP_MARGIN if images and not page.get_rotation() else math.inf
     areas, most_of_the_page = [x * y for _, x, y, _ in images], 0.8 * math.prod(page.get_size())
     fills_the_page = sum(areas) > most_of_the_page
@@ -42,14 +42,10 @@ def pictures_on(page: Any, text_page: Any, longest_stamp: int) -> Pictures:
     return Pictures(shown, sum(hash(picture.content) for picture in shown) if fills_the_page else None)
 
 
-def _may_show_one(kind: int) -> bool:
-    return kind in (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM)
-
-
 def _images(items: Iterable[Any], outer: Any, depth: int) -> Iterator[tuple[Any, float, float, float]]:
     """Each with its width, height and top on the page, which every group round it has a part in."""
     for item in items:
-        if not _may_show_one(kind := pdfium.FPDFPageObj_GetType(item)):
+        if (kind := pdfium.FPDFPageObj_GetType(item)) not in _MAY_SHOW_ONE:
             continue
         pdfium.FPDFPageObj_GetMatrix(item, own := pdfium.FS_MATRIX())
         matrix: Any = PdfMatrix.from_raw(own).multiply(outer)  # pyright: ignore[reportUnknownMemberType]

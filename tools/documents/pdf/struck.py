@@ -1,26 +1,17 @@
 """Text that is struck out, as in a contract printed with its changes. A PDF only draws a line over it."""
 
 import ctypes
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
-from itertools import chain, islice, repeat
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, islice
 from typing import Any
 
 from .layer import pdfium
+from .objects import objects_on
 
 _THICKEST = 2.5  # points
 _MOST_RULES = 300
 _ANY_WIDTH = 100_000
-
-
-def _with_plain_numbers(function: Any, result: Any, *arguments: Any) -> Callable[..., int]:
-    """Many PDFs make an object of each letter, and wrapping its address costs more than PDFium takes to answer."""
-    prototype: Any = ctypes.PYFUNCTYPE(result, *arguments)
-    return prototype(ctypes.cast(function, ctypes.c_void_p).value)
-
-
-_object_at = _with_plain_numbers(pdfium.FPDFPage_GetObject, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
-_type_of = _with_plain_numbers(pdfium.FPDFPageObj_GetType, ctypes.c_int, ctypes.c_void_p)
 
 
 def struck_out(page: Any, text_page: Any) -> set[int]:
@@ -69,22 +60,8 @@ def _marked_up(page: Any) -> Iterator[tuple[float, float, float]]:
 
 def _rules(page: Any) -> Iterator[tuple[float, float, float]]:
     """The left end, the right end and the height of each thin level line."""
-    for left, bottom, right, top in _bounds_of(page, pdfium.FPDF_PAGEOBJ_PATH):
-        if top - bottom < _THICKEST < right - left:
-            yield left, right, (top + bottom) / 2
-
-
-def _bounds_of(page: Any, wanted: int) -> Iterator[tuple[float, float, float, float]]:
-    """Left, bottom, right and top of each of the page's objects of one kind."""
     left, bottom, right, top = (ctypes.c_float() for _ in range(4))
-    for item in (item for item, kind in drawn(page) if kind == wanted):
-        pdfium.FPDFPageObj_GetBounds(ctypes.cast(item, pdfium.FPDF_PAGEOBJECT), left, bottom, right, top)
-        yield left.value, bottom.value, right.value, top.value
-
-
-@lru_cache(1)
-def drawn(page: Any) -> list[tuple[int, int]]:
-    """The address and kind of each object but text. They are asked for twice, and found once."""
-    address, text = ctypes.cast(page.raw, ctypes.c_void_p).value, pdfium.FPDF_PAGEOBJ_TEXT
-    items = list(map(_object_at, repeat(address), range(pdfium.FPDFPage_CountObjects(page.raw))))
-    return [(item, kind) for item, kind in zip(items, map(_type_of, items), strict=True) if kind != text]
+    for item in objects_on(page, pdfium.FPDF_PAGEOBJ_PATH):
+        pdfium.FPDFPageObj_GetBounds(item, left, bottom, right, top)
+        if top.value - bottom.value < _THICKEST < right.value - left.value:
+            yield left.value, right.value, (top.value + bottom.value) / 2
