@@ -9,11 +9,11 @@ from ...runtime.errors import CallFailed
 
 PAGE_BREAK = "\f"
 
-_CARRIAGE_RETURN = re.compile("\r\r?\n|\r")
+_CARRIAGE_RETURN = re.compile("\r(?:\r?\n)?")
 _OTHER_BREAK = re.compile("[\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
-_BLANK_LINES = re.compile(r"\n{3,}")
+_BLANK_LINES = re.compile(r"\n\n\n+")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,11 @@ class ParsedFile:
 
 class Unreadable(CallFailed):
     """A document cannot be read. The message gives the cause; the caller adds which document it was."""
+
+
+class Encrypted(Unreadable):
+    def __init__(self) -> None:
+        super().__init__("encrypted: save a copy without the password")
 
 
 class SetupNeeded(Unreadable):

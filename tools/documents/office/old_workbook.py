@@ -7,7 +7,7 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import Any, Literal
 
-from ..document import ParsedFile, Unreadable
+from ..document import Encrypted, ParsedFile
 from ..omissions import STRUCK, marked
 from ..symbols import raised
 from .hidden import Hidden
@@ -32,7 +32,7 @@ def read_xls(data: bytes) -> ParsedFile:
             )
         except xlrd.biffh.XLRDError as error:
             if "encrypted" in str(error):
-                raise Unreadable("encrypted: save a copy without the password") from error
+                raise Encrypted from error
             raise
         records = _passed_over(book)
         for sheet in book.sheets():

@@ -12,7 +12,7 @@ _PART = re.compile(
     r"<table:(table-column|table-row|covered-table-cell|table-cell)(?=[ />])([^<>]*)>"
     r"(?:(?<!/>)((?:[^<]++|<(?!/?table:))*+))?|<(/?)table:table-(?:row|column)-group\b[^<>]*(?<!/)>"
 )
-_VALUE = re.compile(r'office:[\w-]+="[^"]*"')
+VALUE = re.compile(r'office:[\w-]+="[^"]*"')
 
 
 def comment_in(annotation: str) -> str:
@@ -42,7 +42,7 @@ def as_seen(sheet: str, unread: list[str]) -> str:
             # One element stands for a run of equal cells, of which only some may be hidden.
             if "<text:p" in content and any(hides := [hidden.hides(row, place) for place in places]):
                 own = re.sub(r'table:number-columns-repeated="\d+"', "", own)
-                cells = (f"<table:{kind}{_VALUE.sub('', own)}>" if one else _cell(kind, own, content) for one in hides)
+                cells = (f"<table:{kind}{VALUE.sub('', own)}>" if one else _cell(kind, own, content) for one in hides)
                 return f"</table:{kind}>".join(cells)
             return _cell(kind, own, content)
         return found[0]
@@ -55,5 +55,5 @@ def as_seen(sheet: str, unread: list[str]) -> str:
 
 def _cell(kind: str, own: str, content: str) -> str:
     if comment := COMMENT.search(content):
-        return f"<table:{kind}{_VALUE.sub('', own)}>{COMMENT.sub('', content)}<text:p>{comment_in(comment[0])}</text:p>"
+        return f"<table:{kind}{VALUE.sub('', own)}>{COMMENT.sub('', content)}<text:p>{comment_in(comment[0])}</text:p>"
     return f"<table:{kind}{own}>{content}"

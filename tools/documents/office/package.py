@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from xml.etree.ElementTree import Element, fromstring
 
-from ..document import Unreadable
+from ..document import Encrypted, Unreadable
 from ..limits import MAX_UNPACKED_BYTES, check_bytes
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -82,7 +82,7 @@ def attribute(xml: str, name: str) -> str:
 
 def refuse_encrypted(data: bytes) -> None:
     if data.startswith(COMPOUND_FILE) and _ENCRYPTED_STREAM in data:
-        raise Unreadable("encrypted: save a copy without the password")
+        raise Encrypted
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import anydoc
 
-from ..document import ParsedFile, Unreadable, from_pages
+from ..document import Encrypted, ParsedFile, Unreadable, from_pages
 from .margins import Margin, labelled, package_margins
 from .markdown import MarkdownWriter
 from .old_margins import round_doc, round_rtf
@@ -66,7 +66,7 @@ def _text(data: bytes, kind: anydoc.Format) -> str:
         # Unlike its functions that give Markdown, this one has no way to send a file to a hosted service.
         document = anydoc.to_document(data, kind)
     except anydoc.EncryptedError as error:
-        raise Unreadable("encrypted: save a copy without the password") from error
+        raise Encrypted from error
     except anydoc.ResourceLimitError as error:
         raise Unreadable(f"too large: {error}") from error
     return MarkdownWriter(

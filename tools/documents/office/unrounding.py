@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ..omissions import STRUCK
 from .margins import labelled, sheet_margin
-from .open_sheet import COMMENT, as_seen
+from .open_sheet import COMMENT, VALUE, as_seen
 from .package import Package, attribute
 from .workbook import MOST_COLUMNS, unrounded_format
 
@@ -19,7 +19,6 @@ _OPEN_PART = re.compile(
 _OPEN_SHEET = re.compile(r"<table:table (?:[^<]++|<(?!/?table:table[ >]))*+</table:table>")
 _HIDDEN_STYLE = re.compile(r'<style:style\b([^<>]*)>\s*<style:table-properties\b[^<>]*table:display="false"')
 _OPEN_FORMAT = re.compile(r"<number:\w+-style\b((?:[^<]++|<(?!/?number:\w+-style\b))*+)")
-_OPEN_VALUE = re.compile(r'office:[\w-]+="[^"]*"')
 _LAST_PARAGRAPH = re.compile(r"<text:p(?: [^<>]*)?>((?:[^<]++|<(?!/?text:p\b))*+)</text:p>\s*$")
 _ONE_NUMBER = re.compile(r"(\D*?)([.,]?\d(?:[\d.,'’\s]*\d)?(?:E[-+]?\d+)?)(\D*|\s*[^\W\d]\S*)")
 
@@ -79,7 +78,7 @@ def with_true_cells(xml: str, styles: Mapping[str, str], all_xml: str, unread: l
             style += styles.get(attribute(style, "style:parent-style-name"), "")
             if "<text:p" in content and is_struck(style):
                 comment = "".join(COMMENT.findall(content))
-                return f"<table:{kind}{_OPEN_VALUE.sub('', own)}>{comment}<text:p>{STRUCK}</text:p>"
+                return f"<table:{kind}{VALUE.sub('', own)}>{comment}<text:p>{STRUCK}</text:p>"
             if (value := attribute(own, "office:value")) and (shown := _LAST_PARAGRAPH.search(content)):
                 factor = attribute(formats.get(attribute(style, "style:data-style-name"), ""), "number:display-factor")
                 scale = 100 if attribute(own, "office:value-type") == "percentage" else 1 / float(factor or 1)

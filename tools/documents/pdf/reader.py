@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
-from ..document import MissingExtra, ParsedFile, SetupNeeded, Unreadable, from_pages
+from ..document import Encrypted, MissingExtra, ParsedFile, SetupNeeded, Unreadable, from_pages
 from ..limits import MAX_OCR_PAGES, MAX_PAGES, check_characters
 from ..pictures import Picture, unread_pictures
 from .direction import RIGHT_TO_LEFT
@@ -54,7 +54,7 @@ def read_pdf(data: bytes, most_ocr_pages: int = MAX_OCR_PAGES, *, skim: bool = F
                 pdf.close()
     except pypdfium2.PdfiumError as error:
         if "password" in str(error) or "security" in str(error):
-            raise Unreadable("encrypted: save a copy without the password") from error
+            raise Encrypted from error
         raise Unreadable("damaged, or not in the PDF format") from error
 
 
@@ -71,10 +71,12 @@ def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
         unread = [*_left_out(pdf), *unread_pictures(picture for page in read for picture in page.pictures)]
     pages = [page.blocks for page in read]
     scans = [number for number, page in enumerate(read, 1) if page.is_scan]
-    if skim and scans and has_ocr():  # OCR is too slow to be done twice.
+    can_ocr = bool(scans) and has_ocr()
+    if skim and can_ocr:  # OCR is too slow to be done twice.
         return _read(pdf, most_ocr_pages, skim=False)
     by_ocr, illegible = list[int](), list[int]()
-    for number in scans[:most_ocr_pages] if scans and has_ocr() else ():
+    tried = most_ocr_pages if can_ocr else 0
+    for number in scans[:tried]:
         with _PDFIUM_LOCK, closing(pdf[number - 1]) as page, closing(_picture(page)) as bitmap:
             picture = bitmap.to_pil().copy()
         blocks, is_whole = recognise(picture)
@@ -86,10 +88,8 @@ def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
             illegible.append(number)
     if illegible:
         unread.append(f"{_pages_are(illegible)} not legible, or only in part")
-    if skipped := scans[most_ocr_pages if scans and has_ocr() else 0 :]:
-        cause = (
-            f"over the limit of {most_ocr_pages} for OCR" if has_ocr() else f"and OCR needs an extra: {_INSTALL_OCR}"
-        )
+    if skipped := scans[tried:]:
+        cause = f"over the limit of {most_ocr_pages} for OCR" if can_ocr else f"and OCR needs an extra: {_INSTALL_OCR}"
         if not any(character.isalpha() for page in pages for block in page for character in block.text):
             raise SetupNeeded(f"scanned, {cause}")
         unread.append(f"{_pages_are(skipped)} {'scans' if skipped[1:] else 'a scan'}, {cause}")
