@@ -1,6 +1,7 @@
 """The files in fixtures/ were written by LibreOffice, and one then encrypted: see regenerate.sh there."""
 
 import io
+import re
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -142,6 +143,27 @@ def test_a_small_zip_that_unpacks_to_too_much_is_refused():
     data = with_part("report.docx", "word/document.xml", lambda xml: xml + b" " * 201_000_000)
     with pytest.raises(Unreadable, match=r"too large: .* unpacked, and the limit is 200 MB"):
         parse_document(data, "report.docx")
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [
+        *((name, "content.xml") for name in ("traffic.ods", "report.odt", "talk.odp")),
+        ("report.docx", "word/document.xml"),
+        ("traffic.xlsx", "xl/worksheets/sheet1.xml"),
+    ],
+)
+def test_a_file_just_under_that_limit_is_read(name, part, monkeypatch):
+    monkeypatch.setattr("fanfold.tools.documents.office.package.MAX_UNPACKED_BYTES", 2_000_000)
+    data = with_part(name, part, lambda xml: xml + b" " * 1_800_000)
+    assert parse_document(data, name).text == read(name).text
+
+
+def test_a_part_counts_as_often_as_the_file_lists_it(monkeypatch):
+    monkeypatch.setattr("fanfold.tools.documents.office.package.MAX_UNPACKED_BYTES", 100_000)
+    data = with_part("report.epub", "OEBPS/content.opf", lambda xml: re.sub(rb"<itemref [^>]*>", rb"\g<0>" * 100, xml))
+    with pytest.raises(Unreadable, match=r"too large: .* unpacked"):
+        parse_document(data, "report.epub")
 
 
 @pytest.mark.parametrize(("name", "module"), [("report.pdf", "pypdfium2"), ("traffic.xlsx", "openpyxl")])

@@ -20,7 +20,7 @@ def read_epub(data: bytes) -> ParsedFile:
         book = package.part(path)
         files = {item.attrib["id"]: unquote(item.attrib["href"]) for item in book.iter("item")}
         spine = (files[entry.attrib["idref"]] for entry in book.iter("itemref"))
-        chapters = [_beside(path, file) for file in spine]
+        chapters = [package.follow(_beside(path, file)) for file in spine]
         locked = unquote(package.text("META-INF/encryption.xml"))
         if any(f'"{chapter}"' in locked for chapter in chapters):
             raise Unreadable("encrypted: it is copy-protected")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from xml.etree.ElementTree import Element, fromstring
 
 from ..document import Encrypted, Unreadable
-from ..limits import MAX_UNPACKED_BYTES, check_bytes
+from ..limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, check_bytes
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
@@ -24,14 +24,23 @@ def _holds_text(name: str) -> bool:
 class Package:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
-        self._unpacked = 0
+        self._counted: set[str] = set()
+        self._unpacked = self._followed = 0
         self.names = archive.NameToInfo.keys()
 
     def read(self, name: str) -> bytes:
-        self._unpacked += self._archive.getinfo(name).file_size
-        # A part is read up to four times, and a file may refer to one part without end.
-        check_bytes(self._unpacked // 4, MAX_UNPACKED_BYTES, " unpacked")
+        """A part counts once, however often it is read. The XML was counted when the file was opened."""
+        if not (_holds_text(name) or name in self._counted):
+            self._counted.add(name)
+            self._unpacked += self._archive.getinfo(name).file_size
+            check_bytes(self._unpacked, MAX_FILE_BYTES, " unpacked")
         return self._archive.read(name)
+
+    def follow(self, name: str) -> str:
+        """Counts the part each time, for a list of the file's own, which may name one part without end."""
+        self._followed += self._archive.getinfo(name).file_size
+        check_bytes(self._followed, MAX_UNPACKED_BYTES, " unpacked")
+        return name
 
     def text(self, name: str) -> str:
         """Empty if there is no such part."""

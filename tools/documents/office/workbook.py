@@ -83,9 +83,10 @@ def open_workbook(data: bytes, *, with_comments: bool = True) -> Workbook:
             if sheet.sheet_state != "visible":
                 unread.append(f"sheet {sheet.title} is hidden")
                 continue
-            xml = package.read(part := parts[sheet.title])
+            xml = package.read(part := package.follow(parts[sheet.title]))
             merged: list[Any] = [range_boundaries(area.decode()) for area in _MERGED.findall(xml)]
-            hidden = _hidden(text := xml.decode(errors="replace"), map(package.text, package.linked(part, "table")))
+            tables = (package.text(package.follow(name)) for name in package.linked(part, "table"))
+            hidden = _hidden(text := xml.decode(errors="replace"), tables)
             printed = _MARGIN.findall(text, max(text.rfind("sheetData>"), 0))
             margins[sheet.title] = labelled(
                 sheet_margin(kind == "Header", html.unescape(codes)) for kind, codes in printed
@@ -127,7 +128,8 @@ def _comments(package: Package, part: str) -> Iterator[tuple[tuple[int, int], st
     from openpyxl.utils import coordinate_to_tuple
 
     cells = 0
-    for comment in (one for name in package.linked(part, "comments") for one in package.part(name).iter("comment")):
+    names = map(package.follow, package.linked(part, "comments"))
+    for comment in (one for name in names for one in package.part(name).iter("comment")):
         row, column = coordinate_to_tuple(comment.attrib["ref"].partition(":")[0])
         if max(row, cells := cells + column) > MAX_CELLS:
             raise Unreadable(_TOO_LARGE)
