@@ -1,3 +1,5 @@
+import asyncio
+import hashlib
 import os
 import shutil
 import signal
@@ -10,7 +12,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import tantivy
 
+from fanfold.evidence.text.words import ANALYZER
+from fanfold.tools import Folder, Scope
 from fanfold.tools.documents import FolderIndex, ParsedFile, workers
 
 REFRESH = """
@@ -164,6 +169,30 @@ def test_a_damaged_index_is_rebuilt(index, folder, cache, write, pattern):
         file.unlink()
         file.write_bytes(b"garbage" * 10)
     assert found(FolderIndex(folder, cache), "ferry") == ["a.md"]
+
+
+def test_an_index_of_the_released_version_is_rebuilt_without_a_word(folder, tmp_path, write, capfd, caplog, recwarn):
+    """That version's place, schema and records, written out here so that they do not follow the source."""
+    write({"a.md": "ferry"})
+    digest = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+    (store := tmp_path / "indexes" / f"docs-{digest}" / "v4").mkdir(parents=True)
+    schema = tantivy.SchemaBuilder()
+    for name in ("stamp", "kind", "name"):
+        schema.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in ("heading", "body"):
+        schema.add_text_field(name, tokenizer_name="words")
+    for name in ("file", "start"):
+        schema.add_unsigned_field(name, indexed=True, fast=True)
+    for name in ("path", "title", "text", "cause"):
+        schema.add_bytes_field(name, stored=True, indexed=name == "path")
+    (old := tantivy.Index(schema.build(), str(store))).register_tokenizer("words", ANALYZER)
+    with old.writer() as writer:
+        writer.add_document(tantivy.Document(stamp="1", kind="document", body="crane", path=b"a.md", text=b"crane"))
+
+    coverage = asyncio.run((source := Folder(folder, home=tmp_path)).prepare())
+    assert [page.text for page in asyncio.run(source.search("ferry crane", Scope()))] == ["ferry"]
+    assert not (coverage.unreadable or any(capfd.readouterr()) or caplog.records or recwarn.list)
+    assert not store.exists()
 
 
 @pytest.mark.parametrize("commit_seconds", [0, 10])
