@@ -3,6 +3,7 @@
 import io
 import struct
 import zipfile
+from itertools import accumulate
 
 NONE, END, SECTOR, SMALL_SECTOR = 0xFFFFFFFF, 0xFFFFFFFE, 512, 64
 
@@ -76,20 +77,38 @@ def _list(kind, items):
     return _record(kind, struct.pack("<I", len(items))) + b"".join(items) + _record(kind + 1)
 
 
-def xlsb(rows, hidden=False, row_flags=(), filter_to=0, header=""):
-    """A cell is a text, or a number with its format: a text, or the id of a built-in one."""
-    formats = [0, *dict.fromkeys(cell[1] for row in rows for cell in row if not isinstance(cell, str))]
+PLAIN, STRUCK, RAISED = range(3)
+
+
+def _rich_text(runs):
+    """As Excel writes it: the first run is in the cell's font."""
+    starts = list(accumulate(len(text) for text, _ in runs))
+    later = b"".join(struct.pack("<HH", start, font) for start, (_, font) in zip(starts, runs[1:], strict=False))
+    text = _text("".join(text for text, _ in runs))
+    return b"\1" + text + struct.pack("<I", len(runs) - 1) + later if later else b"\0" + text
+
+
+def xlsb(rows, hidden=False, row_flags=(), filter_to=0, header="", struck_rows=(), more_parts=()):
+    """A cell is a text, a list of texts with their fonts, or a number with its format: a text, or a built-in's id."""
+    formats = [0, *dict.fromkeys(cell[1] for row in rows for cell in row if isinstance(cell, tuple))]
     ids = [164 + n if isinstance(code, str) else code for n, code in enumerate(formats)]
     own = [_record(44, struct.pack("<H", n) + _text(code)) for n, code in zip(ids, formats, strict=True) if n >= 164]
-    styles = _list(615, own) + _list(617, [_record(47, struct.pack("<HH12x", 0, n)) for n in ids])
-    cells = b""
+    looks = [(0, 0), (8, 0), (0, 1)]
+    fonts = [_record(43, struct.pack("<4H13x", 220, strike, 400, up) + _text("Arial")) for strike, up in looks]
+    of_cells = [_record(47, struct.pack("<3H10x", 0, n, font)) for font in range(3) for n in ids]
+    styles = _list(615, own) + _list(611, fonts) + _list(626, of_cells[:1]) + _list(617, of_cells)
+    cells, shared = b"", []
     for number, row in enumerate(rows):
         cells += _record(0, struct.pack("<IIHxB5x", number, 0, 300, dict(row_flags).get(number, 0)))
+        style = STRUCK * len(ids) if number in struck_rows else 0
         for column, cell in enumerate(row):
             if isinstance(cell, str):
-                cells += _record(6, struct.pack("<II", column, 0) + _text(cell))
+                cells += _record(6, struct.pack("<II", column, style) + _text(cell))
+            elif isinstance(cell, list):
+                cells += _record(7, struct.pack("<III", column, cell[0][1] * len(ids), len(shared)))
+                shared.append(_record(19, _rich_text(cell)))
             else:
-                cells += _record(5, struct.pack("<IId", column, formats.index(cell[1]), cell[0]))
+                cells += _record(5, struct.pack("<IId", column, style + formats.index(cell[1]), cell[0]))
     after = _record(161, struct.pack("<4I", 0, filter_to, 0, 1)) + _record(163, bytes(6)) if filter_to else b""
     after += _record(479, bytes(2) + _text(header) + b"\xff" * 20) if header else b""
     sheet = _record(156, struct.pack("<II", 0, 1) + _text("sheet1") + _text("Fares"))
@@ -109,10 +128,14 @@ def xlsb(rows, hidden=False, row_flags=(), filter_to=0, header=""):
         "[Content_Types].xml": f'<Types xmlns="{schemas}/package/2006/content-types"><Default Extension="bin" '
         'ContentType="application/vnd.ms-excel.sheet.binary.macroEnabled.main"/></Types>',
         "_rels/.rels": links(officeDocument="xl/workbook.bin"),
-        "xl/_rels/workbook.bin.rels": links(worksheet="worksheets/sheet1.bin", styles="styles.bin"),
+        "xl/_rels/workbook.bin.rels": links(
+            worksheet="worksheets/sheet1.bin", styles="styles.bin", sharedStrings="sharedStrings.bin"
+        ),
         "xl/workbook.bin": _record(131) + _record(143) + sheet + _record(144) + _record(132),
         "xl/styles.bin": _record(278) + styles + _record(279),
         "xl/worksheets/sheet1.bin": _record(129) + _record(145) + cells + _record(146) + after + _record(130),
+        "xl/sharedStrings.bin": _record(159, struct.pack("<II", *[len(shared)] * 2)) + b"".join(shared) + _record(160),
+        **dict(more_parts),
     }
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for name, content in parts.items():

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import zipfile
 from email.message import EmailMessage
 from pathlib import Path
 
@@ -69,6 +70,21 @@ def test_a_picture_on_a_sheet_is_named():
 @pytest.mark.parametrize("kind", ["xlsx", "xls", "ods", "ppt"])
 def test_charts_and_large_pictures_are_named_in_old_formats_as_in_new(kind):
     assert parse_file(FIXTURES / f"drawn.{kind}").unread == (PICTURE, *(["charts: 1"] if kind != "ppt" else ()))
+
+
+@pytest.mark.parametrize(
+    ("kind", "named"), [("odt", "charts: 1"), ("odp", "charts: 1"), ("ppt", "charts and other embedded objects: 1")]
+)
+def test_a_chart_beside_text_is_named(kind, named):
+    document = parse_file(FIXTURES / f"chart.{kind}")
+    assert (document.text, document.unread) == ("Fees", (named,))
+
+
+def test_a_chart_in_xlsb_is_named():
+    """Its drawings are XML, as in XLSX."""
+    with zipfile.ZipFile(FIXTURES / "drawn.xlsx") as book:
+        parts = {name: book.read(name) for name in book.namelist() if name.startswith(("xl/charts", "xl/drawings"))}
+    assert parse_document(xlsb([["Fees"]], more_parts=parts), "a.xlsb").unread == (PICTURE, "charts: 1")
 
 
 @pytest.mark.parametrize("kind", ["docx", "odt", "rtf", "doc"])

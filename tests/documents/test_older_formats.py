@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fanfold.tools.documents import Unreadable, parse_document, parse_file
-from tests.documents.containers import xlsb
+from tests.documents.containers import PLAIN, RAISED, STRUCK, xlsb
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -48,6 +48,17 @@ def test_a_binary_workbook_keeps_digits_and_units(value, number_format, shown):
     assert parse_document(data, "a.xlsb").text.endswith(f"| Tromsø | North | {shown} |")
 
 
+def test_a_binary_workbook_shows_what_is_struck_out_or_raised():
+    changed, tonnes = [("$40", STRUCK), (" $55", PLAIN)], [("10", PLAIN), ("6", RAISED), (" t", PLAIN)]
+    rows = [["Port", "Fee", "Load"], ["Moss", (40, 2), ""], [[("Bodø", PLAIN)], changed, tonnes]]
+    document = parse_document(xlsb([*rows, ["Oslo", (60, 2), [("Full", STRUCK)]]], struck_rows=[1]), "a.xlsb")
+    assert document.text.endswith(
+        "| [struck-out text] | [struck-out text] | |\n| Bodø | [struck-out text] $55 | 10⁶ t |\n"
+        "| Oslo | 60 | [struck-out text] |"
+    )
+    assert document.unread == ("places with struck-out text: 4",)
+
+
 @pytest.mark.parametrize("name", ["values.xls", "values.ppt", "a.xlsb"])
 def test_a_cut_off_file_is_damaged(name):
     data = xlsb([["Port"]]) if name == "a.xlsb" else (FIXTURES / name).read_bytes()
@@ -72,3 +83,11 @@ def test_so_does_one_that_keeps_a_byte_for_each_letter():
     data = data[:styles] + struct.pack("<I", len(narrow) + 1) + data[styles + 4 :]
     data = data.replace(struct.pack("<HI", 4000, len(text)) + text, struct.pack("<HI", 4008, len(text)) + narrow)
     assert parse_document(data, "a.ppt").text.endswith("So it grows as 2^n, to 101₂.")
+
+
+def test_an_old_slide_shows_what_is_struck_out():
+    """LibreOffice shows this bit as a strike, but does not write it. Here it takes the place of the bold run's."""
+    bold, struck = (struct.pack("<IIH", 2, 0x60000 | bit, bit) for bit in (1, 0x100))
+    document = parse_document((FIXTURES / "values.ppt").read_bytes().replace(bold, struck), "a.ppt")
+    assert document.text.startswith("Dredging moved [struck-out text]⁶ tonnes on the 2nd day.")
+    assert document.unread == ("places with struck-out text: 1",)

@@ -64,6 +64,11 @@ def test_only_what_is_shown_is_read_in_full_and_only_once(opened, folder, full_r
     assert page.text.startswith("# The quay\n\nThe tenant may [struck-out text] sublet.")
 
 
+def test_struck_out_text_is_counted_once_the_file_is_read_in_full(opened):
+    (first := opened()).search("quay", 5)
+    assert first.snapshot().problems == opened().refresh() == [("quay.pdf", "places with struck-out text: 1")]
+
+
 def test_a_form_entry_is_found_before_its_file_is_read_in_full(opened):
     assert [path.name for path, _ in opened().search("kittiwake", 5)] == ["berth.pdf"]
 
@@ -116,9 +121,13 @@ def test_a_table_names_such_a_file_in_its_row(folder, tmp_path):
     assert ["unread" in subject for subject in file_subjects([source], [])] == [False, True, False]
 
 
+def test_a_table_counts_struck_out_text_in_its_row(folder, tmp_path):
+    assert file_subjects([Folder(folder, home=tmp_path)], [])[1].get("unread") == "places with struck-out text: 1"
+
+
 def test_the_text_of_a_deleted_file_is_not_kept(opened, folder, tmp_path):
     opened().search("quay", 5)
-    assert len(list(tmp_path.glob("cache/*/*/kept/*"))) == 1
+    assert len(list(tmp_path.glob("cache/*/*/kept/*.full"))) == 1
     (folder / "quay.pdf").unlink()
     opened()
     assert not list(tmp_path.glob("cache/*/*/kept/*"))

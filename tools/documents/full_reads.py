@@ -1,5 +1,6 @@
 """Skimmed files, read in full when they are first needed and then kept beside the index."""
 
+import json
 import threading
 from collections.abc import Collection, Mapping
 from contextlib import closing
@@ -7,7 +8,7 @@ from contextlib import closing
 from .kept import Kept
 from .workers import Failure, Job, cause_of, read_all
 
-_KIND = "full"
+_KIND, _UNREAD = "full", "unread"
 # Each holder uses every core. There are two, so that a search never waits behind the reading of a whole folder.
 _FEW, _MANY = threading.Lock(), threading.Lock()
 
@@ -39,6 +40,11 @@ class FullReads:
         layout, _, text = self._kept.get(stamp, _KIND).partition(b"\n")
         return text.decode(), layout.decode()
 
+    def unread(self) -> dict[str, list[str]]:
+        """The parts that are missing from each file read so far. A skim does not find them all."""
+        known = (stamp for stamp in self._jobs if self._kept.has(stamp, _UNREAD))
+        return {stamp: json.loads(self._kept.get(stamp, _UNREAD)) for stamp in known}
+
     def _missing(self, stamps: Collection[str]) -> list[str]:
         readable = (stamp for stamp in stamps if stamp in self and stamp not in self.causes)
         return [stamp for stamp in readable if not self._kept.has(stamp, _KIND)]
@@ -51,6 +57,7 @@ class FullReads:
                     self.causes[stamp] = outcome.cause
                     continue
                 try:
+                    self._kept.put(stamp, _UNREAD, json.dumps(outcome.document.unread).encode())
                     self._kept.put(stamp, _KIND, f"{outcome.layout}\n{outcome.document.text}".encode())
                 except OSError as error:
                     self.causes[stamp] = f"the index cannot be written: {error.strerror}"

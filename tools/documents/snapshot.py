@@ -47,7 +47,10 @@ class Snapshot:
     @property
     def problems(self) -> list[tuple[str, str]]:
         """Each file or part that was not read, with the cause."""
-        return sorted([*self._problems, *self._failed().items()])
+        in_full = {self._paths[records.file_number(stamp)]: parts for stamp, parts in self._full.unread().items()}
+        indexed = (problem for problem in self._problems if problem[0] not in in_full)
+        parts = ((path, part) for path, parts in in_full.items() for part in parts)
+        return sorted([*indexed, *parts, *self._failed().items()])
 
     @property
     def unread(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Raised and lowered text in PowerPoint 97 files, which anydoc sets on the line.
+"""Raised, lowered and struck-out text in PowerPoint 97 files, which anydoc gives as any other.
 
 The file has no room for marks, and may keep one byte for a letter. So each such character is swapped for a letter that
 the slides do not use, and swapped back once they are text. Names and numbers are those of the specification [MS-PPT].
@@ -10,13 +10,14 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby, pairwise
-from typing import Any, cast
+from typing import Any, Literal, cast
 
+from ..omissions import STRUCK
 from ..symbols import lowered, raised
 
 _STREAM = "PowerPoint Document"
 _BYTES_OF_A_LETTER = {4000: 2, 4008: 1}
-_STYLES, _STRING, _MARGINS = 4001, 4026, 4058
+_STYLES, _STRING, _OBJECT, _MARGINS = 4001, 4026, 4035, 4058
 _COMMENT = b"\x0f\0\xe0\x2e"  # The start of its record, which lies inside another.
 # The fields that a run's mask may announce, in their order, each with its size.
 _TABS, _POSITION = 0x100000, 0x80000
@@ -25,6 +26,10 @@ _PARAGRAPH_FIELDS = {
     **{0x400: 2, 0x8000: 2, _TABS: 2, 0x10000: 2, 0xE0000: 2, 0x200000: 2},
 }
 _CHARACTER_FIELDS = {0xFFFF: 2, 0x10000: 2, 0x200000: 2, 0x400000: 2, 0x800000: 2, 0x20000: 2, 0x40000: 4, _POSITION: 2}
+# The specification leaves this bit unused. Apache POI writes a strike there, and LibreOffice shows it.
+_STRIKE = 0x100
+
+Effect = Literal["raised", "lowered", "struck"]
 
 
 class OldSlides:
@@ -37,19 +42,28 @@ class OldSlides:
         stream = bytearray(container.openstream(_STREAM).read())
         self.margins = list(_margins(stream))
         self.comments = stream.count(_COMMENT)
+        self.objects = sum(kind == _OBJECT for kind, _, _ in _records(stream))
         texts = list(_texts(stream))
-        used = {letter for start, end, _, _ in texts for letter in stream[start:end]}
+        used = {
+            ord(letter)
+            for start, end, width, _ in texts
+            for letter in stream[start:end].decode("latin-1" if width == 1 else "utf-16-le", "replace")
+        }
         spare = [code for code in range(0xB0, 0x100) if code not in used]
-        codes: dict[tuple[str, bool], int] = {}
+        # One letter stands for all that are struck out, and is set aside first.
+        codes: dict[tuple[str, Effect], int] = {(STRUCK, "struck"): spare.pop()} if spare else {}
         self.is_whole = True
         for start, end, width, styles in texts:
-            for place, is_raised in _off_the_line(styles, (end - start) // width):
+            for place, effect in _effects(styles, (end - start) // width):
                 own = slice(start + place * width, start + (place + 1) * width)
-                if not (letter := chr(int.from_bytes(stream[own], "little"))).isprintable():
+                letter = chr(int.from_bytes(stream[own], "little"))
+                if effect == "struck" and not letter.isspace():
+                    letter = STRUCK
+                elif effect == "struck" or not letter.isprintable():
                     continue
-                if (letter, is_raised) not in codes and spare:
-                    codes[letter, is_raised] = spare.pop()
-                if code := codes.get((letter, is_raised)):
+                if (letter, effect) not in codes and spare:
+                    codes[letter, effect] = spare.pop()
+                if code := codes.get((letter, effect)):
                     stream[own] = code.to_bytes(width, "little")
                 else:
                     self.is_whole = False
@@ -59,9 +73,9 @@ class OldSlides:
     def restored(self, text: str) -> str:
         def run(found: re.Match[str]) -> str:
             shown = before = text[max(found.start() - 1, 0) : found.start()]
-            for is_raised, meanings in groupby(map(self._meanings.__getitem__, found[0]), lambda meaning: meaning[1]):
+            for effect, meanings in groupby(map(self._meanings.__getitem__, found[0]), lambda meaning: meaning[1]):
                 letters = "".join(letter for letter, _ in meanings)
-                shown += raised(letters) if is_raised else lowered(letters, shown)
+                shown += {"raised": raised(letters), "lowered": lowered(letters, shown), "struck": STRUCK}[effect]
             return shown[len(before) :]
 
         return re.sub(f"[{''.join(self._meanings)}]+", run, text) if self._meanings else text
@@ -94,8 +108,8 @@ def _records(stream: bytearray) -> Iterator[tuple[int, int, int]]:
             yield kind, at, (at := min(at + size, len(stream)))
 
 
-def _off_the_line(styles: bytes, length: int) -> Iterator[tuple[int, bool]]:
-    """The place of each such letter, and whether it is raised. The runs cover one letter more than the text has."""
+def _effects(styles: bytes, length: int) -> Iterator[tuple[int, Effect]]:
+    """The place of each letter that has one. The runs cover one letter more than the text has."""
     at = covered = 0
     with suppress(struct.error):
         while covered <= length:
@@ -106,7 +120,11 @@ def _off_the_line(styles: bytes, length: int) -> Iterator[tuple[int, bool]]:
         covered = 0
         while covered < length:
             count, mask = struct.unpack_from("<II", styles, at)
+            is_struck = mask & _STRIKE and struct.unpack_from("<H", styles, at + 8)[0] & _STRIKE
             at += 8 + sum(size for field, size in _CHARACTER_FIELDS.items() if field & mask)
-            if mask & _POSITION and (height := struct.unpack_from("<h", styles, at - 2)[0]):
-                yield from ((place, height > 0) for place in range(covered, min(covered + count, length)))
+            height = struct.unpack_from("<h", styles, at - 2)[0] if mask & _POSITION else 0
+            if is_struck or height:
+                effect: Effect = "struck" if is_struck else "raised" if height > 0 else "lowered"
+                for place in range(covered, min(covered + count, length)):
+                    yield place, effect
             covered += count

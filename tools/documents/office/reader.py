@@ -46,7 +46,8 @@ def read_office(data: bytes, kind: anydoc.Format) -> ParsedFile:
                 slides.margins,
                 [*unread_old_drawings(data), *_comments(slides.comments)],
             )
-            unread += [] if slides.is_whole else ["some raised or lowered text is set on the line: save it as PPTX"]
+            unread += [f"charts and other embedded objects: {slides.objects}"] if slides.objects else []
+            unread += [] if slides.is_whole else ["some raised or struck-out text is shown as plain: save it as PPTX"]
         text = slides.restored(_text(data, kind)) if slides else _text(data, kind)
         if kind in _OLD_WORD:
             margins, unread = round_doc(data) if kind == "doc" else round_rtf(data, lambda part: _text(part, kind))

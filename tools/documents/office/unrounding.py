@@ -11,6 +11,8 @@ from .margins import labelled, sheet_margin
 from .open_sheet import COMMENT, VALUE, as_seen
 from .package import Package, attribute
 from .workbook import MOST_COLUMNS, unrounded_format
+from .xlsb_fonts import Fonts
+from .xlsb_records import Record, joined, records_in
 
 _OPEN_PART = re.compile(
     r"<table:(table|table-column|table-row|covered-table-cell|table-cell)(?=[ />])([^<>]*)>"
@@ -33,7 +35,7 @@ _PLAIN_NUMBERS, _PERCENTAGES = (1, 2, 3, 4, 11, 37, 38, 39, 40, 48), (9, 10)
 def hidden_sheets(package: Package) -> Iterator[str]:
     """Their names, in a file of either format."""
     if "xl/workbook.bin" in package.names:
-        for kind, body in _records(package.read("xl/workbook.bin")):
+        for kind, body in records_in(package.read("xl/workbook.bin")):
             if kind == _SHEET and body[0]:
                 yield body[16 + 2 * int.from_bytes(body[8:12], "little") :].decode("utf-16-le")
     for sheet in _hidden_open_sheets(package.text("content.xml")):
@@ -104,19 +106,19 @@ def repaired_xlsb(package: Package, unread: list[str]) -> bytes:
     filtered = [rows for table in tables for rows in _filtered(table)]
     unread += ["comments: save it as XLSX"] if any(name.startswith("xl/comments") for name in package.names) else []
 
+    fonts = Fonts(package)
+
     def part(name: str, text: str) -> str:
         data = text.encode(errors="surrogateescape")
-        records = _unrounded_styles(data) if name == "xl/styles.bin" else _unfolded(data, filtered, unread)
-        return b"".join(_small(kind) + _small(len(body)) + body for kind, body in records).decode(
-            errors="surrogateescape"
-        )
+        records = _unrounded_styles(data) if name == "xl/styles.bin" else fonts.shown(_unfolded(data, filtered, unread))
+        return joined(records).decode(errors="surrogateescape")
 
     return package.edited(re.compile(r"xl/(?:styles|worksheets/sheet\d+)\.bin"), part)
 
 
 def _filtered(part: bytes) -> Iterator[range]:
     """The rows under each filter that has a condition."""
-    for (kind, body), (next_kind, _) in pairwise(one for one in _records(part) if one[0] in (_FILTER_RANGE, _FILTER)):
+    for (kind, body), (next_kind, _) in pairwise(one for one in records_in(part) if one[0] in (_FILTER_RANGE, _FILTER)):
         if (kind, next_kind) == (_FILTER_RANGE, _FILTER):
             top, bottom = struct.unpack_from("<II", body)
             yield range(top + 1, bottom + 1)
@@ -128,10 +130,10 @@ def _has_margins(body: bytes) -> bool:
     return bool(labelled(sheet_margin(True, codes) for codes in texts))
 
 
-def _unfolded(sheet: bytes, filtered: list[range], unread: list[str]) -> Iterator[tuple[int, bytes]]:
+def _unfolded(sheet: bytes, filtered: list[range], unread: list[str]) -> Iterator[Record]:
     """anydoc leaves out every row and column that is out of view, those in a group or under a filter too."""
     filtered = [*filtered, *_filtered(sheet)]
-    for kind, body in _records(sheet):
+    for kind, body in records_in(sheet):
         if kind == _MARGINS and _has_margins(body):
             unread.append("print headers and footers: save it as XLSX")
         if kind in _HIDDEN_BITS and body[(bits := _HIDDEN_BITS[kind])[0]] & bits[1]:
@@ -145,12 +147,12 @@ def _unfolded(sheet: bytes, filtered: list[range], unread: list[str]) -> Iterato
         yield kind, body
 
 
-def _unrounded_styles(data: bytes) -> Iterator[tuple[int, bytes]]:
-    def format_record(number: int, code: str) -> tuple[int, bytes]:
+def _unrounded_styles(data: bytes) -> Iterator[Record]:
+    def format_record(number: int, code: str) -> Record:
         text = unrounded_format(code).encode("utf-16-le")
         return _FORMAT, struct.pack("<HI", number, len(text) // 2) + text
 
-    for kind, body in _records(data):
+    for kind, body in records_in(data):
         if kind == _FORMAT:
             yield format_record(int.from_bytes(body[:2], "little"), body[6:].decode("utf-16-le"))
         elif kind == _CELL_STYLE and int.from_bytes(body[2:4], "little") in _PLAIN_NUMBERS:
@@ -159,23 +161,3 @@ def _unrounded_styles(data: bytes) -> Iterator[tuple[int, bytes]]:
             yield kind, body
         if kind == _START_OF_STYLES:
             yield from (format_record(number, "0%") for number in _PERCENTAGES)
-
-
-def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
-    at = 0
-    while at < len(data):
-        kind, at = _read_small(data, at)
-        size, at = _read_small(data, at)
-        yield kind, data[at : (at := at + size)]
-
-
-def _read_small(data: bytes, at: int) -> tuple[int, int]:
-    """A number of seven bits to a byte, and where it ends."""
-    if data[at] < 128:
-        return data[at], at + 1
-    rest, end = _read_small(data, at + 1)
-    return data[at] & 127 | rest << 7, end
-
-
-def _small(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _small(number >> 7)
