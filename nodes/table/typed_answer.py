@@ -1,7 +1,7 @@
 """Research's answer in the shape of the user's schema. Each leaf is a cell, and is checked like any other."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
@@ -91,12 +91,16 @@ async def typed_answer(
         return with_results(template, values, results, room, calls=1, wanted="")
 
     try:
-        answer, leaves = await writer.decide(prompt, lambda reply: _read(reply, schema, passages))
+        given, leaves = await writer.decide(prompt, lambda reply: _read(reply, schema, passages))
     except NoModel:
         return Typed(None, {}, [])
     except CallFailed as error:
         return Typed(None, {}, [Note(kind="no_typed_answer", detail=cause_of(error))])
     cells, notes = await _checked(leaves, question, passages, judge)
+    # Plain JSON has no place for a flag, so a flagged value is given only as a cell.
+    answer = _Reader(passages, {path for path, cell in cells.items() if cell["verdict"] in FLAGGED}).whole(
+        given, schema
+    )
     if problem := problem_with(answer, schema):
         return Typed(None, cells, [Note(kind="no_typed_answer", detail=problem), *notes])
     return Typed(answer, cells, notes)
@@ -120,14 +124,14 @@ def _properties(schema: Schema) -> Mapping[str, Any]:
     return keyword(schema, "properties") or {_WHOLE: schema}
 
 
-def _read(reply: Reply, schema: Schema, passages: Sequence[Passage]) -> tuple[Any, list[_Leaf]]:
+def _read(reply: Reply, schema: Schema, passages: Sequence[Passage]) -> tuple[dict[str, Any], list[_Leaf]]:
     if reply.cut_off:
         raise BadReply("it was cut off")
     if not isinstance(cells := split_json(reply.text).data.get("cells"), dict):
         raise BadReply('it needs "cells", an object with a key for each column')
     reader = _Reader(passages)
-    answer = reader.fields(cast("dict[str, Any]", cells), {**schema, "properties": _properties(schema)}, _Place())
-    return answer if keyword(schema, "properties") else answer.get(_WHOLE), reader.leaves
+    reader.whole(given := cast("dict[str, Any]", cells), schema)
+    return given, reader.leaves
 
 
 class _Place(NamedTuple):
@@ -145,7 +149,12 @@ class _Reader:
     """Takes the ids out of a reply, and keeps each leaf with its passages."""
 
     passages: Sequence[Passage]
+    withheld: Collection[str] = ()
     leaves: list[_Leaf] = field(default_factory=list[_Leaf])
+
+    def whole(self, reply: dict[str, Any], schema: Schema) -> Any:
+        answer = self.fields(reply, {**schema, "properties": _properties(schema)}, _Place())
+        return answer if keyword(schema, "properties") else answer.get(_WHOLE)
 
     def fields(self, reply: dict[str, Any], schema: Schema, place: _Place) -> dict[str, Any]:
         """A value that is not stated is left out, unless its field may be null."""
@@ -183,4 +192,4 @@ class _Reader:
         except ValueError as error:
             raise BadReply(f"{place.path}: {error}") from None
         self.leaves.append(_Leaf(place.path, place.about, column, answer))
-        return answer.value
+        return None if place.path in self.withheld else answer.value

@@ -66,6 +66,18 @@ def test_a_leaf_that_its_source_does_not_have_is_flagged():
     output, _ = research(lambda prompt: boats(prompt, 45))
     assert output["cells"]["boats[1].passengers"]["verdict"] == "weak"
     assert "Values that their sources do not bear out: boats[1].passengers" in output["gaps"]
+    assert (output["answer"], output["status"]) == (None, "incomplete")
+
+
+def test_a_flagged_value_is_kept_out_of_the_answer():
+    def reply(prompt):
+        right, wrong = cell(prompt, 310, "310"), cell(prompt, 45, "40 pass")
+        return {"cells": {"a": right, "b": wrong, "c": wrong, "d": [wrong, right]}}
+
+    whole, optional = {"type": "integer"}, {"type": ["integer", "null"]}
+    fields = {"a": whole, "b": whole, "c": optional, "d": {"type": "array", "items": optional}}
+    output, _ = research(reply, schema={"properties": fields})
+    assert (output["answer"], output["cells"]["b"]["value"]) == ({"a": 310, "c": None, "d": [None, 310]}, 45)
 
 
 def test_a_wrong_type_is_asked_for_again():
