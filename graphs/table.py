@@ -60,6 +60,7 @@ def create_table_graph(
     )
     builder = StateGraph(TableState, TableSettings, input_schema=TableInput, output_schema=TableOutput)
     builder.add_node("start", Node(start, resources))
+    builder.add_node("recheck", Node(lead.recheck, resources))
     builder.add_node("propose", Node(lead.propose, resources))
     builder.add_node("find", Node(lead.find, resources))
     builder.add_node("prepare", Node(prepare, resources))
@@ -71,7 +72,8 @@ def create_table_graph(
     builder.add_node("assemble", Node(assemble))
 
     builder.add_edge(START, "start")
-    builder.add_conditional_edges("start", lead.next_step, ["propose", "find", "prepare"])
+    builder.add_conditional_edges("start", lead.first_step, ["recheck", "propose", "find", "prepare"])
+    builder.add_conditional_edges("recheck", lead.next_step, ["propose", "find", "prepare"])
     builder.add_conditional_edges("propose", lead.next_step, ["find", "prepare"])
     builder.add_conditional_edges("find", lead.next_step, ["find", "prepare"])
     builder.add_edge("prepare", "review")

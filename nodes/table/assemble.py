@@ -91,8 +91,9 @@ def _row(subject: Subject, filled: Mapping[str, Cell], columns: Sequence[str], a
 
 def _missing(rows: Sequence[Row]) -> list[Note]:
     notes = [] if rows else [Note(kind="no_rows")]
+    kept = [row for row in rows if row["status"] != "excluded"]
     for verdict in ("failed", "not_read"):
-        if names := [row["row"] for row in rows if any(cell["verdict"] == verdict for cell in row["cells"].values())]:
+        if names := [row["row"] for row in kept if any(cell["verdict"] == verdict for cell in row["cells"].values())]:
             more = ", …" if len(names) > _NAMED_ROWS else ""
             notes.append(
                 Note(kind=f"rows_{verdict}", detail=f"{len(names):,} ({', '.join(names[:_NAMED_ROWS])}{more})")

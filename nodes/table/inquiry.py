@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from ...evidence.passages import CutPage, Passage
+from ...evidence.findings import evidence_text
+from ...evidence.passages import CutPage, Passage, locator
 from ...llm import BadReply, Gateway, Reply
 from ...llm.replies import split_json, validate
 from ...runtime.errors import BudgetSpent
@@ -17,7 +18,8 @@ from ..reading.prompt import how_to_ask, with_results
 from ..reading.requests import Asking, requests_of
 from ..reading.results import Request, ToolResult, passages_in
 from ..reading.running import run_requests
-from .files import with_heads
+from .files import digest, with_heads
+from .state import Lookup
 
 T = TypeVar("T")
 
@@ -36,6 +38,19 @@ class Inquiry:
     @property
     def seen(self) -> list[Passage]:
         return passages_in(self.results)
+
+    @property
+    def trace(self) -> list[Lookup]:
+        return [Lookup(request=result["request"], shown=_shown(result)) for result in self.results]
+
+    async def sees_the_same(self, trace: Sequence[Lookup]) -> bool:
+        """Makes an earlier inquiry's calls again, up to the first that would show a model anything else."""
+        for place, lookup in enumerate(trace):
+            if place == len(self.results):
+                await self.run([lookup["request"]])
+            if _shown(self.results[place]) != lookup["shown"]:
+                return False
+        return True
 
     async def run(self, requests: Sequence[Request]) -> None:
         results, limit = await run_requests(
@@ -83,3 +98,8 @@ class Inquiry:
             if answers:
                 return answers[0]
             await self.run(requests)
+
+
+def _shown(result: ToolResult) -> str:
+    passages = sorted((locator(one), evidence_text([one])) for one in result["passages"])
+    return digest(passages, result.get("guidance", ""), bool(result["errors"]))

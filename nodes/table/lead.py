@@ -94,6 +94,10 @@ class _Design(BaseModel):
     pattern: str | None = None
 
 
+def first_step(state: TableState) -> Literal["recheck", "propose", "find", "prepare"]:
+    return "recheck" if state["plan"]["traces"] else next_step(state)
+
+
 def next_step(state: TableState) -> Literal["propose", "find", "prepare"]:
     plan = state["plan"]
     if not plan["columns"]:
@@ -104,7 +108,7 @@ def next_step(state: TableState) -> Literal["propose", "find", "prepare"]:
 async def propose(state: TableState, resources: TableResources) -> dict[str, Any]:
     run, plan = state["run"], state["plan"].copy()
     step_started("choosing the columns")
-    gateway = resources.gateway("lead", settings_of(run), budget(state, ()))
+    gateway = resources.gateway("lead", settings_of(run), budget(state, plan["charges"]))
     may_choose = plan["rows_from"] == "files" and not plan["pattern"]
     own = ", ".join(state["subjects"][0].get("given", ())) if plan["rows_from"] == "given" else ""
     rows = _HOW_ROWS_ARE_CHOSEN if may_choose else f"The user's rows already have: {as_data(own)}." if own else ""
@@ -114,7 +118,7 @@ async def propose(state: TableState, resources: TableResources) -> dict[str, Any
         design, plan["columns"] = await gateway.decide(lambda _: prompt, _design_in, _Design)
     except CallFailed as error:
         raise FatalError(f"No columns could be chosen: {cause_of(error)}. Name them with --columns.") from None
-    plan["proposed"], plan["charges"] = True, gateway.meter.charges
+    plan["proposed"], plan["charges"] = True, [*plan["charges"], *gateway.meter.charges]
     if may_choose and design.rows == "search":
         return {"plan": {**plan, "rows_from": "search"}, "subjects": Overwrite([])}
     return {"plan": {**plan, "pattern": design.pattern or ""} if may_choose else plan}
@@ -135,6 +139,25 @@ def _design_in(reply: Reply) -> tuple[_Design, list[Column]]:
         raise BadReply(str(error)) from None
 
 
+async def recheck(state: TableState, resources: TableResources) -> dict[str, Any]:
+    """The rows that an earlier run found stand only if its searches show the same. If not, they are found anew."""
+    run, plan = state["run"], state["plan"].copy()
+    settings, same = settings_of(run), True
+    gateway = resources.gateway("lead", settings, budget(state, ()))
+    toolbox = toolbox_of(run["run_id"], settings, resources, gateway.meter, state["attachments"])
+    try:
+        for trace in plan["traces"]:
+            same = same and await Inquiry(gateway, toolbox, run["ask"], settings.reading, "find").sees_the_same(trace)
+    except BudgetSpent as limit:
+        # No row is filled from a list that may be out of date, and all of them are kept for a larger budget.
+        plan["searching"], plan["stop"] = False, Note(kind="budget", detail=str(limit))
+    plan["charges"] = gateway.meter.charges
+    if same:
+        return {"plan": plan}
+    notes = [note for note in plan["notes"] if note["kind"] not in ("rows_found", "coverage")]
+    return {"plan": {**plan, "searching": True, "traces": [], "notes": notes}, "subjects": Overwrite([])}
+
+
 async def find(state: TableState, resources: TableResources) -> dict[str, Any]:
     """One round. It starts afresh, knowing only the names and queries so far, so its prompt does not grow."""
     run, plan, known, started = state["run"], state["plan"], state["subjects"], time.time()
@@ -149,7 +172,7 @@ async def find(state: TableState, resources: TableResources) -> dict[str, Any]:
         "found": "\n".join(as_data(subject["name"]) for subject in known),
         "queries": as_data("; ".join(plan["queries"])),
     }
-    new: list[Subject] = []
+    new, traces = list[Subject](), plan["traces"]
     try:
         await inquiry.run([search_request(one_line(run["ask"], _LONGEST_QUERY))])
         reply = await inquiry.answer(resources.prompts["finder"], values, settings.max_tool_calls, "rows", _listing_in)
@@ -158,6 +181,7 @@ async def find(state: TableState, resources: TableResources) -> dict[str, Any]:
     except CallFailed as error:
         notes = [Note(kind="search_cut_short"), Note(kind="lead_failed", detail=cause_of(error))]
     else:
+        traces = [*traces, inquiry.trace]
         new, unshown = _new_subjects(reply["rows"], known, inquiry.seen)
         notes = [Note(kind="unshown", detail=one_line(", ".join(unshown), 500))] if unshown else []
         notes += _ending(reply, inquiry, bool(new), is_last=number == settings.max_rounds)
@@ -170,6 +194,7 @@ async def find(state: TableState, resources: TableResources) -> dict[str, Any]:
         "searching": searching,
         "rounds": number,
         "queries": list(dict.fromkeys(queries)),
+        "traces": traces,
         "notes": [*plan["notes"], *notes],
         "charges": [*plan["charges"], *gateway.meter.charges],
     }

@@ -25,11 +25,11 @@ def budget(state: TableState, charges: Sequence[Charge], reserve: float = 0) -> 
     return budget_left(settings_of(run), run["started"], charges, reserve, waited=state["plan"]["waited"])
 
 
-def latest(entries: Sequence[Entry]) -> dict[tuple[int, str], Filled]:
-    return {(filled["row"], filled["column"]): filled for entry in entries for filled in entry["cells"]}
+def latest(entries: Sequence[Entry], *, with_unchecked: bool = False) -> dict[tuple[int, str], Filled]:
+    cells = (filled for entry in entries for filled in entry["cells"] if with_unchecked or not filled.get("unchecked"))
+    return {(filled["row"], filled["column"]): filled for filled in cells}
 
 
-def stamp_of(ask: str, subject: Subject, column: Column, corpus: str) -> str:
-    """A file's row rests on that file alone. Any document, a new one too, may overrule a value that was researched."""
+def stamp_of(ask: str, subject: Subject, column: Column) -> str:
     definition = column["name"], column["description"], json.dumps(column["schema"], sort_keys=True)
-    return digest(ask, subject["name"], subject["version"], definition, "" if "url" in subject else corpus)
+    return digest(ask, subject["name"], subject["version"], definition)

@@ -37,10 +37,16 @@ async def prepare(state: TableState, resources: TableResources) -> dict[str, Any
         if plan["pattern"] and not settings.pattern:
             subjects = await asyncio.to_thread(file_subjects, resources.folders, state["attachments"], plan["pattern"])
             plan["notes"].append(Note(kind="pattern", detail=plan["pattern"]))
-    earlier = [one for one in latest(state["entries"]).values() if one["cell"]["verdict"] not in ("failed", "not_read")]
+    cells = latest(state["entries"], with_unchecked=True).values()
+    earlier = [one for one in cells if one["cell"]["verdict"] not in ("failed", "not_read")]
     subjects, kept = await asyncio.to_thread(_with_wanted, state, subjects, earlier)
     if state["entries"]:
-        notice(f"Kept {sum(bool(filled['column']) for filled in kept):,} cells of the earlier run")
+        proviso = (
+            ""
+            if plan["rows_from"] == "files"
+            else ", if their sources still say the same. They then cost no model call"
+        )
+        notice(f"Kept {sum(bool(filled['column']) for filled in kept):,} cells of the earlier run{proviso}")
     if to_fill := [subject for subject in subjects if subject.get("wanted")]:
         fixed = estimate_tokens(resources.prompts["row"] + run["ask"] + list_columns(plan["columns"]))
         calls = [_likely(subject, fixed, settings.reading) for subject in to_fill]
@@ -57,6 +63,8 @@ async def prepare(state: TableState, resources: TableResources) -> dict[str, Any
 
 async def review(state: TableState) -> dict[str, Any]:
     plan = state["plan"]
+    if "stop" in plan:
+        return {"entries": [Entry(cells=[], charges=[], stop=plan["stop"])]}
     if settings_of(state["run"]).yes or sum(bool(one.get("wanted")) for one in state["subjects"]) <= MOST_UNASKED:
         return {}
     refusal = [] if agreed(plan["estimate"]) else [Entry(cells=[], charges=[], stop=Note(kind="rejected"))]
@@ -72,9 +80,10 @@ def _with_wanted(
     for position, subject in enumerate(subjects):
         wanted, given = list[str](), given_keys(subject)
         for column in (column for column in (*plan["columns"], CONDITION) if key_of(column["name"]) not in given):
-            if by_stamp and (same := by_stamp.get(stamp_of(ask, subject, column, plan["corpus"]))):
-                kept.append({**same, "row": position})
-            elif column is not CONDITION and ("url" in subject or "unread" not in subject):
+            if same := by_stamp.get(stamp_of(ask, subject, column)) if by_stamp else None:
+                kept.append({**same, "row": position, "unchecked": "url" not in subject})
+            # A file's version is in the stamp. Whether other sources have changed is for the row's worker to find out.
+            if column is not CONDITION and (not same if "url" in subject else "unread" not in subject):
                 wanted.append(column["name"])
         planned.append({**subject, "wanted": wanted})
     return planned, kept

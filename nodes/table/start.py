@@ -16,7 +16,7 @@ from ..research.sources import open_sources, scope_of, with_urls_of
 from ..runs import new_run
 from ..steps import Note
 from .columns import columns_in, columns_of, key_of
-from .files import digest, file_subjects
+from .files import file_subjects
 from .given import blank_columns, given_subjects, own_columns
 from .resources import TableResources
 from .schemas import load_schema
@@ -48,10 +48,10 @@ async def start(state: TableState, resources: TableResources) -> dict[str, Any]:
         rows_from="given" if subjects else "files" if by_files else "search",
         pattern=settings.pattern or "",
         searchable=[part.summary for part in coverage],
-        corpus="",
         searching=True,
         rounds=0,
         queries=[],
+        traces=[],
         notes=[Note(kind="unreadable", subject=problem) for part in coverage for problem in part.unreadable],
         charges=[],
         estimate="",
@@ -63,7 +63,6 @@ async def start(state: TableState, resources: TableResources) -> dict[str, Any]:
     files = await asyncio.to_thread(file_subjects, resources.folders, attached.documents, plan["pattern"])
     if plan["pattern"] and not files:
         raise UsageError(f"No file matches {plan['pattern']}. Give a pattern such as *.pdf or contracts/*.")
-    plan["corpus"] = digest([file["version"] for file in files])
     if earlier:
         # What the user gave stands until they give something else. What the lead chose stands for the same request.
         same_ask = ask == state["run"]["ask"]
@@ -96,11 +95,11 @@ def _columns(state: TableState, resources: TableResources) -> list[Column]:
 
 
 def _with_earlier_rows(plan: Plan, earlier: Plan) -> Plan:
-    """A search for rows goes on only if it was cut short, or if the documents have changed."""
+    """A search for rows goes on only if it was cut short, or if `recheck` finds that its sources have changed."""
     if earlier["rows_from"] == "files":
         return {**plan, "pattern": plan["pattern"] or earlier["pattern"]}
-    plan = {**plan, "rows_from": earlier["rows_from"]}
+    plan = {**plan, "rows_from": earlier["rows_from"], "traces": earlier.get("traces", [])}
     notes = [note for note in earlier["notes"] if note["kind"] in ("rows_found", "coverage")]
-    if earlier["corpus"] == plan["corpus"] and any(note["kind"] == "rows_found" for note in notes):
+    if any(note["kind"] == "rows_found" for note in notes):
         return {**plan, "searching": False, "notes": [*plan["notes"], *notes]}
     return plan

@@ -12,6 +12,7 @@ from ...runtime.upstream import append_only
 from ...runtime.usage import Charge, Usage
 from ...tools.sources.attached import Attachment
 from ..earlier_turns import EarlierTurn
+from ..reading.results import Request
 from ..request import GivenMessages, Messages
 from ..steps import Note
 
@@ -65,6 +66,13 @@ class Subject(TypedDict):
     wanted: NotRequired[list[str]]
 
 
+class Lookup(TypedDict):
+    """A search or other tool call, and a digest of what it showed the model."""
+
+    request: Request
+    shown: str
+
+
 class Filled(TypedDict):
     """A cell and its place. A follow-up keeps it if its `stamp` is still that of its request, row and column."""
 
@@ -74,6 +82,10 @@ class Filled(TypedDict):
     cell: Cell
     to_judge: NotRequired[list[Passage]]
     """The cell's evidence, for as long as no model has judged it."""
+    trace: NotRequired[list[Lookup]]
+    """What a researched cell rests on. A follow-up keeps the cell only if these still show the same."""
+    unchecked: NotRequired[bool]
+    """It is an earlier run's, and is not shown until its trace has been checked."""
 
 
 class Entry(TypedDict):
@@ -93,22 +105,24 @@ class Run(TypedDict):
 
 
 class Plan(TypedDict):
-    """`corpus` changes whenever a document does. `rounds` and `queries` are those of the search for rows."""
+    """`rounds`, `queries` and `traces`, one for each round, are those of the search for rows."""
 
     columns: list[Column]
     proposed: bool
     rows_from: Literal["files", "given", "search"]
     pattern: str
     searchable: list[str]
-    corpus: str
     searching: bool
     rounds: int
     queries: list[str]
+    traces: list[list[Lookup]]
     notes: list[Note]
     charges: list[Charge]
     estimate: str
     asked_at: float
     waited: float
+    stop: NotRequired[Note]
+    """Why no row may be filled."""
 
 
 class Wave(TypedDict):
@@ -122,7 +136,7 @@ class Wave(TypedDict):
 class Assignment(TypedDict):
     run: Run
     columns: list[Column]
-    corpus: str
+    unchecked: list[Filled]
     position: int
     subject: Subject
     attachments: list[Attachment]

@@ -4,6 +4,7 @@ LangGraph's cost for each Send grows with the number in one step, so a wave keep
 of any size. It also lets a budget that runs out leave rows that are both filled and judged.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable
 from typing import Any, Literal
 
@@ -49,11 +50,14 @@ def to_rows(state: TableState) -> Literal["collect", "assemble"] | list[Send]:
     charges = charges_of(state)
     at_once = min(len(positions), settings_of(run).max_workers)
     allowance = shares_for_searching(budget(state, charges, RESERVE_FOR_THE_JUDGE), budget(state, charges), at_once)[0]
+    unchecked: defaultdict[int, list[Filled]] = defaultdict(list)
+    for filled in (one for one in state["entries"][0]["cells"] if one.get("unchecked")):
+        unchecked[filled["row"]].append(filled)
     jobs = (
         Assignment(
             run=run,
             columns=[column for column in plan["columns"] if column["name"] in subjects[position].get("wanted", ())],
-            corpus=plan["corpus"],
+            unchecked=unchecked[position],
             position=position,
             subject=subjects[position],
             # A file's row may read no other file.
@@ -104,11 +108,9 @@ async def judge(state: WorkerState, resources: TableResources) -> dict[str, Any]
     gateway = resources.gateway("citation", settings_of(hearing["run"]), hearing["allowance"])
     ask = users_words(hearing["run"]["ask"], hearing["run"]["earlier_turns"])
     cells, failure = await judge_cells(cases, ask, gateway, resources.prompts["citation"])
-    judged = [
-        Filled(row=filled["row"], column=filled["column"], stamp=filled["stamp"], cell=cell)
-        for filled, cell in zip(hearing["cells"], cells, strict=True)
-        if cell
-    ]
+    judged: list[Filled] = [{**one, "cell": cell} for one, cell in zip(hearing["cells"], cells, strict=True) if cell]
+    for filled in judged:
+        filled.pop("to_judge", None)
     entry = Entry(cells=judged, charges=gateway.meter.charges)
     if failure:
         entry["stop"] = Note(kind="budget" if failure.startswith("budget_") else "judge_failed", detail=failure)

@@ -108,6 +108,16 @@ def test_a_row_that_fails_the_condition_stays_with_its_reason(leases):
     assert doubted["rows"][1]["status"] == "filled"
 
 
+def test_a_row_that_was_wrongly_excluded_is_not_said_to_state_nothing(leases):
+    def row(prompt):
+        return {"cells": {}, "excluded": cell(prompt, "the rent", "Rent")}
+
+    judge = {"contradicted": {"1": "no"}, "supported": [2]}
+    output = graph(model(row=row, citation=judge), leases).invoke({"ask": ASK, "columns": ["tenant"]})
+    assert (verdicts(output)["harbour.md"], output["rows"][1]["status"]) == (["failed"], "excluded")
+    assert "old/mill.txt" not in str(output["gaps"])
+
+
 def test_a_long_file_is_read_in_part_and_can_be_searched_on(tmp_path):
     clauses = [
         f"## Clause {n}\n\n" + f"The parties keep clause {n} in good faith at all times. " * 12 for n in range(400)
