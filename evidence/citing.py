@@ -177,7 +177,8 @@ def quotes_of(text: str, ruling: Ruling) -> list[Quote]:
     if ruling.against:
         return [*quotes_for(text, ruling.passages, MOST_QUOTES - 1), *quotes_for(text, ruling.against, 1)]
     quotes = quotes_for(text, ruling.passages, _MOST_MARKS, ruling.pointer)
-    if ruling.verdict == "derived" or shared_wording(text, " ".join(quote.text for quote in quotes)) < _OWN_WORDING:
+    is_paraphrase = shared_wording(text, " ".join(quote.text for quote in quotes)) < _OWN_WORDING
+    if is_paraphrase or ruling.verdict == "derived" or ruling.is_picked:
         # A conclusion, a translation or a free paraphrase may rest on a source with which it shares no word.
         quoted = {quote.passage["url"] for quote in quotes}
         for url in dict.fromkeys(passage["url"] for passage in ruling.passages if passage["url"] not in quoted):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .markdown import ClaimSpan
 
 _FEWEST_ROWS = 4
+_FEW = 2
 _LINES_OF_A_TABLE = re.compile(r"\|[^\r\n]*(?:\r?\n\|[^\r\n]*)*")
 
 
@@ -64,9 +65,9 @@ def marks_of(claims: Sequence[Marked], text: str) -> Marks:
 
 
 def _usual_sources(rows: Sequence[frozenset[int]]) -> frozenset[int]:
-    """Those that half of the rows cite, if that would clear enough rows of their marks."""
+    """All of few, or else those that half of the rows cite, if that would clear enough rows of their marks."""
     counts = Counter(source for row in rows for source in row)
-    usual = frozenset(source for source, count in counts.items() if 2 * count >= len(rows))
+    usual = frozenset(source for source, count in counts.items() if len(counts) <= _FEW or 2 * count >= len(rows))
     return usual if sum(row <= usual for row in rows) >= _FEWEST_ROWS else frozenset()
 
 

@@ -53,6 +53,8 @@ class Ruling:
     """The claim in the judge's wording. The verdict is then on this one."""
     is_unchecked: bool = False
     """It is flagged only as the writer's own calculation, which the judge passed without showing the working."""
+    is_picked: bool = False
+    """The judge chose its passages, so each of their sources is needed, however few words it shares with the claim."""
 
 
 def rule_on(
@@ -62,7 +64,8 @@ def rule_on(
     given: str = "",
 ) -> list[Ruling | None]:
     """With no judgement, code decides alone. A ruling of None means that the words claim nothing."""
-    record = Record(findings, given)
+    cited = (number for claim in claims for number in claim.ids if number in findings)
+    record = Record(findings, given, premises=Record({number: findings[number] for number in cited}))
     return [record.rule(claim, judgement) for claim, judgement in zip(claims, judgements, strict=True)]
 
 
@@ -153,10 +156,13 @@ def _by_code(claim: Statement, passages: Sequence[Passage], given: str) -> Rulin
 
 
 class Record:
-    """All the findings of a run, in which the backing of a claim that cites none may be found."""
+    """All the findings of a run, in which the backing of a claim that cites none may be found.
 
-    def __init__(self, findings: Mapping[int, Finding], given: str = "") -> None:
-        self._findings, self._given = findings, given
+    `premises` are those that the report cites.
+    """
+
+    def __init__(self, findings: Mapping[int, Finding], given: str = "", premises: "Record | None" = None) -> None:
+        self._findings, self._given, self._premises = findings, given, premises
         self._numbers = list(findings)
 
     @cached_property
@@ -188,7 +194,7 @@ class Record:
             ruling = self._mended(claim, judgement, [*against, *passages]) or ruling
         if ruling and ruling.verdict == "advice" and (ruling.corrected or claim).is_labelled:
             return replace(ruling, verdict="unsourced")
-        return ruling
+        return replace(ruling, is_picked=True) if ruling and judgement and self._passages(judgement.ids) else ruling
 
     def _mended(self, claim: Statement, judgement: Judgement, passages: Sequence[Passage]) -> Ruling | None:
         """A correction is checked like any claim. If code doubts it, the writer's words stay, with their flag."""
@@ -215,12 +221,18 @@ class Record:
         # But where the judge left a doubt unanswered, its choice of passages is the answer.
         is_sum = claim.kind == "row" and claim.is_cited and judgement.verdict == "derived"
         if not chosen or (is_sum and own and all((judgement.answers or {}).values())):
-            return own or self._passages(self.closest(claim))
+            return own or self._guess(claim, is_conclusion=judgement.verdict == "derived")
         # The writer's passages stay if the judge's choice lacks a figure that they have.
         lacking = {doubt for doubt in doubts_on(claim, chosen, self._given) if is_invented(doubt)}
         if lacking and own and not lacking.issubset(doubts_on(claim, own, self._given)):
             return [*chosen, *(passage for passage in own if passage not in chosen)]
         return chosen
+
+    def _guess(self, claim: Statement, *, is_conclusion: bool) -> list[Passage]:
+        """A conclusion is drawn from what the report cites. Another source that shares its words seldom bears on it."""
+        records = [self._premises, self] if is_conclusion and self._premises else [self]
+        guesses = filter(None, (self._passages(record.closest(claim)) for record in records))
+        return min(guesses, key=lambda one: sum(map(is_invented, doubts_on(claim, one, self._given))), default=[])
 
     def _passages(self, ids: Sequence[int]) -> list[Passage]:
         return passages_of(ids, self._findings)

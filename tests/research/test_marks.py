@@ -33,7 +33,7 @@ def test_a_conclusion_from_a_source_that_nothing_else_cites_keeps_them():
 
 
 def test_a_table_from_few_sources_is_marked_once_and_can_be_verified():
-    result = research(table(*[("F1", FERRY), ("F2", MILL)] * 2) + f"\n\n{BRIDGE} [F3]")
+    result = research(table(*[("F1", FERRY)] * 3, ("F2", MILL)) + f"\n\n{BRIDGE} [F3]")
     assert f"| A point | {MILL} |\n\nSources: [1][2]\n\n{BRIDGE} [3]" in result["report"]
     assert all(result["report"][claim["start"] : claim["end"]].endswith((".", "]")) for claim in result["claims"])
     assert [len(claim.urls) for claim in read_citations(result["report"])] == [2, 2, 2, 2, 1]
@@ -121,3 +121,14 @@ def test_a_flagged_row_with_an_own_sum_shows_what_it_rests_on():
     verdicts = {"supported": [1], "derived": [2], "cite": {"2": [1]}}
     result = research(f"{FERRY} [F1]\n\n| Point | Fact |\n|---|---|\n| Ferry | Room for 8,680 a week |", verdicts)
     assert "[1] [weak: the figure 8,680" in result["report"]
+
+
+def test_a_conclusion_is_not_credited_to_an_uncited_source_that_shares_a_word():
+    result = research(f"{FERRY} [F1] So the ferry could replace a steel bridge.", {"supported": [1], "derived": [2]})
+    assert result["report"].startswith(f"{FERRY} [1] So the ferry could replace a steel bridge.\n")
+    assert len(result["sources"]) == 1
+
+
+def test_every_source_that_the_judge_picks_is_cited():
+    result = research(f"{FERRY[:-1]}, unlike the older works. [F1]", {"supported": [1], "cite": {"1": [1, 2]}})
+    assert "works. [1][2]" in result["report"]
