@@ -232,7 +232,9 @@ class Record:
         """A conclusion is drawn from what the report cites. Another source that shares its words seldom bears on it."""
         records = [self._premises, self] if is_conclusion and self._premises else [self]
         guesses = filter(None, (self._passages(record.closest(claim)) for record in records))
-        return min(guesses, key=lambda one: sum(map(is_invented, doubts_on(claim, one, self._given))), default=[])
+        return (
+            min(guesses, key=lambda one: sum(map(is_invented, doubts_on(claim, one, self._given))), default=None) or []
+        )
 
     def _passages(self, ids: Sequence[int]) -> list[Passage]:
         return passages_of(ids, self._findings)

@@ -69,7 +69,7 @@ def create_table_graph(
     builder.add_node("row", _worker(row.fill_row, resources))
     builder.add_node("collect", Node(waves.collect))
     builder.add_node("judge", _worker(waves.judge, resources))
-    builder.add_node("assemble", Node(assemble))
+    builder.add_node("assemble", Node(assemble, resources))
 
     builder.add_edge(START, "start")
     builder.add_conditional_edges("start", lead.first_step, ["recheck", "propose", "find", "prepare"])

@@ -42,6 +42,9 @@ class Resources:
     def folders(self) -> list[Folder]:
         return [source for source in self.sources if isinstance(source, Folder)]
 
+    async def unread_in(self, urls: Sequence[str]) -> list[str]:
+        return [problem for folder in self.folders for problem in await folder.unread_in(urls)]
+
     def settings_for_new_run(self, schema: type[S]) -> S:
         check_ceilings(self.operator)
         refuse_unknown_settings(self.defaults, schema.model_fields)

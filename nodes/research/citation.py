@@ -39,7 +39,8 @@ async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]
         typed = await typed_answer(schema, question, draft.text, passages, writer, gateway, prompt)
 
     entry = CitationEntry(type="citation", **step_since(started, gateway.meter.charges))
-    output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, checked, typed)
+    unread = await resources.unread_in([one["url"] for finding in findings.values() for one in finding["passages"]])
+    output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, checked, typed, unread)
     ending = finished(output["run_id"], output["status"], output["report"], journal.run["question"])
     return {**output, "journal": [entry], **ending}
 

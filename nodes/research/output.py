@@ -25,11 +25,17 @@ _COUNT = re.compile(r": \d+$")
 _FOR_THE_LEAD = ("missing", "nothing_found", "tool_cap")
 
 
-def assemble(journal: Journal, last: DraftEntry, checked: Checked, typed: Typed | None = None) -> dict[str, Any]:
+def assemble(
+    journal: Journal, last: DraftEntry, checked: Checked, typed: Typed | None, unread: Sequence[str]
+) -> dict[str, Any]:
+    """`unread` is what is missing from the files that the findings rest on."""
     stops = [*_stops(journal, last), *(typed.stops if typed else ())]
     status: Status = "no_evidence" if not journal.findings else "incomplete" if stops or checked.failure else "complete"
     language = language_of(journal.settings.language, journal.run["question"], checked.draft.text)
-    warnings, gaps = [*stops, *checked.notices], [*_gaps(journal), *checked.remarks, *(typed.remarks if typed else ())]
+    warnings, gaps = (
+        [*stops, *checked.notices],
+        [*_gaps(journal, unread), *checked.remarks, *(typed.remarks if typed else ())],
+    )
     cited = checked.cited(as_notice(warnings, language, _headline(status, stops)), language)
     gaps += _undated(journal, cited.sources)
     printed = dict.fromkeys(say(gap, language) for gap in gaps if not (last["text"] and gap["kind"] in _FOR_THE_LEAD))
@@ -80,7 +86,7 @@ def _not_made_good(journal: Journal) -> list[SubagentEntry]:
     ]
 
 
-def _gaps(journal: Journal) -> list[Note]:
+def _gaps(journal: Journal, unread: Sequence[str]) -> list[Note]:
     gaps: list[Note] = [
         {**note, "subject": f"“{one_line(entry['subtask']['objective'])}”"}
         for entry in _not_made_good(journal)
@@ -88,7 +94,8 @@ def _gaps(journal: Journal) -> list[Note]:
     ]
     gaps += [Note(kind="over_cap", subject=objective) for objective in journal.never_run]
     illustrations = set(journal.run.get("illustrations", []))
-    return gaps + _unread([problem for problem in journal.run["unreadable"] if problem not in illustrations])
+    problems = dict.fromkeys([*unread, *journal.run["unreadable"]])
+    return gaps + _unread([problem for problem in problems if problem not in illustrations])
 
 
 def _undated(journal: Journal, cited: Sequence[CitedSource]) -> list[Note]:

@@ -18,13 +18,17 @@ from .columns import CONDITION, key_of, type_of
 from .given import own_columns
 from .ledger import charges_of, latest, settings_of
 from .markdown import as_markdown
+from .resources import TableResources
 from .state import Cell, Row, Status, Subject, TableState
 
 _NAMED_ROWS = 5
 
 
-async def assemble(state: TableState) -> dict[str, Any]:
-    output = await asyncio.to_thread(_output, state)
+async def assemble(state: TableState, resources: TableResources) -> dict[str, Any]:
+    urls = [filled["cell"]["url"] for filled in latest(state["entries"]).values()]
+    # A file that is a row says so there.
+    unread = [] if state["plan"]["rows_from"] == "files" else await resources.unread_in(urls)
+    output = await asyncio.to_thread(_output, state, unread)
     answer = await asyncio.to_thread(as_markdown, output)
     return {
         **output,
@@ -33,7 +37,7 @@ async def assemble(state: TableState) -> dict[str, Any]:
     }
 
 
-def _output(state: TableState) -> dict[str, Any]:
+def _output(state: TableState, unread: Sequence[str]) -> dict[str, Any]:
     run, plan, subjects = state["run"], state["plan"], state["subjects"]
     language = language_of(settings_of(run).language, run["ask"])
     stops = [entry["stop"] for entry in state["entries"] if "stop" in entry]
@@ -49,7 +53,13 @@ def _output(state: TableState) -> dict[str, Any]:
     asked = set(shown_as.values())
     rows = [_row(subject, its, columns, asked, unreached) for subject, its in zip(subjects, cells, strict=True)]
     missing = _missing(rows)
-    notes = [*stops, *missing, *plan["notes"], *_flagged(rows)]
+    notes = [
+        *stops,
+        *missing,
+        *plan["notes"],
+        *(Note(kind="unreadable", subject=one) for one in unread),
+        *_flagged(rows),
+    ]
     is_cut_short = bool(stops or missing) or any(note["kind"] == "search_cut_short" for note in notes)
     if stops or any(note["kind"] in ("rows_failed", "search_cut_short") for note in notes):
         notes.append(Note(kind="go_on", detail=f"--follow-up {run['run_id']}"))

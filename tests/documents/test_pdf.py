@@ -143,7 +143,8 @@ def test_a_text_layer_is_not_taken_for_a_scan(no_ocr):
 )
 def test_a_picture_that_fills_a_page_of_text_is_named_unless_it_is_a_background(no_ocr, pages, unread, skim):
     document = parse_document(pdf(*pages, *[column(PROSE * 3)] * 10), "a.pdf", skim=skim)
-    assert ([part.partition(",")[0] for part in document.unread], document.skimmed) == (unread, skim)
+    named = [part for part in unread if not (skim and part == "pictures")]
+    assert ([part.partition(",")[0] for part in document.unread], document.skimmed) == (named, skim)
 
 
 @pytest.mark.parametrize(("scale", "unread"), [(0.5, 1), (0.1, 0)], ids=["chart", "logo"])

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fanfold.graphs import create_research_graph
+from fanfold.graphs import create_research_graph, create_table_graph
 from fanfold.nodes.table.files import file_subjects
 from fanfold.testing import ScriptedModel
 from fanfold.tools import Folder
@@ -145,3 +145,23 @@ def test_reading_in_full_is_not_cut_short_by_the_timeout_of_tools(folder, tmp_pa
     graph = create_research_graph(model, sources=[Folder(folder, home=tmp_path)])
     graph.invoke({"question": "May one sublet?"}, context={"max_rounds": 1, "tool_timeout": 1e-6, "max_retries": 0})
     assert "The tenant may [struck-out text] sublet." in model.prompts("subagent")[0]
+
+
+def test_the_first_report_that_rests_on_a_file_names_what_is_missing_from_it(folder, tmp_path):
+    chart = PICTURE.replace("600 0 0 780", "400 0 0 300")
+    (folder / "quay.pdf").write_bytes(lease(at(50, 740, "The quay") + CHANGED, chart + FILLER * 3))
+    plan = {"done": False, "subtasks": [{"objective": "Subletting", "queries": ["quay"]}]}
+    found = {"findings": [{"statement": "The tenant may sublet.", "passages": ["P1"]}]}
+    model = ScriptedModel(lead=[plan, '{"done": true}\nNothing.'], subagent=found)
+    graph = create_research_graph(model, sources=[Folder(folder, home=tmp_path)])
+    report = graph.invoke({"question": "May one sublet?"}, context={"max_rounds": 1})["report"]
+    assert "quay.pdf: pictures, which may hold text: 1" in report
+    assert "quay.pdf: places with struck-out text: 1" in report
+
+
+def test_so_does_a_table_whose_cell_rests_on_it(folder, tmp_path):
+    cells = {"cells": {"right": {"value": "sublet", "from": ["P1"]}}}
+    model = ScriptedModel(row=cells, citation={})
+    graph = create_table_graph(model, sources=[Folder(folder, home=tmp_path)])
+    table = graph.invoke({"ask": "What may the tenant do?", "rows": ["quay"], "columns": ["right"]})
+    assert "Not read: quay.pdf: places with struck-out text: 1" in table["gaps"]

@@ -39,7 +39,6 @@ def _read(root: Path, home: Path) -> tuple[dict[str, list[Passage]], list[str]]:
     from ..documents import FolderIndex, list_files
 
     paths, index = list_files(root), FolderIndex(root, home / "indexes")
-    unreadable = [f"{path}: {cause}" for path, cause in index.refresh()]
     documents: dict[str, list[Passage]] = {}
     count = 0
     for path in paths:
@@ -48,4 +47,4 @@ def _read(root: Path, home: Path) -> tuple[dict[str, list[Passage]], list[str]]:
             if (count := count + len(passages)) > MOST_PASSAGES:
                 remedy = "Name a subfolder, or let research search it with --docs."
                 raise UsageError(f"{root} is over memory's limit of {MOST_PASSAGES:,} passages. {remedy}")
-    return documents, unreadable
+    return documents, [f"{path}: {cause}" for path, cause in index.snapshot().problems]

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from math import ceil
 from os import PathLike
@@ -74,6 +74,17 @@ class Folder(Source):
         if not await self.covers(url):
             return False
         return await asyncio.to_thread(_is_newer, path_of(url), since) or not await self.read(url)
+
+    async def unread_in(self, urls: Iterable[str]) -> list[str]:
+        """What is missing from the files at those addresses. Some of it shows only once a file has been opened."""
+        if not (own := {path_of(url) for url in set(urls) if await self.covers(url)}):
+            return []
+        try:
+            folder = await asyncio.to_thread(self.snapshot)
+        except UsageError:  # The folder has gone, which must not cost a run its answer.
+            return []
+        problems = await asyncio.to_thread(lambda: folder.problems)
+        return [f"{path}: {cause}" for path, cause in problems if folder.root / path in own]
 
     async def changed_since(self, since: float) -> list[str]:
         """The paths of the documents that were added or written after that time."""

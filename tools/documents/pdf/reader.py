@@ -67,8 +67,12 @@ def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
         ):  # An AcroForm. This build of PDFium cannot open the newer XFA forms.
             pdf.init_forms()
         skim = skim and len(pdf) in _PAGES_WORTH_SKIMMING
-        read, title = list(_with_backdrops_told(list(_text_pages(pdf, skim)))), _title(pdf)
-        unread = [*_left_out(pdf), *unread_pictures(picture for page in read for picture in page.pictures)]
+        read = list(_text_pages(pdf, skim, all_pictures=not skim))
+        if skim and any(page.backdrop is not None for page in read):  # Only the other pages tell if it is a scan.
+            read = list(_text_pages(pdf, skim, all_pictures=True))
+        read, title = list(_with_backdrops_told(read)), _title(pdf)
+        pictures = (picture for page in read for picture in page.pictures if not skim)
+        unread = [*_left_out(pdf), *unread_pictures(pictures)]
     pages = [page.blocks for page in read]
     scans = [number for number, page in enumerate(read, 1) if page.is_scan]
     can_ocr = bool(scans) and has_ocr()
@@ -111,7 +115,8 @@ def _with_backdrops_told(pages: Sequence[_Page]) -> Iterator[_Page]:
             yield _Page(page.blocks, is_scan=True) if _length(page.blocks) < _LONGEST_CERTIFICATE else page
 
 
-def _text_pages(pdf: Any, skim: bool) -> Iterator[_Page]:
+def _text_pages(pdf: Any, skim: bool, *, all_pictures: bool) -> Iterator[_Page]:
+    """Looking for pictures makes a skim a fifth slower, so it may keep to the pages that could be stamped scans."""
     from .forms import with_entries
     from .layer import TextLayer
     from .pictures import pictures_on
@@ -122,9 +127,11 @@ def _text_pages(pdf: Any, skim: bool) -> Iterator[_Page]:
         with closing(page), closing(page.get_textpage()) as text_page:
             if skim and _is_ordinary(page, text := text_page.get_text_range()):
                 check_characters(characters := characters + len(text))
-                yield _Page(
-                    with_words_rejoined([Block(text)]), False, *pictures_on(page, text_page, _LONGEST_CERTIFICATE)
-                )
+                blocks = with_words_rejoined([Block(text)])
+                if all_pictures or _length(blocks) < _LONGEST_CERTIFICATE:
+                    yield _Page(blocks, False, *pictures_on(page, text_page, _LONGEST_CERTIFICATE))
+                else:
+                    yield _Page(blocks)
                 continue
             layer = TextLayer(text_page, struck_out(page, text_page))
             check_characters(characters := characters + len(layer.text))
