@@ -2,7 +2,7 @@
 
     python bench/table_scaling.py [ROWS ...]
 
-Each row is a file with three cells: two that code matches and one that is judged. The model is scripted and answers at
+Each row is a file with three cells, which are all judged. The model is scripted and answers at
 once, and the run is stored as the command line stores it: in SQLite, or in PostgreSQL with FANFOLD_DATABASE_URL. Each
 size runs in a process of its own. Indexing the folder is counted.
 """

@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, ToolCall
 from pydantic import BaseModel, ValidationError
 
 from ..runtime.errors import CallFailed
-from ..runtime.text import clean, one_line
+from ..runtime.text import clean, describe, one_line
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -29,6 +29,12 @@ _MOST_OPEN_BRACKETS = 50
 
 class BadReply(CallFailed):
     """The reply cannot be used. The message tells the model why."""
+
+
+def why_it_failed(error: CallFailed) -> str:
+    """For the user, to whom a bad reply's own message would say too little."""
+    cause = describe(error)
+    return f"the model's reply could not be used, as {cause}" if isinstance(error, BadReply) else cause
 
 
 class Parts(NamedTuple):

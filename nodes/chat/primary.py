@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...llm import BadReply, Reply, ToolsRefused
+from ...llm.replies import why_it_failed
 from ...runtime.budget import Allowance, Meter, budget_left
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import notice
-from ...runtime.text import describe, estimate_tokens, paragraphs
+from ...runtime.text import estimate_tokens, paragraphs
 from ...runtime.usage import Charge
 from ..phrases import ENGLISH
 from .background.tasks import describe_task, worth_listing
@@ -128,8 +129,4 @@ async def _briefing(state: ChatState, conversation: Conversation) -> Briefing:
 def _cause(error: CallFailed) -> str:
     if isinstance(error, BudgetSpent):
         return f"the turn reached its {error} limit"
-    return (
-        f"the model's reply could not be used, as {error}"
-        if isinstance(error, BadReply)
-        else describe(error).rstrip(".")
-    )
+    return why_it_failed(error).rstrip(".")

@@ -9,9 +9,10 @@ from ...evidence.findings import Finding, evidence_text, passages_of
 from ...evidence.statements import Statement
 from ...evidence.text.rarity import best_first
 from ...evidence.verdicts import Judgement, Record
-from ...llm import BadReply, Gateway
+from ...llm import Gateway
 from ...llm.faults import Overflow
 from ...llm.prompts import fill, within
+from ...llm.replies import why_it_failed
 from ...runtime.errors import CallFailed
 from ...runtime.text import describe, estimate_tokens
 from ...runtime.workers.computing import compute
@@ -58,9 +59,7 @@ class Judge:
                     waiting += [batch[half:], batch[:half]]  # The context is smaller than the model's profile says.
                     continue
                 judgements += [None] * len(batch)
-                failure = describe(error)
-                if isinstance(error, BadReply):
-                    failure = f"the model's reply could not be used, as {failure}"
+                failure = why_it_failed(error)
         return judgements, failure
 
     def _questions(self, claims: Sequence[Statement], findings: Mapping[int, Finding]) -> list[Question]:

@@ -12,6 +12,7 @@ from ...runtime.text import one_line
 from ...tools.sources.toolbox import FIND
 from .results import Request, ToolResult, passage_ids, passages_in, source_ids
 
+_LONGEST_QUERY = 400
 HOW_TO_READ = """\
 {"read": ["S1"]} gives the rest of a short (excerpt), or a long one's outline. For a part, write "S1 § A heading", \
 "S1 pages 4-6", "S1 lines 10-80", "S1 search keywords", or a passage's id to read on from it."""
@@ -67,6 +68,11 @@ class Asking(BaseModel):
 
 def search_request(query: str) -> Request:
     return Request(tool="search", arguments={"query": query}, label=query)
+
+
+def search_for(words: str) -> Request:
+    """A search in words that were not written as a query, and may be of any length."""
+    return search_request(one_line(words, _LONGEST_QUERY))
 
 
 def read_request(url: str, source: int | None, label: str, part: str = "") -> Request:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, cast
 from ...evidence.passages import Passage, locator
 from ...evidence.quotes import Quote, holds, quotes_for
 from ...evidence.text.words import content_terms
-from ...llm import BadReply
+from ...llm.replies import why_it_failed
 from ...runtime.errors import BudgetSpent, CallFailed
-from ...runtime.text import describe, one_line
+from ...runtime.text import one_line
 from .columns import label_of
 from .matching import plain_match
 from .mentions import has_words, labelled_values, mentions, rivals
@@ -49,9 +49,7 @@ def empty(verdict: CellVerdict, reason: str = "") -> Cell:
 def cause_of(error: CallFailed) -> str:
     if isinstance(error, BudgetSpent):
         return f"the run reached its {error} limit"
-    if isinstance(error, BadReply):
-        return f"the model's reply could not be used, as {describe(error)}"
-    return describe(error)
+    return why_it_failed(error)
 
 
 def cell_of(value: Any, quotes: Sequence[Quote], verdict: CellVerdict, reason: str = "") -> Cell:

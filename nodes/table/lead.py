@@ -18,7 +18,7 @@ from ...runtime.errors import BudgetSpent, CallFailed, FatalError, UsageError
 from ...runtime.events import WorkerFinished, WorkerStarted, emit, step_started
 from ...runtime.text import one_line
 from ..earlier_turns import in_context
-from ..reading.requests import search_request
+from ..reading.requests import search_for
 from ..research.sources import toolbox_of
 from ..steps import Note
 from .cells import cause_of, cited_in
@@ -76,7 +76,6 @@ Give an empty list only when other searches have turned up nothing new.
 
 # Filling the rows is the larger part of the job.
 _RESERVE_FOR_THE_ROWS = 0.6
-_LONGEST_QUERY = 400
 _NOT_A_LETTER = re.compile(r"((?<=\d)[^\w\s]+(?=\d)|(?<!\w)[-.](?=\d)|-+$|#)|\W")
 # Unicode's classes for the vowel signs of scripts such as Hindi and Thai, and for signs of arithmetic and money.
 _TELLING = ("Mc", "Mn", "Sm", "Sc")
@@ -174,7 +173,7 @@ async def find(state: TableState, resources: TableResources) -> dict[str, Any]:
     }
     new, traces = list[Subject](), plan["traces"]
     try:
-        await inquiry.run([search_request(one_line(run["ask"], _LONGEST_QUERY))])
+        await inquiry.run([search_for(run["ask"])])
         reply = await inquiry.answer(resources.prompts["finder"], values, settings.max_tool_calls, "rows", _listing_in)
     except BudgetSpent as limit:
         notes = [Note(kind="search_cut_short"), Note(kind="budget", detail=str(limit))]

@@ -15,7 +15,7 @@ from ...runtime.text import estimate_tokens, one_line
 from ...tools.documents import Unreadable
 from ...tools.sources.attached import page_of
 from ..earlier_turns import in_context
-from ..reading.requests import search_request
+from ..reading.requests import search_for
 from ..reading.results import Request, ToolResult
 from ..research.sources import toolbox_of
 from ..steps import Note
@@ -57,7 +57,6 @@ all that you need in one reply:
 {{calls_left}}
 """
 
-_LONGEST_QUERY = 400
 _LONGEST_KNOWN = 500
 _NO_MCP: dict[str, Any] = {"mcp_config": None, "mcp_tools": []}
 
@@ -142,7 +141,7 @@ async def _begun(assignment: Assignment, resources: TableResources, gateway: Gat
     inquiry, attachments = _research(assignment, resources, gateway, worker), assignment["attachments"]
     if not (url := subject.get("url")):
         labels = [label_of(column["name"]) for column in columns]
-        await inquiry.run([search_request(one_line(" ".join([subject["name"], *labels]), _LONGEST_QUERY))])
+        await inquiry.run([search_for(" ".join([subject["name"], *labels]))])
         return inquiry
     if not (file := page_of(attachments[0]) if attachments else await resources.file_at(url)):
         raise Unreadable("the file can no longer be read")

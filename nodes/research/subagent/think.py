@@ -4,10 +4,11 @@ import asyncio
 import re
 from typing import Any, Literal
 
-from ....llm import BadReply, Reply
+from ....llm import Reply
 from ....llm.models import NoModel
+from ....llm.replies import why_it_failed
 from ....runtime.errors import BudgetSpent, CallFailed
-from ....runtime.text import describe, one_line
+from ....runtime.text import one_line
 from ....tools.sources.configured import configured_tools
 from ...reading.requests import requests_of
 from ...reading.results import Request, passages_in
@@ -70,10 +71,7 @@ async def think(state: SubagentState, resources: Resources) -> dict[str, Any]:
         outcome = Outcome(findings=None, note=None)
     except CallFailed as error:
         kind = "subagent_budget" if isinstance(error, BudgetSpent) else "subagent_failed"
-        cause = describe(error)
-        if isinstance(error, BadReply):
-            cause = f"the model's reply could not be used, as {cause}"
-        outcome = Outcome(findings=None, note=Note(kind=kind, detail=cause))
+        outcome = Outcome(findings=None, note=Note(kind=kind, detail=why_it_failed(error)))
     else:
         outcome = None if requests and calls_left else await asyncio.to_thread(_outcome, reply, state, capped)
     if outcome and (limit := gateway.meter.limited_by):

@@ -5,16 +5,13 @@ from typing import Any, Literal
 
 from ....runtime.budget import Meter
 from ....runtime.events import WorkerStarted, emit
-from ....runtime.text import one_line
-from ...reading.requests import search_request
+from ...reading.requests import search_for, search_request
 from ...reading.results import Request
 from ...reading.running import run_requests
 from ...resources import Resources
 from ...steps import Note
 from ..sources import toolbox_of
 from .state import Outcome, SubagentState, allowance_left, settings_of, worker_name
-
-_LONGEST_QUERY = 400
 
 
 async def use_tools(state: SubagentState, resources: Resources) -> dict[str, Any]:
@@ -43,4 +40,4 @@ def after_tools(state: SubagentState) -> Literal["think", "hand_in"]:
 def _first_requests(state: SubagentState) -> list[Request]:
     """Searching before the first model call saves that call, and leaves no room to answer from memory."""
     subtask = state["assignment"]["subtask"]
-    return [search_request(query) for query in subtask["queries"] or [one_line(subtask["objective"], _LONGEST_QUERY)]]
+    return [*map(search_request, subtask["queries"])] or [search_for(subtask["objective"])]
