@@ -1,5 +1,6 @@
 """A page as a tool returned it, and the passages that are cut from it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -16,6 +17,7 @@ class Page:
     """`text` may separate the pages of a PDF with form feeds. `partial` marks an excerpt of a longer page.
 
     With `lines_kept` it is cited by lines, and with `code` it is cut into definitions rather than paragraphs.
+    `unread` names the parts of a fetched document that are missing from `text`.
     """
 
     url: str
@@ -26,6 +28,7 @@ class Page:
     lines_kept: bool = False
     code: bool = False
     ocr_pages: tuple[int, ...] = ()
+    unread: tuple[str, ...] = ()
 
 
 class Passage(TypedDict):
@@ -45,6 +48,7 @@ class Passage(TypedDict):
     lines: NotRequired[list[int]]
     ocr: NotRequired[bool]
     code: NotRequired[bool]
+    unread: NotRequired[list[str]]
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,8 @@ class CutPage(Page):
             passage["ocr"] = True
         if self.code:
             passage["code"] = True
+        if self.unread:
+            passage["unread"] = list(self.unread)
         return passage
 
 
@@ -96,6 +102,11 @@ def cut(page: Page) -> list[Passage]:
 def dated_title(passage: Passage, limit: int) -> str:
     """Its date lets a model tell which of two sources is current."""
     return ", ".join(filter(None, (one_line(passage["title"], limit), passage.get("published"))))
+
+
+def unread_parts(passages: Iterable[Passage]) -> list[str]:
+    """What is missing from their documents."""
+    return list(dict.fromkeys(f"{one['url']}: {part}" for one in passages for part in one.get("unread", ())))
 
 
 def locator(passage: Passage) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from ...evidence.drafts import Draft, read_draft
 from ...evidence.findings import Finding, passages_of
 from ...evidence.markdown import ClaimSpan, escape_text
+from ...evidence.passages import unread_parts
 from ...evidence.statements import Statement
 from ..citation.judge import Judge
 from ..citation.pipeline import check_draft
@@ -40,6 +41,7 @@ async def citation(state: ResearchState, resources: Resources) -> dict[str, Any]
 
     entry = CitationEntry(type="citation", **step_since(started, gateway.meter.charges))
     unread = await resources.unread_in([one["url"] for finding in findings.values() for one in finding["passages"]])
+    unread += unread_parts(one for ruling in checked.rulings if ruling for one in ruling.passages)
     output = await asyncio.to_thread(assemble, Journal([*state["journal"], entry]), last, checked, typed, unread)
     ending = finished(output["run_id"], output["status"], output["report"], journal.run["question"])
     return {**output, "journal": [entry], **ending}

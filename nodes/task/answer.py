@@ -141,6 +141,8 @@ def _workers_notes(state: TaskState, language: str) -> Iterable[str]:
     for report in reports_of(state):
         if note := report["work"] and report["work"]["note"]:
             yield f"{report['subtask']['target']}: {note}"
+        if unread := report["work"] and report["work"].get("unread"):
+            yield say(Note(kind="unreadable", subject=f"{report['subtask']['target']}: {'; '.join(unread)}"), language)
         edit = report["work"] and report["work"]["edit"]
         if edit and (gone := unplanned_loss(edit, report["subtask"], any_removal=any_removal)):
             yield say(Note(kind="lines_gone", subject=edit["path"], detail=gone), language)

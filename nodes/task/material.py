@@ -1,11 +1,12 @@
 """What one worker has before it: its target's content, and the file that it may write."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 
+from ...evidence.passages import Page
 from ...evidence.text.rarity import best_first
 from ...llm import BadReply
 from ...llm.prompts import within
@@ -38,6 +39,7 @@ class Material:
     """`file` is the target, if it is a text file. The worker may write to `path`, which now holds `there`.
 
     If the worker is shown the target with its passwords blanked, `real` is the text that has them.
+    `unread` names the parts of a document that are missing from `content`.
     """
 
     subtask: Subtask
@@ -46,6 +48,7 @@ class Material:
     path: str | None = None
     there: TextFile | None = None
     real: str | None = None
+    unread: Sequence[str] = ()
 
     def excerpt(self, tokens: int) -> tuple[str, int]:
         """The content, or else the parts that best match the instruction, and what percentage of it that is."""
@@ -92,14 +95,15 @@ async def gather_material(assignment: Assignment, resources: TaskResources, mete
     if subtask["kind"] == "refused":
         raise Unreadable(subtask["source"])
     page = await _page(assignment, resources, meter) if subtask["kind"] == "url" else None
+    content, unread = (page.text, page.unread) if page else (None, ())
     if subtask["kind"] in ("topic", "url") and not subtask["save_as"]:
-        return Material(subtask, page)
+        return Material(subtask, content, unread=unread)
     if not (workspace := await resources.workspace()):
         raise FatalError("This run was planned on a folder. Resume it with the same one.")
-    return await asyncio.to_thread(_from_folder, workspace, subtask, page)
+    return await asyncio.to_thread(_from_folder, workspace, subtask, content, unread)
 
 
-async def _page(assignment: Assignment, resources: TaskResources, meter: Meter) -> str:
+async def _page(assignment: Assignment, resources: TaskResources, meter: Meter) -> Page:
     url, settings = assignment["subtask"]["source"], settings_of(assignment)
     scope = Scope(settings.allowed_domains, settings.blocked_domains)
     emit(ToolCalled(type="tool_called", worker=str(assignment["position"]), tool="read", input=url))
@@ -111,10 +115,10 @@ async def _page(assignment: Assignment, resources: TaskResources, meter: Meter) 
         raise
     except CallFailed as error:  # the reader has done its own retrying
         raise Unreadable(str(error)) from error
-    return page.text
+    return page
 
 
-def _from_folder(workspace: Workspace, subtask: Subtask, content: str | None) -> Material:
+def _from_folder(workspace: Workspace, subtask: Subtask, content: str | None, unread: Sequence[str]) -> Material:
     file, path, real = None, subtask["save_as"], None
 
     def shown(text: str, is_code: bool | None = None) -> str:
@@ -124,7 +128,7 @@ def _from_folder(workspace: Workspace, subtask: Subtask, content: str | None) ->
         match workspace.read(subtask["source"], listed=True):
             case None:
                 raise Unreadable("it is no longer in the folder")
-            case ParsedFile(text=text):
+            case ParsedFile(text=text, unread=unread):
                 content = shown(text, False)
                 real = text if content != text else None
                 if subtask["edit"] and not path:
@@ -134,11 +138,11 @@ def _from_folder(workspace: Workspace, subtask: Subtask, content: str | None) ->
                     real, file = file.text, TextFile(text, file.encoding)
                 content = file.content
     if path:
-        return Material(subtask, content, file, path, _destination(workspace, path), real)
+        return Material(subtask, content, file, path, _destination(workspace, path), real, unread)
     if subtask["edit"] is False and subtask["kind"] == "new_file":
         raise Unreadable("it is not among the folder's files")
     may_write = subtask["edit"] is not False and (file or subtask["kind"] == "new_file")
-    return Material(subtask, content, file, subtask["source"] if may_write else None, file, real)
+    return Material(subtask, content, file, subtask["source"] if may_write else None, file, real, unread)
 
 
 def _with_passwords(real: str, shown: str, edited: str) -> str:

@@ -60,7 +60,10 @@ class Assignment(TypedDict):
 
 
 class Work(TypedDict):
-    """`percent_read` is under 100 if the target did not fit the prompt. `links` are the sources that the text cites."""
+    """`percent_read` is under 100 if the target did not fit the prompt. `links` are the sources that the text cites.
+
+    `unread` names the parts of the target that no reader could turn into text.
+    """
 
     result: str
     note: str
@@ -68,6 +71,7 @@ class Work(TypedDict):
     percent_read: int
     finished: bool
     links: list[str]
+    unread: NotRequired[list[str]]
 
 
 class Attempt(Step):

@@ -67,6 +67,8 @@ def _prose(report: Report) -> str:
         return "\n".join([lines[0], f"FAILED: {report['attempts'][-1]['error']}", lines[1]])
     if work["percent_read"] < 100:
         lines.append(f"The worker saw only {work['percent_read']}% of this target.")
+    if unread := work.get("unread"):
+        lines.append(f"Not read in this target: {'; '.join(unread)}")
     if left_unchanged(report):
         lines.append("The worker did not change this file.")
     if work["note"]:

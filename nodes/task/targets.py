@@ -60,6 +60,7 @@ class Targets:
 
     def __init__(self, workspace: Workspace | None, users_words: str) -> None:
         self._workspace, self._users_words = workspace, users_words
+        self._searched_in_part: dict[str, Sequence[str]] = {}
         self._urls = {url_key(url): url for url in urls_in(users_words)}
         listing, self.withheld, self.left_out = workspace.listing() if workspace else ({}, {}, list[str]())
         self.files = {name: size for name, size in listing.items() if clean(name).splitlines() == [name]}
@@ -83,6 +84,9 @@ class Targets:
         ]
         if passed_over := self._unlisted_holders(plan):
             notes.append(Note(kind="held_elsewhere", detail=one_line(", ".join(passed_over), 1000)))
+        visited = {subtask["source"] for subtask in subtasks.values()}
+        doubtful = (f"{name}: {'; '.join(its)}" for name, its in self._searched_in_part.items() if name not in visited)
+        notes += [Note(kind="unreadable", subject=one) for one in doubtful]
         return list(subtasks.values()), notes
 
     def _unlisted_holders(self, plan: Sequence[PlannedSubtask]) -> list[str]:
@@ -97,8 +101,11 @@ class Targets:
         """Those of the files that hold each phrase."""
         found = {phrase: list[str]() for phrase in phrases}
         for name in names:
-            for phrase in phrases_in(self._workspace, name, list(found)) if self._workspace else ():
+            held, unread = phrases_in(self._workspace, name, list(found)) if self._workspace else ((), ())
+            for phrase in held:
                 found[phrase].append(name)
+            if unread and not held:
+                self._searched_in_part[name] = unread
         return found
 
     def _resolve(self, planned: PlannedSubtask) -> list[Subtask]:

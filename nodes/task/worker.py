@@ -38,6 +38,8 @@ async def work(state: WorkerState, resources: TaskResources) -> dict[str, Any]:
             last = earlier[-1] if earlier else None
             worker = ModelWorker(material, gateway, resources.prompts["worker"], last, settings.allow_removal)
             done = await worker.work()
+        if material.unread:
+            done["unread"] = list(material.unread)
     except CallFailed as error:
         failure = error
 

@@ -9,6 +9,7 @@ from fanfold.runtime.settings import Operator
 from fanfold.tools.sources.results import urls_in
 from fanfold.tools.web import download
 from fanfold.tools.web.pages import read_page
+from tests.documents.printing import PICTURE, at, pdf
 from tests.sources.site import cited, research
 from tests.support import story
 from tests.support.story import FACTS, TOPICS
@@ -88,3 +89,10 @@ async def test_what_cannot_be_read_is_refused_with_its_cause(site, monkeypatch, 
     monkeypatch.setattr(download, "MOST_BYTES", 1_000_000)
     with pytest.raises(CallFailed, match=cause):
         await read_page(site.serve("/page", body, **headers), Operator.load())
+
+
+def test_what_is_missing_from_a_fetched_document_is_named_once_it_is_cited(site):
+    chart = PICTURE.replace("600 0 0 780", "400 0 0 300")
+    url = site.serve("/ferry.pdf", pdf(chart + at(50, 700, FACTS["ferry"])), content_type="application/pdf")
+    output, _ = research([], {"urls": [url]})
+    assert output["gaps"] == [f"Not read: {url}: pictures, which may hold text: 1"]

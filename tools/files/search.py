@@ -5,18 +5,30 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from ..documents import Unreadable
+from ..documents import ParsedFile, Unreadable
 from .workspace import Workspace
 
 
-def phrases_in(workspace: Workspace, name: str, phrases: Sequence[str]) -> list[str]:
-    """A phrase that cannot be ruled out counts as held. This blocks. Credentials are searched too."""
+class Searched(NamedTuple):
+    """`unread` names the parts of a document that could not be searched."""
+
+    held: list[str]
+    unread: Sequence[str] = ()
+
+
+def phrases_in(workspace: Workspace, name: str, phrases: Sequence[str]) -> Searched:
+    """In a file that cannot be read, a phrase that cannot be ruled out counts as held.
+
+    This blocks. Credentials are searched too.
+    """
     try:
         text = _folded(file.text if (file := workspace.read(name, listed=True)) else "")
     except Unreadable:
-        return [phrase for phrase in phrases if _may_hold(workspace, name, phrase)]
-    return [phrase for phrase in phrases if _folded(phrase) in text]
+        return Searched([phrase for phrase in phrases if _may_hold(workspace, name, phrase)])
+    held = [phrase for phrase in phrases if _folded(phrase) in text]
+    return Searched(held, file.unread if isinstance(file, ParsedFile) else ())
 
 
 def spells_out(path: Path, phrases: Sequence[str]) -> bool:

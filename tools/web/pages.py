@@ -1,7 +1,7 @@
 """The one reader of web pages."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import unquote, urlsplit
 
@@ -81,4 +81,5 @@ def _parse(url: str, got: Download) -> Page:
 
     name = unquote(urlsplit(got.url).path.rsplit("/", 1)[-1])
     document = parse_document(got.body, name, got.media_type, got.charset)
-    return as_page(url, document)
+    # Nearly every web page has a picture, so naming those would bury the scanned page of a PDF.
+    return replace(as_page(url, document), unread=() if "html" in got.media_type else document.unread)
