@@ -71,6 +71,7 @@ ENGLISH = {
     "coverage": "The lead's view of the list: {detail}",
     "search_cut_short": "The search for rows was cut short, so rows may be missing.",
     "unshown": "Left out, as no source showed them: {detail}",
+    "own_rows": "On your rows: {detail}",
     "pattern": "Only the files that match {detail} are rows.",
     "no_rows": "No rows were found.",
     "rows_failed": "Rows with failed cells: {detail}",
