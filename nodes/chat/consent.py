@@ -1,22 +1,28 @@
-"""Keeping what the primary agent has read in the user's files from going out with a research question.
+"""Keeping what the primary agent has read in the user's files or other conversations out of a research question.
 
 Code cannot tell which of a model's words came from a file, since it may reword or translate them. So from the time that
 the agent is shown one, a question goes out only in words that the user has said, or has been shown and said yes to.
+Turns are recalled far too often for that rule, so of those only the telling words are held.
 """
 
+import asyncio
 import re
 from collections.abc import Sequence
 
 from ...evidence.findings import Finding
 from ...evidence.markdown import escape_text
 from ...evidence.text.words import content_terms
+from ...runtime.budget import Meter
 from ...runtime.text import one_line
 from ...tools import Folder
+from ...tools.memory.cached_store import Item
+from ...tools.memory.memory import digest
 from ...tools.sources.attached import url_of
 from ...tools.sources.configured import configured_sources
 from ...tools.sources.results import ATTACHMENT_SCHEME
 from .conversation import Conversation
 from .evidence import recalled
+from .remarks import THE_USER_SAID, telling_terms
 from .state import ChatState
 
 # The title in memory of a reply that may retell a file, so that recalling it counts as being shown one.
@@ -24,6 +30,10 @@ SAID_AFTER_FILES = "You said, having read the user's files,"
 
 _ASK = (
     "This question may repeat something from your files, so it has not been sent out. "
+    "To have it researched, reply “{detail}”: {subject}"
+)
+_ASK_AFTER_RECALL = (
+    "This question may repeat something from another conversation, so it has not been sent out. "
     "To have it researched, reply “{detail}”: {subject}"
 )
 _YES = "yes"
@@ -45,15 +55,46 @@ async def note_files_shown(state: ChatState, conversation: Conversation, finding
         await conversation.tasks.mark_shown_files()
 
 
+async def note_recalled(state: ChatState, conversation: Conversation) -> None:
+    """The agent may repeat a recalled word turns later. With no user named, memory has no other conversation."""
+    if conversation.named_user and (texts := [passage["text"] for passage in recalled(state) if not passage["url"]]):
+        await conversation.tasks.mark_recalled(set(map(_trace, _terms("\n".join(texts)))))
+
+
 async def words_needing_consent(question: str, state: ChatState, conversation: Conversation) -> list[str]:
-    if not (_reaches_outside(state, conversation) and await conversation.tasks.was_shown_files()):
+    if not _reaches_outside(state, conversation):
         return []
     agreed = _terms(_agreed_text(state))
-    return [word for word in question.split() if not _terms(word) <= agreed]
+    if await conversation.tasks.was_shown_files():
+        return [word for word in question.split() if not _terms(word) <= agreed]
+    traces = await conversation.tasks.recalled()
+    if not (unsaid := frozenset(term for term in _terms(question) - agreed if _trace(term) in traces)):
+        return []
+    items = await (await conversation.memory(Meter())).items()
+    telling = await asyncio.to_thread(_telling, question, unsaid, items, digest(conversation.thread_id))
+    return [word for word in question.split() if _terms(word) & telling]
 
 
-def ask_for_consent(question: str, request: str, conversation: Conversation) -> str:
-    return "> " + conversation.phrase(_ASK, request, detail=_YES, subject=escape_text(one_line(question)))
+async def ask_for_consent(question: str, request: str, conversation: Conversation) -> str:
+    words = _ASK if await conversation.tasks.was_shown_files() else _ASK_AFTER_RECALL
+    return "> " + conversation.phrase(words, request, detail=_YES, subject=escape_text(one_line(question)))
+
+
+def _telling(question: str, unsaid: frozenset[str], items: Sequence[Item], here: str) -> set[str]:
+    """Only the user's side of a turn can tell: a reply's other words are the model's own."""
+    remarks: list[str] = []
+    for item in items:
+        said = [one["text"] for one in item["passages"] if one["title"] == THE_USER_SAID and not one["url"]]
+        if item.get("said_in") == here:
+            unsaid -= _terms("\n".join(said))
+        else:
+            remarks += said
+    return {term for remark in remarks for term in telling_terms(remark, question, unsaid)}
+
+
+def _trace(term: str) -> str:
+    """The conversation's record keeps no text of a turn, which may be forgotten later."""
+    return digest(term, 5)
 
 
 def _reaches_outside(state: ChatState, conversation: Conversation) -> bool:

@@ -15,6 +15,7 @@ from langgraph.store.memory import InMemoryStore
 from ...evidence.text.language import language_of
 from ...llm import Gateway
 from ...llm.embeddings import Embedder, configured_embeddings
+from ...llm.gateway import FALLBACK
 from ...llm.models import address
 from ...runtime.budget import Meter
 from ...runtime.bus import EventBus
@@ -31,6 +32,7 @@ from ...tools.memory.memory import DEFAULT_USER, Memory
 from ..resources import Resources
 from .background.tasks import Tasks
 from .history import turn_key
+from .loopback import is_on_loopback
 from .threaded import ThreadedStore
 
 
@@ -106,6 +108,12 @@ class Conversation:
 
     def phrase(self, english: str, request: str, **fields: object) -> str:
         return translate(english, language_of(self.settings.language, request), **fields)
+
+    async def is_local(self) -> bool:
+        """Whether every model that may speak in it is on this machine."""
+        roles = ["primary", FALLBACK] if self.settings.fallback_model else ["primary"]
+        models = [await self.resources.models.get(role, self.settings) for role in roles]
+        return all(map(is_on_loopback, models))
 
     async def embeddings(self) -> Embeddings | None:
         if isinstance(given := self.assistant.embeddings, Embeddings):

@@ -1,7 +1,10 @@
 """The findings that a turn may cite: those of the conversation's research, its attachments, and sources in memory."""
 
+import asyncio
+
 from ...evidence.findings import Finding, distinct, verbatim
 from ...evidence.passages import Passage
+from .attachments import attached_findings
 from .conversation import Conversation
 from .state import ChatState
 
@@ -13,8 +16,10 @@ def recalled(state: ChatState) -> list[Passage]:
 
 async def findings_of(state: ChatState, conversation: Conversation) -> dict[int, Finding]:
     """Research that a tool call brings in later is numbered last, so each finding keeps its id through the turn."""
-    found = [verbatim(passage) for passage in (*state["turn"].get("attached", ()), *recalled(state)) if passage["url"]]
+    found = [verbatim(passage) for passage in recalled(state) if passage["url"]]
     for task_id in state["turn"]["research"]:
         found += (await conversation.tasks.result(task_id))["findings"]
     admits = conversation.scope.admits_url
-    return dict(enumerate(distinct(one for one in found if all(admits(part["url"]) for part in one["passages"])), 1))
+    admitted = distinct(one for one in found if all(admits(part["url"]) for part in one["passages"]))
+    attached = await asyncio.to_thread(attached_findings, state) if state.get("attachments") else []
+    return dict(enumerate([*attached, *admitted], 1))

@@ -14,8 +14,11 @@ from .conversation import Assistant, Conversation
 from .helpers import conversation_of, delegate
 from .history import folded_count, request_message, request_of, turn_key
 from .indexer import index_turn
+from .links import links_given
 from .primary import budget_of, charges_of
 from .state import ChatState
+
+_MOST_EARLIER_LINKS = 200
 
 
 async def finish(state: ChatState, assistant: Assistant) -> dict[str, Any]:
@@ -33,6 +36,8 @@ async def finish(state: ChatState, assistant: Assistant) -> dict[str, Any]:
         oldest = state["messages"][:surplus]
         instructions = {message.text: message.id for message in oldest if message.type == "system"}.values()
         update["messages"] = [RemoveMessage(str(message.id)) for message in oldest if message.id not in instructions]
+        if (links := links_given(state, oldest)) != state.get("earlier_links", []):
+            update["earlier_links"] = links[-_MOST_EARLIER_LINKS:]
     emit(RunFinished(type="run_finished", run_id=state["run_id"], status=status))
     return update
 

@@ -12,7 +12,7 @@ from ...runtime.settings.chat import ChatSettings
 from ...runtime.text import estimate_tokens
 from ...tools.sources.preflight import preflight
 from .conversation import Assistant, Conversation
-from .history import Said, clip, newest, request_of, unfolded
+from .history import Said, clip, fitted, newest, request_of, unfolded
 from .state import ChatState, Summary
 
 PLANNER_PROMPT = """
@@ -100,7 +100,8 @@ async def history_allowance(conversation: Conversation) -> int:
 
 async def plan(conversation: Conversation, request: str, history: Sequence[Said], meter: Meter) -> dict[str, Any]:
     def prompt(room: int) -> str:
-        context = newest(history, min(room // 4, _PLANNER_CONTEXT_TOKENS), len(history))
+        tokens = min(room // 4, _PLANNER_CONTEXT_TOKENS)
+        context = fitted(history, tokens, len(history), tokens)
         template = conversation.resources.prompts["planner"]
         return fill(template, conversation="\n".join(map(_line, context)), request=clip(request, room // 2))
 
@@ -108,7 +109,9 @@ async def plan(conversation: Conversation, request: str, history: Sequence[Said]
 
 
 async def retrieve(conversation: Conversation, query: str, in_view: Sequence[str], meter: Meter) -> dict[str, Any]:
-    passages = await (await conversation.memory(meter)).recall(query, conversation.scope.admits_url, set(in_view))
+    memory = await conversation.memory(meter)
+    with_local = conversation.settings.share_local_turns or await conversation.is_local()
+    passages = await memory.recall(query, conversation.scope.admits_url, set(in_view), with_local=with_local)
     return {"passages": within(conversation.settings.recall_tokens, ((one, one["text"]) for one in passages))}
 
 
@@ -117,7 +120,7 @@ async def summarize(
 ) -> dict[str, Any]:
     """Folds all but the newest half of the allowance. A long request is summarized too, but is never left out."""
     settings, allowance = conversation.settings, await history_allowance(conversation)
-    older = history[: len(history) - len(newest(history, allowance / 2, settings.kept_messages // 2))]
+    older = history[: len(history) - len(newest(history, allowance, settings.kept_messages // 2, 0.5))]
     latest = [Said("", True, request)] if len(request) > settings.summarizer_threshold or not older else []
     template, through = conversation.resources.prompts["summarizer"], summary["through"]
 

@@ -1,5 +1,6 @@
 """The part of the conversation that a prompt shows word for word."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from .state import ChatState
 
 _WITHHELD = "(This answer is left out: it cites a domain that may no longer be read.)"
 _OVERHEAD_TOKENS = 4
+_LEAST_LONG_TOKENS = 250
 
 
 class Said(NamedTuple):
@@ -27,6 +29,11 @@ def clip(text: str, tokens: float) -> str:
     if (size := estimate_tokens(text)) <= tokens:
         return text
     return clip(text[: int(len(text) * tokens / size * 0.95)] + "…", tokens) if tokens >= 3 else ""
+
+
+def percent(part: int, whole: int) -> int:
+    """Rounded down, so that only the whole is 100."""
+    return part * 100 // whole if whole else 100
 
 
 def request_message(state: ChatState) -> AnyMessage:
@@ -55,21 +62,49 @@ def unfolded(state: ChatState, request_id: str | None, admits: Callable[[str], b
     return [said for message in messages if message.id != request_id and (said := _said(message, admits))]
 
 
+def folded_pastes(state: ChatState, allowance: int, count: int) -> list[Said]:
+    """The user's long messages among the last `count`, once summarized. No summary can stand in for a pasted table."""
+    folded = state["messages"][max(len(state["messages"]) - count, 0) : folded_count(state)]
+    told = (Said(str(message.id), True, clean(message.text).strip()) for message in folded if message.type == "human")
+    return [said for said in told if said.tokens > _long(allowance)]
+
+
 def instructions_of(state: ChatState) -> str:
     """The caller's system messages, each once, since some callers send them with every turn."""
     return "\n\n".join(dict.fromkeys(clean(message.text) for message in state["messages"] if message.type == "system"))
 
 
-def newest(history: Sequence[Said], tokens: float, count: int) -> list[Said]:
-    """The end of the history that fits. No one message may take over half of the room."""
+def newest(history: Sequence[Said], allowance: int, count: int, share: float = 1) -> list[Said]:
+    """The end of the history that a share of the allowance covers. What makes a message long is not counted."""
     kept: list[Said] = []
-    longest = tokens / 2
+    left = allowance * share
     for said in reversed(history[-count:]):
-        said = said._replace(text=clip(said.text, longest))
-        if not said.text or (tokens := tokens - said.tokens) < 0:
+        if (left := left - min(said.tokens, _long(allowance))) < 0:
             break
         kept.append(said)
     return kept[::-1]
+
+
+def fitted(history: Sequence[Said], allowance: int, count: int, room: float) -> list[Said]:
+    """The newest messages, and the user's long ones before them. They are cut only where `room` runs out.
+
+    Each gets its opening first, so that one long message cannot push out the rest.
+    """
+    recent = newest(history, allowance, count)
+    older = history[: len(history) - len(recent)]
+    wanted = [*(said for said in older if said.by_user and said.tokens > _long(allowance)), *recent]
+    sizes = [0.0] * len(wanted)
+    for users, others in ((_long(allowance), _long(allowance)), (math.inf, _long(allowance)), (math.inf, math.inf)):
+        for place, said in reversed(list(enumerate(wanted))):
+            more = min(min(said.tokens, users if said.by_user else others) - sizes[place], room)
+            sizes[place] += more
+            room -= more
+    texts = (clip(said.text, size - _OVERHEAD_TOKENS) for said, size in zip(wanted, sizes, strict=True))
+    return [said._replace(text=text) for said, text in zip(wanted, texts, strict=True) if text]
+
+
+def _long(allowance: int) -> int:
+    return max(allowance // 4, _LEAST_LONG_TOKENS)
 
 
 def _said(message: AnyMessage, admits: Callable[[str], bool]) -> Said | None:

@@ -9,17 +9,21 @@ from ...evidence.findings import Finding
 from ...evidence.passages import Page, cut
 from ...runtime.budget import Meter
 from ...tools.memory.folders import remember_folder
+from ...tools.memory.memory import digest
+from ...tools.sources.results import ATTACHMENT_SCHEME
 from .consent import SAID_AFTER_FILES
 from .conversation import Conversation
+from .remarks import THE_USER_SAID
 
 _REPLY_PASSAGES = 4
 
 
 async def index_turn(conversation: Conversation, key: str, request: str, reply: str, meter: Meter) -> dict[str, Any]:
-    told = await asyncio.to_thread(cut, Page("", "The user said", request))
+    told = await asyncio.to_thread(cut, Page("", THE_USER_SAID, request))
     title = SAID_AFTER_FILES if await conversation.tasks.was_shown_files() else "You said"
     passages = [*told, *cut(Page("", title, reply))[:_REPLY_PASSAGES]]
-    await (await conversation.memory(meter)).add(key, "turn", request, passages)
+    memory, local = await conversation.memory(meter), await conversation.is_local()
+    await memory.add(key, "turn", request, passages, said_in=digest(conversation.thread_id), local=local)
     return {"passages": len(passages)}
 
 
@@ -28,7 +32,8 @@ async def index_research(
 ) -> dict[str, Any]:
     """It keeps the sources' own words, so that what is recalled can be cited."""
     passages = {(one["url"], one["text"]): one for finding in findings for one in finding["passages"]}
-    await (await conversation.memory(meter)).add(key, "research", question, list(passages.values()))
+    local = any(url.startswith(ATTACHMENT_SCHEME) for url, _ in passages) and await conversation.is_local()
+    await (await conversation.memory(meter)).add(key, "research", question, list(passages.values()), local=local)
     return {"passages": len(passages)}
 
 

@@ -17,12 +17,12 @@ from ...tools.memory.memory import digest
 from ..phrases import ENGLISH
 from ..request import read_request
 from ..runs import new_run
-from .attachments import best_passages, newly_attached
+from .attachments import newly_attached
 from .background.delivery import deliver, message_id
 from .background.runner import BackgroundTaskRunner
 from .conversation import Assistant, Conversation
 from .helpers import history_allowance
-from .history import folded_count, turn_key, unfolded
+from .history import folded_count, newest, turn_key, unfolded
 from .state import ChatState, Turn
 
 _RECENT_RESEARCH = 5
@@ -80,9 +80,6 @@ async def _take_in_attachments(
     new, unreadable = await asyncio.to_thread(newly_attached, state)
     if unreadable:
         turn["problem"] = conversation.phrase(ENGLISH["unreadable"], request, subject="; ".join(unreadable))
-    if documents := [*state.get("attachments", ()), *new]:
-        allowance = conversation.settings.findings_tokens
-        turn["attached"] = await asyncio.to_thread(best_passages, documents, state, allowance)
     return {"attachments": new} if new else {}
 
 
@@ -113,8 +110,8 @@ def _brief(kind: str, state: ChatState) -> dict[str, Any]:
 
 async def _helpers(request: str, state: ChatState, conversation: Conversation) -> list[str]:
     settings, history = conversation.settings, unfolded(state, state["messages"][-1].id, conversation.scope.admits_url)
-    overgrown = len(history) > settings.kept_messages
-    overgrown |= sum(said.tokens for said in history) > await history_allowance(conversation)
+    allowance = await history_allowance(conversation)
+    overgrown = len(newest(history, allowance, settings.kept_messages)) < len(history)
     wanted = {
         WorkerType.PLANNER: any(_mentions(request, keyword) for keyword in settings.planner_keywords),
         WorkerType.RETRIEVER: conversation.remembers,

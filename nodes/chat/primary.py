@@ -1,7 +1,10 @@
 """The primary agent: the only one that speaks to the user. Every call is a fresh prompt, with no tool history."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any
+
+from langchain_core.messages import BaseMessage
 
 from ...llm import BadReply, Reply, ToolsRefused
 from ...llm.replies import why_it_failed
@@ -11,20 +14,22 @@ from ...runtime.events import notice
 from ...runtime.text import estimate_tokens, paragraphs
 from ...runtime.usage import Charge
 from ..phrases import ENGLISH
+from .attachments import Reading
 from .background.tasks import describe_task, worth_listing
-from .consent import note_files_shown
+from .consent import note_files_shown, note_recalled
 from .conversation import Assistant, Conversation
 from .evidence import findings_of, recalled
 from .helpers import conversation_of, history_allowance
-from .history import instructions_of, request_of, unfolded
+from .history import folded_pastes, instructions_of, request_of, unfolded
 from .indexer import folders_of
-from .primary_prompt import Briefing
+from .primary_prompt import Briefing, Fitted
 from .speech import Speech
 from .state import ChatState
 from .tool_calls import TOOLS, definition, json_protocol, read_calls
 
 CUT_OFF = "The reply was cut off at the model's output limit."
 NO_ANSWER = "I could not answer: {detail}."
+HISTORY_CUT = "Only {detail}% of your earlier messages was read. The rest did not fit the context or the budget."
 _RESERVE_FOR_CITATIONS = 0.1
 
 
@@ -32,6 +37,7 @@ async def primary(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     turn, conversation = state["turn"].copy(), conversation_of(state, assistant)
     briefing, settings = await _briefing(state, conversation), conversation.settings
     await note_files_shown(state, conversation, list(briefing.findings.values()))
+    await note_recalled(state, conversation)
     tools = tools_for(conversation) if turn["tool_rounds"] < settings.max_tool_rounds else []
     meter = Meter(budget_of(state, conversation, _RESERVE_FOR_CITATIONS if briefing.findings else 0))
     speaker = _Speaker(state, conversation, briefing, meter)
@@ -41,6 +47,7 @@ async def primary(state: ChatState, assistant: Assistant) -> dict[str, Any]:
         turn["problem"] = conversation.phrase(NO_ANSWER, briefing.request, detail=_cause(error))
     else:
         words, calls = read_calls(reply)
+        turn["cuts"] = _cuts(speaker.sent, briefing.request, conversation)
         turn["reply"], turn["calls"] = paragraphs(turn["reply"], words), calls if tools else []
         if calls and not (tools or words):
             turn["problem"] = conversation.phrase(NO_ANSWER, briefing.request, detail="the max_tool_rounds limit")
@@ -74,6 +81,8 @@ def budget_of(state: ChatState, conversation: Conversation, reserve: float = 0) 
 
 
 class _Speaker:
+    sent: Fitted
+
     def __init__(self, state: ChatState, conversation: Conversation, briefing: Briefing, meter: Meter) -> None:
         self._turn, self._conversation, self._briefing, self._meter = state["turn"], conversation, briefing, meter
         self.speech = Speech(state["run_id"], self._turn["shown"])
@@ -97,7 +106,13 @@ class _Speaker:
             "primary", self._meter, on_text=self._stream, writes_answer=True, tools=offered
         )
         beside = estimate_tokens(str(offered))
-        return await gateway.ask(lambda room: self._briefing.messages(room - beside, protocol))
+
+        def prompt(room: int) -> list[BaseMessage]:
+            # The gateway tries several sizes, and sends the last.
+            self.sent = self._briefing.fit(room - beside, protocol)
+            return self.sent.messages
+
+        return await gateway.ask(prompt)
 
     def _stream(self, text: str) -> None:
         after_research = bool(self._turn["research"] or self._briefing.findings)
@@ -110,20 +125,31 @@ async def _briefing(state: ChatState, conversation: Conversation) -> Briefing:
         result["output"].get("text", "") for result in state["worker_results"] if result["worker_type"] == "planner"
     )
     said = [f"(You have already told the user: {turn['reply']})"] if turn["reply"] else []
+    allowance = await history_allowance(conversation)
+    pastes = folded_pastes(state, allowance, conversation.settings.kept_messages)
     return Briefing(
         template=conversation.resources.prompts["primary"],
         settings=conversation.settings,
         instructions=instructions_of(state),
         request=request_of(state),
-        history=unfolded(state, turn["request_id"], conversation.scope.admits_url),
-        history_tokens=await history_allowance(conversation),
+        history=[*pastes, *unfolded(state, turn["request_id"], conversation.scope.admits_url)],
+        history_tokens=allowance,
         summary=state["summary"]["text"] if "summary" in state else "",
         recalled=recalled(state),
         findings=await findings_of(state, conversation),
+        attached=await asyncio.to_thread(Reading.of, state) if state.get("attachments") else Reading(),
         tasks=[describe_task(task) for task in reversed(worth_listing(await conversation.tasks.all()))],
         plan=next(plans, ""),
         tool_results=[*turn["tool_results"], *said],
     )
+
+
+def _cuts(sent: Fitted, request: str, conversation: Conversation) -> list[str]:
+    parts = sent.of_attachments.items()
+    cuts = [conversation.phrase(ENGLISH["part_read"], request, subject=name, detail=str(part)) for name, part in parts]
+    if sent.of_history < 100:
+        cuts.append(conversation.phrase(HISTORY_CUT, request, detail=str(sent.of_history)))
+    return cuts
 
 
 def _cause(error: CallFailed) -> str:

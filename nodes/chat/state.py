@@ -8,7 +8,6 @@ from langgraph.channels import EphemeralValue
 from typing_extensions import TypedDict
 
 from ...evidence.citing import CitedSource, Claim
-from ...evidence.passages import Passage
 from ...runtime.pool import WorkerResult
 from ...runtime.upstream import append_only, messages_stored_once
 from ...runtime.usage import Charge, Usage
@@ -39,7 +38,8 @@ class Call(TypedDict):
 class Turn(TypedDict):
     """The turn under way. `research` lists the tasks whose findings may be cited, and `shown` what was streamed.
 
-    `held` has the research questions that wait for the user's consent.
+    `held` has the research questions that wait for the user's consent, and `cuts` tells the user what the last
+    prompt had no room for.
     """
 
     started: float
@@ -47,7 +47,7 @@ class Turn(TypedDict):
     request_id: str | None
     helpers: list[str]
     research: list[str]
-    attached: NotRequired[list[Passage]]
+    cuts: NotRequired[list[str]]
     held: NotRequired[list[str]]
     calls: list[Call]
     tool_results: list[str]
@@ -90,5 +90,6 @@ class ChatState(ChatOutput):
     turn: Turn
     summary: Summary
     attachments: Annotated[list[Attachment], append_only()]
+    earlier_links: list[str]
     delivered: list[str]
     tools_refused: bool

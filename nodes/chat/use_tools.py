@@ -104,9 +104,9 @@ class _Tools:
         if words := await words_needing_consent(question, self._state, self._conversation):
             self.held.append(question)
             raise UsageError(
-                "Not started: you have read the user's files, so a question goes to a search engine only in the user's "
-                f"own words, and these are not: {as_data(' '.join(words))}. Ask without them. Or else stop: the user "
-                "is then asked for you, and after a yes you can ask the same question again."
+                "Not started: these words may come from the user's files or other conversations, and the user has not "
+                f"said them here: {as_data(' '.join(words))}. Ask without them. Or else stop: the user is then asked "
+                "for you, and after a yes you can ask the same question again."
             )
 
     async def _unknown_urls(self, question: str) -> list[str]:

@@ -21,6 +21,7 @@ class ChatSettings(ResearchSettings):
         None, min_length=1, description="Whose memory to use. On a server with authentication this is ignored."
     )
     memory_mode: bool = Field(True, description="Recall from the user's memory, and add to it.")
+    share_local_turns: bool = Field(False, description="Recall for hosted models what was said to one on loopback.")
     planner_keywords: Names = Field(
         ["plan", "step by step", "steps to", "roadmap", "strategy", "break down", "计划", "計画"],
         description="Words in a message that start the planner.",

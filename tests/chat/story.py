@@ -31,9 +31,11 @@ def primary(prompt):
         return calls("start_research", question=words.removeprefix("Research: "))
     if words == "Cancel":
         return calls("cancel_research", task_id=re.search(r"Task (\w+)", note("research_tasks", prompt))[1])
-    for number, statement in re.findall(r"^\[(F\d+)\] (.*?\.) \(", note("findings", prompt), re.MULTILINE):
+    attached = re.findall(r"\[(F\d+)\][^\[]*?([^\n\[\]]*\.)\s*(?=\[|\Z)", note("attachments", prompt))
+    found = re.findall(r"^\[(F\d+)\] (.*?\.) \(", note("findings", prompt), re.MULTILINE)
+    for number, statement in [*attached, *found]:
         if any(topic in words and topic in statement for topic in story.TOPICS):
-            return f"{statement} [{number}]"
+            return f"{statement.strip()} [{number}]"
     if words.endswith("?") and (recalled := note("recalled", prompt)):
         return f"I recall: {recalled.splitlines()[0].partition(': ')[2]}"
     return "Noted."

@@ -141,7 +141,7 @@ async def test_an_overflow_shrinks_the_history_and_keeps_the_latest_words(provid
         await turn(graph, f"{number} " + "word " * 90)
     too_long = Raw(400, {"error": {"code": "context_length_exceeded", "message": "maximum context length"}})
     provider.chat = lambda request: too_long if len(request.prompt) > 3500 else reply(request.prompt)
-    assert (await turn(graph, "My latest words"))["status"] == "complete"
+    assert "% of your earlier messages was read" in (await turn(graph, "My latest words"))["response"]
     assert (provider.prompts[-1].endswith("My latest words"), len(provider.prompts[-2]) > 3500) == (True, True)
 
 

@@ -117,3 +117,42 @@ async def test_a_conversation_about_a_folder_that_goes_on_with_the_web(store, fo
     await turn(at_home := asking(store, {}, sources=[Folder(folder)]), RECALLS)
     graph = asking(store, {RECALLS_NOTHING: [TELLING]}, checkpointer=at_home.checkpointer)
     assert await started(graph, RECALLS_NOTHING) == []
+
+
+SECRET = "Confidential: the dismissal of Dana Holt is for embezzlement."
+NAMING = "Lawyers for the dismissal of Dana Holt"
+
+
+@pytest.mark.parametrize(
+    ("remark", "question", "starts"),
+    [
+        (SECRET, NAMING, False),
+        ("Dana faces dismissal.", "Dismissal lawyers for Dana", False),
+        ("The dismissal costs 91,000 pounds.", "Is 91,000 pounds usual for a dismissal?", False),
+        ("I fear dismissal, as my biopsy was positive.", "Dismissal after a positive biopsy", False),
+        (SECRET, "Best employment lawyers for an unfair dismissal", True),
+        ("Tell me of unfair dismissal and notice periods in 2026.", "Unfair dismissal and notice periods 2026", True),
+        ("I want the best book on dismissal.", "Best dismissal lawyers", True),
+        ("Tell me of dismissal.", "Dismissal in an insolvency: what to think", True),
+    ],
+)
+@pytest.mark.parametrize("messages", [["Research a dismissal."], ["A dismissal looms.", RECALLS_NOTHING]])
+async def test_only_the_telling_words_of_another_conversation_are_held(remark, question, starts, messages):
+    graph = asking(InMemoryStore(), {messages[-1]: [question]})
+    await turn(graph, remark, "first")
+    assert await started(graph, *messages) == [question] * starts
+
+
+@pytest.mark.parametrize("reply", ["yes", "It is about Dana Holt."])
+async def test_they_go_out_once_the_user_agrees_or_says_them(reply):
+    graph = asking(InMemoryStore(), {"Research a dismissal.": [NAMING], reply: [NAMING]})
+    await turn(graph, SECRET, "first")
+    assert "from another conversation" in (await turn(graph, "Research a dismissal."))["response"]
+    assert await started(graph, reply) == [NAMING]
+
+
+async def test_a_turn_that_is_recalled_from_the_same_conversation_holds_nothing():
+    graph = asking(InMemoryStore(), {"Research a dismissal.": [NAMING]})
+    for words in (SECRET, "Hello", "Hello again"):
+        await turn(graph, words, kept_messages=2)
+    assert await started(graph, "Research a dismissal.") == [NAMING]

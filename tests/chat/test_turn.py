@@ -101,7 +101,7 @@ async def test_history_stays_within_its_allowance_and_is_kept_while_the_summariz
     for number in range(8):
         output = await turn(graph, f"Fact {number}: " + "word " * 20)
     prompts = scripted.prompts("primary")
-    assert estimate_tokens(prompts[-1]) <= estimate_tokens(prompts[0]) + 100
+    assert prompts[-1].count("word") <= prompts[0].count("word") + 80
     assert len(output["messages"]) == 16
 
 
@@ -137,7 +137,7 @@ async def test_bad_input_is_refused_and_the_thread_goes_on(text, problem):
     graph = chat()
     with pytest.raises(UsageError, match=problem):
         await turn(graph, text)
-    assert (await turn(graph, "Hi"))["status"] == "complete"
+    assert (await turn(graph, "Hi"))["response"].startswith("Noted.")
 
 
 async def test_it_works_with_no_thread_and_as_a_subgraph():

@@ -40,6 +40,10 @@ class Item(TypedDict):
     vectors: str
     meant_for: NotRequired[str]
     """The default embeddings of the conversation that it came from."""
+    said_in: NotRequired[str]
+    """A digest of a turn's thread id."""
+    local: NotRequired[bool]
+    """It was said to a model on this machine."""
 
 
 @dataclass(frozen=True)

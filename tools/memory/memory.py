@@ -62,10 +62,16 @@ class Memory:
         """Newest first."""
         return sorted(await self._stored.stored(), key=lambda item: item["created"], reverse=True)
 
-    async def add(self, key: str, kind: Kind, title: str, passages: Sequence[Passage]) -> None:
+    async def add(
+        self, key: str, kind: Kind, title: str, passages: Sequence[Passage], *, said_in: str = "", local: bool = False
+    ) -> None:
         """Replaces whatever was added under the same `key`."""
         if passages:
             item = new_item(key, kind, title, passages)
+            if said_in:
+                item["said_in"] = said_in
+            if local:
+                item["local"] = True
             if self._embedder and self._by_default:
                 item["meant_for"] = self._embedder.name
             await self.add_all([item])
@@ -90,10 +96,16 @@ class Memory:
         await self._stored.write(dict.fromkeys(ids))
 
     async def recall(
-        self, query: str, admits: Callable[[str], bool] | None = None, without: Collection[str] = ()
+        self,
+        query: str,
+        admits: Callable[[str], bool] | None = None,
+        without: Collection[str] = (),
+        *,
+        with_local: bool = True,
     ) -> list[Passage]:
         """The best passages first, leaving out URLs that `admits` refuses and the items whose ids are in `without`."""
         entries = [entry for entry in await self._stored.entries() if entry.item["id"] not in without]
+        entries = [entry for entry in entries if with_local or not entry.item.get("local")]
         if not entries:
             return []
         entries.sort(key=lambda entry: entry.item["created"], reverse=True)

@@ -106,6 +106,14 @@ class Tasks:
     async def was_shown_files(self) -> bool:
         return await self.store.aget(self._namespace("shown"), "files") is not None
 
+    async def mark_recalled(self, traces: set[str]) -> None:
+        if not traces <= (known := await self.recalled()):
+            await self.store.aput(self._namespace("shown"), "turns", {"traces": " ".join(known | traces)}, index=False)
+
+    async def recalled(self) -> set[str]:
+        item = await self.store.aget(self._namespace("shown"), "turns")
+        return set(item.value["traces"].split()) if item else set()
+
     def _namespace(self, kind: str) -> tuple[str, ...]:
         return *user_namespace(self.user), kind, digest(self.thread_id, 32)
 
