@@ -14,10 +14,10 @@ from .findings import Finding, evidence_text, passages_of
 from .lookup import Lookup
 from .markdown import CitedClaim, find_marks
 from .passages import Passage
-from .quotes import MOST_QUOTES
+from .quotes import MOST_QUOTES, quotes_for
 from .statements import Statement, statement_at
 from .text.language import languages_in
-from .verdicts import FLAGGED, Judgement, Ruling, disputed, weigh
+from .verdicts import FLAGGED, HOLDS, Judgement, Ruling, disputed, weigh
 
 UNCITED = "it cites nothing"
 
@@ -75,9 +75,15 @@ def audit(
     if ruling and judgement and passages:
         against = passages_of(judgement.disputed_by, findings)
         ruling = disputed(_if_miscited(ruling, judgement, findings), judgement, against)
-    if not ruling or ruling.verdict not in FLAGGED or ruling.verdict == "contradicted":
-        return ruling
-    unlisted = [f"[{label}] has no address in the list of sources" for label in claim.unresolved]
+    if not ruling:
+        return None
+    unlisted = [*map(leads_nowhere, claim.unresolved)]
+    if ruling.verdict in ("supported", "matched"):
+        ruling = _without_bystanders(
+            claim.text, ruling, cited, passages_of(judgement.ids if judgement else (), findings)
+        )
+    if ruling.verdict not in FLAGGED or ruling.verdict == "contradicted":
+        return replace(ruling, reasons=[*ruling.reasons, *unlisted])
     if unread := [source["problem"] for source in cited if source["problem"]]:
         return Ruling("unreachable", ruling.passages or passages, [*unread, *ruling.reasons, *unlisted])
     if not passages or (claim.inherited and shared_wording(claim.text, evidence_text(passages)) < _FAINT_WORDING):
@@ -85,6 +91,24 @@ def audit(
     if ruling.verdict == "unsourced":
         return Ruling("unsourced", passages, ["its source was read and does not support it", *unlisted])
     return replace(ruling, reasons=[*ruling.reasons, *unlisted])
+
+
+def leads_nowhere(label: str) -> str:
+    return f"[{label}] has no address in the list of sources"
+
+
+def _without_bystanders(text: str, ruling: Ruling, cited: Sequence[Cited], picked: Sequence[Passage]) -> Ruling:
+    """That one cited source shows the claim is no credit to another, which is about something else."""
+    own = {one["url"]: [passage for passage in ruling.passages if passage["url"] == one["url"]] for one in cited}
+    if len(own) < 2:
+        return ruling
+    close = {url for url, read in own.items() if read and shared_wording(text, evidence_text(read)) >= _FAINT_WORDING}
+    quoted = (quote.passage for quote in quotes_for(text, ruling.passages, len(own), ruling.pointer))
+    needed = close.union(passage["url"] for passage in (*picked, *quoted))
+    idle = {one["url"]: one["label"] for one in cited if close and own[one["url"]] and one["url"] not in needed}
+    notes = (f"[{label}] was read, and nothing on this was found in it" for label in idle.values())
+    passages = [passage for passage in ruling.passages if passage["url"] not in idle]
+    return replace(ruling, passages=passages, reasons=[*ruling.reasons, *notes])
 
 
 def _if_miscited(ruling: Ruling, judgement: Judgement, findings: Mapping[int, Finding]) -> Ruling:
@@ -126,6 +150,9 @@ def annotate(
         sentence = with_ending("".join([*words, report[position : span.end]]), span, flag(ruling), report)
         start, position = length + len(before), span.end
         claim = claim_of(span.text, ruling, citations, start, start + len(sentence))
+        if ruling.verdict in HOLDS:
+            backing = {passage["url"] for passage in ruling.passages}
+            claim["urls"] = [*dict.fromkeys(one["url"] for one in citations if one["quote"] or one["url"] in backing)]
         claims.append(AuditedClaim(**claim, line=bisect_right(line_ends, span.start) + 1))
         parts += [before, sentence, spacer := flag(ruling) and spacer_at(report, span.end)]
         length = start + len(sentence) + len(spacer)

@@ -26,8 +26,9 @@ class Draft:
 
 
 def read_draft(text: str, findings: Iterable[Finding]) -> Draft:
-    known = {url_key(passage["url"]) for finding in findings for passage in finding["passages"]}
-    text, removed = strip_links(with_bare_marks(without_reference_list(text)), lambda url: url_key(url) in known)
+    titles = {url_key(passage["url"]): passage["title"] for finding in findings for passage in finding["passages"]}
+    text = with_bare_marks(without_reference_list(text, titles.values()))
+    text, removed = strip_links(text, lambda url: url_key(url) in titles)
     spans = split_claims(text, draft=True, everything=True)
     starts = [span.start for span in spans]
     ids: list[list[int]] = [[] for _ in spans]

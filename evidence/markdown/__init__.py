@@ -1,6 +1,6 @@
 """Read and edit Markdown reports by offset, so that whatever is not edited stays byte for byte."""
 
-from .citations import CitedClaim, read_citations
+from .citations import CitedClaim, dead_ends, read_citations
 from .claims import ClaimKind, ClaimSpan, split_claims
 from .escape import escape_text
 from .fragments import without_syntax
@@ -15,6 +15,7 @@ __all__ = [
     "ClaimSpan",
     "Mark",
     "Unmarker",
+    "dead_ends",
     "escape_text",
     "find_marks",
     "read_citations",

@@ -20,6 +20,9 @@ _AFTER_THE_NAME = (
     r"(?(opening)[)）\]]|(?=[;；)）\]]|,\s[^\W\d_a-z]))"
 )
 _LEAD = r"(?:(?:e\.g\.|cf\.|see,? e\.g\.),?\s)?(?:\b(?:v[ao]n|de[lnr]?|d[aiu]|l[ae])\s){0,2}"
+_ANY_WORK = re.compile(
+    rf"[(;] ?{_LEAD}(?P<name>[^\W\d_a-z][\w'’-]++)(?:(?: et al\.?| (?:and|&) \w++),?|,) (?P<year>{YEAR})(?=[),;:])"
+)
 _LOOK_BACK = 400
 
 
@@ -43,3 +46,8 @@ def author_year_marks(block: Block, bibliography: Bibliography) -> Iterator[tupl
             stop = end if year is years[-1] else cited.start("years") + year.end()
             yield start, stop, [f"{name} {year[0]}"], work.url
             start = stop
+
+
+def unlisted_works(words: str) -> list[str]:
+    """The labels of what still looks like such a citation, in plain words from which the marks are gone."""
+    return [f"{work['name']} {work['year']}" for work in _ANY_WORK.finditer(words)]

@@ -69,6 +69,8 @@ def read_blocks(markdown: str, parser: Parser = _PROSE_PARSER) -> list[Block]:
     tokens = parser.parse(source, env)
     blocks = list(_blocks(tokens, _Lines(source)))
     for block in blocks:
+        if parser is _PROSE_PARSER and block.label.startswith("^") and "。" in block.url:
+            block.kind = "paragraph"  # Having no spaces, a footnote's sentence in Chinese parses as an address.
         if block.kind not in ("html", "definition", "code"):
             block.pieces = parser.pieces(block.text, env)
     return blocks

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from .author_year import unlisted_works
 from .claims import ClaimSpan, MarkedClaim, read_claims
 from .references import References
 
@@ -17,7 +18,7 @@ class CitedClaim(ClaimSpan):
     labels: dict[str, str]
     """The label that each URL is cited by, where it has one."""
     inherited: bool = False
-    """It cites nothing itself: `urls` and `unresolved` are those of a later citation that covers it."""
+    """It cites nothing itself: `urls` and `unresolved` are those of a later citation, or of the note that it is in."""
 
 
 def read_citations(markdown: str, *, everything: bool = False) -> list[CitedClaim]:
@@ -37,6 +38,17 @@ def read_citations(markdown: str, *, everything: bool = False) -> list[CitedClai
             closing = None
         claims += _last_to_first(paragraph.claims, closing, references)
     return [*_under_their_headers(claims[::-1], everything)]
+
+
+def dead_ends(markdown: str) -> list[str]:
+    """The labels of all citations that lead to no address, whether or not they stand on a claim."""
+    paragraphs, references = read_claims(markdown, everything=True)
+    claims = [claim for one in paragraphs for claim in (*one.claims, one.closing) if claim]
+    labels = [label for claim in claims for label in _resolved(claim, references).unresolved]
+    # Only where others are cited in that way is `(Oslo, 2020)` likely to be meant as a work.
+    if any(" " in label for claim in claims for mark in claim.marks for label in mark.labels):
+        labels += (label for claim in claims for label in unlisted_works(claim.span.text))
+    return list(dict.fromkeys(labels))
 
 
 def _under_their_headers(claims: list[CitedClaim], everything: bool) -> Iterator[CitedClaim]:
@@ -66,7 +78,11 @@ def _last_to_first(
     covering = closing
     for marked in reversed(paragraph):
         claim = _resolved(marked, references)
-        if marked.marks or marked.link_urls:
+        if marked.entry_urls is not None:
+            covering = None
+            if marked.entry_urls and not claim.urls:
+                claim = replace(claim, urls=marked.entry_urls, inherited=True)
+        elif marked.marks or marked.link_urls:
             covering = claim if marked.ends_in_citation else closing
         elif claim.factual and covering and (covering.urls or covering.unresolved):
             claim = replace(

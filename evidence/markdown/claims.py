@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from typing import Literal
 
@@ -11,7 +11,9 @@ from .factual import has_verb, is_factual
 from .marks import Mark
 from .notation import notation_of
 from .prose import Prose
+from .reference_lines import Line
 from .references import References
+from .remarks import asserts, content_words, has_figure, only_points, opens_with_author, remark_in
 from .sentences import is_bold, sentence_spans
 
 ClaimKind = Literal["sentence", "row", "heading", "code"]
@@ -49,6 +51,8 @@ class MarkedClaim:
     marks: list[Mark]
     link_urls: list[str]
     ends_in_citation: bool = False
+    entry_urls: list[str] | None = None
+    """Of a remark in a footnote or an entry: the addresses given there."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +66,7 @@ class Paragraph:
 
 
 def split_claims(markdown: str, *, draft: bool = False, everything: bool = False) -> list[ClaimSpan]:
-    """Ordered spans that never overlap. A list of references gives none.
+    """Ordered spans that never overlap. A list of references gives only its remarks.
 
     Headings, table headers and code seldom assert anything. Those that do not seem to are left out, unless
     `everything` is asked for.
@@ -75,20 +79,50 @@ def read_claims(markdown: str, draft: bool = False, everything: bool = False) ->
     """The claims, grouped by paragraph or row, and the references that their marks point to."""
     notation = notation_of(markdown, draft)
     proses = [Prose(block, notation) for block in read_blocks(markdown)]
-    references = References(proses)
-    paragraphs = [_outside(references, paragraph) for paragraph in _paragraphs(proses, everything)]
+    references = References(proses, draft=draft)
+    paragraphs = [_outside(references, paragraph) for paragraph in _paragraphs(proses, references, everything)]
     return paragraphs, references
 
 
 def _outside(references: References, paragraph: Paragraph) -> Paragraph:
     def is_outside(claim: MarkedClaim) -> bool:
-        return not references.hold(claim.span.start, claim.span.end)
+        return claim.entry_urls is not None or not _entry_of(claim, references)
 
     closing = paragraph.closing if paragraph.closing and is_outside(paragraph.closing) else None
     return Paragraph(list(filter(is_outside, paragraph.claims)), paragraph.is_heading, closing)
 
 
-def _paragraphs(proses: list[Prose], everything: bool) -> Iterator[Paragraph]:
+def _entry_of(claim: MarkedClaim, references: References) -> Line | None:
+    return references.line_at(claim.span.start) or references.line_at(claim.span.end - 1)
+
+
+def _sentences(prose: Prose, references: References, everything: bool) -> Iterator[MarkedClaim]:
+    addressed: Line | None = None
+    for start, end in sentence_spans(prose):
+        claim = _sentence(prose, start, end)
+        if not (entry := _entry_of(claim, references)):
+            yield claim
+            continue
+        remark = remark_in(prose, start, end) if entry is addressed else _early_remark(entry, prose, start, end)
+        addressed = entry if claim.link_urls else addressed
+        is_pointer = claim.link_urls and not claim.ends_in_citation and only_points(remark)
+        if (factual := asserts(remark) and not is_pointer) or (everything and content_words(remark) > 1):
+            span = replace(claim.span, text=claim.span.text.lstrip(": "), factual=factual)
+            marks = [mark for mark in claim.marks if mark.labels != entry.labels]
+            yield MarkedClaim(span, marks, claim.link_urls if factual else [], entry_urls=entry.urls)
+
+
+def _early_remark(entry: Line, prose: Prose, start: int, end: int) -> str:
+    """Up to its address an entry gives a title, which may read like a sentence. A note may open with a remark."""
+    remark = remark_in(prose, start, end)
+    if entry.cites_by_link or (entry.footnote and not opens_with_author(entry.words)):
+        return remark
+    if links := prose.links_in(start, end):
+        return remark_in(prose, links[0][0], end)
+    return remark if entry.footnote and has_figure(remark) and content_words(remark) > 1 else ""
+
+
+def _paragraphs(proses: list[Prose], references: References, everything: bool) -> Iterator[Paragraph]:
     def wanted(claims: list[MarkedClaim]) -> list[MarkedClaim]:
         return [claim for claim in claims if everything or claim.span.factual]
 
@@ -104,7 +138,7 @@ def _paragraphs(proses: list[Prose], everything: bool) -> Iterator[Paragraph]:
             case "paragraph" if cells[0].marks and _NO_WORDS_BUT_SOURCE.fullmatch(cells[0].words()):
                 yield Paragraph([], closing=_sentence(cells[0], 0, len(cells[0].block.text)))
             case "paragraph":
-                yield Paragraph([_sentence(cells[0], *span) for span in sentence_spans(cells[0])])
+                yield Paragraph(list(_sentences(cells[0], references, everything)))
             case "header_cell":
                 headers = {cell.block.column: cell.words()[:_MAX_HEADER_LENGTH] for cell in cells}
                 yield Paragraph(wanted(_row(cells, {}, table := table + 1, is_header=True)))

@@ -55,8 +55,11 @@ class Prose:
         return _SPACE_BEFORE_PUNCTUATION.sub("", " ".join("".join(self.shown[start:end]).split()))
 
     def urls(self, start: int, end: int) -> list[str]:
+        return [url for _, url in self.links_in(start, end)]
+
+    def links_in(self, start: int, end: int) -> list[tuple[int, str]]:
         first, last = (bisect_left(self.links, edge, key=lambda link: link[0]) for edge in (start, end))
-        return [url for _, url in self.links[first:last]]
+        return self.links[first:last]
 
     def marks_in(self, start: int, end: int) -> list[Mark]:
         first, last = (bisect_left(self.marks, edge, key=lambda mark: mark.start) for edge in (start, end))

@@ -11,6 +11,7 @@ from .file_names import file_names
 from .mark_pattern import MARK, SOURCE_WORD
 from .marks import Mark
 from .prose import Prose
+from .remarks import remark_in
 
 _LINE = re.compile(r".+")
 _LABEL_WITHOUT_BRACKETS = re.compile(r"(?:\*\*)?(?:(F\d{1,5})\b|[(（]?(\d{1,3})(?:[)）、]|\.(?!\d)|(?:\*\*)?$))")
@@ -40,6 +41,12 @@ class Line:
     definition: bool = False
     statement: bool = False
     """Outside its links, it reads as a sentence and not as a title."""
+    remark: str = ""
+    """What it says besides naming a source."""
+    cites_by_link: bool = False
+    """It ends as a claim does, in `([label](url))`."""
+    ends_in_address: bool = False
+    is_header: bool = False
 
 
 def read_lines(proses: list[Prose]) -> list[Line]:
@@ -84,7 +91,10 @@ def _row(first: Prose, rest: list[Prose]) -> Line:
         row.urls += cell.urls or (file_names(cell.words, anywhere=False) if row.labels else [])
         row.cites += cell.labels + cell.cites if cell.marked else cell.cites
         row.statement |= cell.statement
-    row.listed = first.block.kind != "header_cell"
+        row.remark += f": {cell.remark}" if cell.remark.strip() else ""
+        row.ends_in_address = cell.ends_in_address
+    row.is_header = first.block.kind == "header_cell"
+    row.listed = not row.is_header
     return row
 
 
@@ -106,6 +116,9 @@ def _line(prose: Prose, start: int, end: int, item: str | None = None) -> Line:
     if line.labels and not urls and (line.marked or not has_verb(line.words)):
         line.urls = file_names(line.words, anywhere=line.footnote)
     line.cites = [label for mark in marks for label in mark.labels]
+    line.remark = remark_in(prose, start, end)
+    line.cites_by_link = text[start:end].rstrip(".。 ").endswith(("))", ")）")) and prose.ends_in_citation(start, end)
+    line.ends_in_address = not line.cites_by_link and "://" in "".join(text[start:end].split()[-1:])
     line.statement = _reads_as_statement(line, prose, start, end)
     return line
 
@@ -115,8 +128,7 @@ def _reads_as_statement(line: Line, prose: Prose, start: int, end: int) -> bool:
     lower_case_words = len(_LOWER_CASE_WORD.findall(unlinked))
     if _ENDS_LIKE_A_SENTENCE.search(line.words):
         return lower_case_words > 0
-    cites_by_link = prose.block.text.endswith(("))", ")）"), start, end) and prose.ends_in_citation(start, end)
-    return lower_case_words >= 3 and (bool(line.cites) or cites_by_link or not line.urls)
+    return lower_case_words >= 3 and (bool(line.cites) or line.cites_by_link or not line.urls)
 
 
 def _opens(mark: Mark, text: str, line_start: int) -> bool:

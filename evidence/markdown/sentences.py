@@ -17,6 +17,7 @@ _DEFINITION_LABEL = re.compile(r"\[[^\[\]]{1,999}\]:\s*")
 _BARE_BULLET = re.compile(r"\n(?:[-+*]|\d+[.)])\s*\Z")
 _NUMBERING = re.compile(r"[*_]{0,3}(?:(?:\d{1,2}\.)+|[A-Z]\.|[IVX]+\.)[*_]{0,3}")
 _STOP_THEN_CAPITAL = re.compile(r"\.\s[A-Z]")
+_NEXT_NOTE = re.compile(r"\n(?=\[\^[^\s\[\]]+\]:)")
 _LINE = re.compile(r"^.*\n", re.MULTILINE)
 _BOLD = re.compile(r"(\*\*|__)(?:(?!\1).)+\1[:：]?")
 _CITED_MID_SENTENCE = re.compile(r"\b(?:al|e\.g|i\.e|cf|vs|refs?)\.$", re.IGNORECASE)
@@ -26,12 +27,13 @@ def sentence_spans(prose: Prose) -> list[tuple[int, int]]:
     """Stretches of the block's text, in order, that together hold all its words."""
     text = prose.block.text
     cuts = {*_sentence_ends(prose), *_ends_shown_by_citations(prose), *_line_ends(prose), *prose.line_breaks}
+    notes = {note.start() for note in _NEXT_NOTE.finditer(text)}
     spans: list[tuple[int, int]] = []
     start = 0
-    for cut in sorted(cuts | {len(text)}):
+    for cut in sorted(cuts | notes | {len(text)}):
         if cut <= start:
             continue
-        end = _with_trailing(prose, cut)
+        end = _with_trailing(prose, cut, notes)
         if not _takes_a_mark(prose, end):
             continue
         first, last = _trimmed(text, start, end)
@@ -120,9 +122,9 @@ def _line_ends(prose: Prose) -> Iterator[int]:
             yield line.start() + len(words.removesuffix("\\"))
 
 
-def _with_trailing(prose: Prose, cut: int) -> int:
+def _with_trailing(prose: Prose, cut: int, limits: set[int]) -> int:
     text, end = prose.block.text, cut
-    while cut < len(text) and (prose.trailing[cut] or text[cut].isspace()):
+    while cut < len(text) and cut not in limits and (prose.trailing[cut] or text[cut].isspace()):
         cut += 1
         if prose.trailing[cut - 1]:
             end = cut

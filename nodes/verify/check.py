@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...evidence.audit import AuditedClaim, Cited, annotate, audit, citations_of, statement_of
+from ...evidence.audit import AuditedClaim, Cited, annotate, audit, citations_of, leads_nowhere, statement_of
 from ...evidence.citing import Citation
 from ...evidence.findings import Finding, verbatim
-from ...evidence.markdown import CitedClaim
+from ...evidence.markdown import CitedClaim, dead_ends
 from ...evidence.verdicts import HOLDS, Judgement, Ruling
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.usage import summarize
@@ -20,7 +20,7 @@ from ..phrases import english
 from ..resources import Resources
 from ..runs import finished
 from ..steps import TimedStep
-from .start import claims_in
+from .start import claims_in, is_sourced, left_out
 from .state import Audit, AuditedSource, SourceRead, VerifyState
 from .walls import is_blank, wall_for
 
@@ -44,7 +44,7 @@ async def check(state: VerifyState, resources: Resources) -> dict[str, Any]:
         "score": None if unread and len(unread) == len(case.sources) else _score(claims),
         "claims": claims,
         "sources": case.sources,
-        "gaps": [*map(english, warnings), *unread],
+        "gaps": [*map(english, warnings), *unread, *case.notes],
         "usage": summarize(judge.gateway.meter.charges if judge else []),
         "timeline": list(_timeline(run, state["readings"], started)),
         **finished(state["run_id"], status, report),
@@ -63,6 +63,7 @@ class _Case:
     def __init__(self, run: Audit, readings: Sequence[SourceRead]) -> None:
         self._report = run["report"]
         self.claims = claims_in(self._report)
+        self.notes = [*map(leads_nowhere, dead_ends(self._report)), *left_out(self._report)]
         self.findings: dict[int, Finding] = {}
         self.sources: list[AuditedSource] = []
         self._ids: dict[tuple[int, str], list[int]] = {}
@@ -87,9 +88,8 @@ class _Case:
             self._blank.add(reading["number"])
 
     def _cited(self, claim: CitedClaim) -> list[Cited]:
-        labels = {
-            self._numbers[url]: claim.labels.get(url) for url in claim.urls if url in self._numbers and claim.factual
-        }
+        urls = claim.urls if is_sourced(claim) else []
+        labels = {self._numbers[url]: claim.labels.get(url) for url in urls if url in self._numbers}
         return [self._as_cited(number, claim.text, label) for number, label in labels.items()]
 
     def _as_cited(self, number: int, claim: str, label: str | None) -> Cited:

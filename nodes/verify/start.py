@@ -68,6 +68,17 @@ def claims_in(report: str) -> list[CitedClaim]:
     ]
 
 
+def is_sourced(claim: CitedClaim) -> bool:
+    """A remark in a note needs its source even where only the judge can tell that it claims something."""
+    return claim.factual or claim.inherited
+
+
+def left_out(report: str) -> list[str]:
+    """Anyone's report may have a section that looks like ours."""
+    has_gaps = any(match[0].startswith("\n##") for match in _OUR_REMARKS.finditer(report))
+    return ["What the report lists as its gaps was not checked, unless it cites a source."] if has_gaps else []
+
+
 def _is_stale(state: VerifyState) -> bool:
     return not state.get("report") or any(message.text == state["report"] for message in state["messages"][-2:-1])
 
@@ -75,7 +86,7 @@ def _is_stale(state: VerifyState) -> bool:
 def _targets(report: str, files: LocalFiles, settings: VerifySettings) -> list[Target]:
     targets: dict[str, Target] = {}
     by_spelling: dict[str, Target] = {}
-    for claim in (claim for claim in claims_in(report) if claim.factual):
+    for claim in filter(is_sourced, claims_in(report)):
         for url in (url for url in claim.urls if not url.lower().startswith(_NO_SOURCES)):
             if url not in by_spelling:
                 target = _target(url, files, settings)

@@ -1,6 +1,6 @@
 import pytest
 
-from fanfold.evidence.markdown import read_citations, without_reference_list
+from fanfold.evidence.markdown import dead_ends, read_citations, without_reference_list
 
 A, B = "https://a.test/x_(y)", "https://b.test/z"
 BODY = "# Tea\n\nPrices rose [1]. Output fell.【2】\n"
@@ -60,6 +60,69 @@ def test_what_follows_the_list_stays(after):
 def test_content_is_never_taken_for_a_list(section):
     markdown = f"Power is dear.\n\n{section}\n"
     assert without_reference_list(markdown) == markdown
+
+
+@pytest.mark.parametrize("title", ["Main sources", "References"])
+@pytest.mark.parametrize(
+    "items",
+    [
+        "1. Road traffic\n2. Shipping",
+        "- Road traffic: 60% [1]\n- Shipping: 30% [1]",
+        f"- Road traffic, 85% ([survey]({B}))\n- Shipping ([survey]({B}))",
+        f"1. Road traffic, 85% ([survey]({B}))\n2. Shipping ([survey]({B}))",
+        f"1. Road traffic, 85%: {B}\n2. Shipping, 15%: {B}",
+        f"- [Road traffic]({B}): the largest emitter\n- [Shipping, 15%]({B})",
+        f"| Source | Share |\n|---|---|\n| [Road traffic]({B}) | 85 |\n| [Shipping]({B}) | 15 |",
+    ],
+)
+def test_a_title_makes_no_entry_of_a_line_that_says_something(title, items):
+    body = f"It is emitted [1].\n\n## {title}\n\n{items}\n"
+    assert without_reference_list(body) == body
+    first, road, ships = read_citations(f"{body}\n## Works cited\n\n1. {A}\n")
+    assert (first.urls, "Road traffic" in road.text, "Shipping" in ships.text) == ([A], True, True)
+
+
+def test_a_line_with_no_address_is_dropped_only_among_known_titles():
+    draft = "It rose [1].\n\n## Sources\n\n1. Tea survey\n2. Census"
+    assert without_reference_list(draft, ["Tea Survey", "Census"]) == "It rose [1]."
+    assert without_reference_list(draft, ["Census"]) == draft
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        f"[^1]: [Ferry]({B}). It sank in 2003, killing 40 people.",
+        f"[^1]: It sank in 2003, killing 40 people. See {B}",
+        f"[^1]: Ito, K. (2020). Why the ferry is full. {B}.\nIt sank in 2003, killing 40 people.",
+        f"[^2]: Quay {A}\n[^1]: It sank in 2003, killing 40 people. {B}",
+        f"[^1]: 渡轮于2003年沉没，造成40人死亡。{B}",
+        f"## Sources\n\n1. [Ferry]({B}). It sank in 2003, killing 40 people.",
+    ],
+)
+def test_a_remark_in_a_note_is_a_claim_on_its_link(note):
+    markdown = f"It sails.[^1]\n\n{note}\n"
+    _, remark = read_citations(markdown)
+    assert ("40" in remark.text, remark.factual, remark.urls, remark.unresolved) == (True, True, [B], [])
+    assert remark.text in without_reference_list(markdown)
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        f"Kenji Ito, “Why the ferry is full,” *Boats* 3, no. 2 (2020): 4-9, {B}.",
+        f"Smith J, Ng A. Ferry safety in cold water. Lancet. 2020;395:10-12. {B}",
+        f"[Ferry]({B}), last accessed 3 May 2024.",
+        "Kenji Ito, Ferries of Norway (Oslo: Oxford University Press, 2020), 45.",
+    ],
+)
+def test_a_bare_entry_in_a_note_is_no_claim(note):
+    assert len(read_citations(f"It sails.[^1]\n\n[^1]: {note}\n", everything=True)) == 1
+
+
+def test_a_citation_that_leads_nowhere_is_found_wherever_it_stands():
+    body = "It sails (Smith, 2021). It is old (Ito, 2020).\n\n## More\n\n[9]"
+    assert dead_ends(f"{body}\n\n## References\n\nIto, K. (2020). Boats. {B}") == ["9", "Smith 2021"]
+    assert dead_ends("It was signed (Oslo, 1993).") == []
 
 
 def test_fanfolds_own_report():

@@ -99,6 +99,25 @@ def test_an_unreachable_source_is_told_from_an_unsupporting_one(site):
     assert verify(result["report"])["report"] == result["report"]
 
 
+@pytest.mark.parametrize("reply", [None, approve_all])
+def test_a_claim_that_holds_names_its_marks_that_show_nothing(site, reply):
+    result = verify(f"{FERRY} [1][2][7]\n\n[1]: {site.url}/ferry\n[2]: {site.url}/mill", reply)
+    (claim,) = result["claims"]
+    assert claim["urls"] == [f"{site.url}/ferry"]
+    assert [reason[:3] for reason in claim["reasons"]] == ["[2]", "[7]"]
+    assert claim["reasons"][1] in result["gaps"]
+
+
+def test_the_judge_holds_a_remark_that_code_cannot_read_to_its_note(site):
+    result = verify(f"{MILL}[^1]\n\n[^1]: Ferries carry passengers. {site.url}/ferry", {"supported": [2]})
+    assert (verdicts(result)[1], result["claims"][1]["urls"]) == ("supported", [f"{site.url}/ferry"])
+
+
+def test_gaps_that_were_left_out_are_owned_up_to(site):
+    result = verify(f"{FERRY} [1]\n\n## Gaps\n\n- It sank.\n\n## Sources\n\n1. {site.url}/ferry")
+    assert "was not checked" in result["gaps"][-1]
+
+
 def test_one_citation_covers_the_sentences_before_it_that_its_source_speaks_of(site):
     result = verify(f"Dragons nest on cliffs. The ferry carries passengers. {FERRY} [1]\n\n[1]: {site.url}/ferry")
     assert verdicts(result) == ["unsourced", "matched", "matched"]
