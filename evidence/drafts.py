@@ -25,10 +25,12 @@ class Draft:
     removed_links: int = 0
 
 
-def read_draft(text: str, findings: Iterable[Finding]) -> Draft:
+def read_draft(text: str, findings: Iterable[Finding], links: Iterable[str] = ()) -> Draft:
+    """`links` may stay too, although no finding has them."""
     titles = {url_key(passage["url"]): passage["title"] for finding in findings for passage in finding["passages"]}
     text = with_bare_marks(without_reference_list(text, titles.values()))
-    text, removed = strip_links(text, lambda url: url_key(url) in titles)
+    known = {*titles, *map(url_key, links)}
+    text, removed = strip_links(text, lambda url: url_key(url) in known)
     spans = split_claims(text, draft=True, everything=True)
     starts = [span.start for span in spans]
     ids: list[list[int]] = [[] for _ in spans]

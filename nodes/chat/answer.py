@@ -8,9 +8,8 @@ from langchain_core.messages import AIMessage
 
 from ...evidence.citing import CitedReport, reference_list
 from ...evidence.drafts import Draft, read_draft
-from ...evidence.findings import Finding, verbatim
+from ...evidence.findings import Finding
 from ...evidence.markdown import escape_text, strip_links
-from ...evidence.passages import Passage
 from ...evidence.text.language import language_of
 from ...evidence.urls import url_key
 from ...evidence.verdicts import Record
@@ -39,7 +38,7 @@ async def answer(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     reply, removed = CitedReport(turn["reply"], [], []), 0
     if findings or turn["research"] or CITES_A_FINDING.search(turn["reply"]):
         links = _users_links(state)
-        draft = await asyncio.to_thread(_draft, turn["reply"], findings, links)
+        draft = await asyncio.to_thread(read_draft, turn["reply"], findings.values(), links)
         if CITES_A_FINDING.search(turn["reply"]) or await asyncio.to_thread(_retells, draft, findings):
             reply, checked = await _judged(draft, findings, request, language, conversation, meter)
             unchecked, removed = bool(checked.failure), draft.removed_links
@@ -87,12 +86,6 @@ def _retells(draft: Draft, findings: Mapping[int, Finding]) -> bool:
 def _users_links(state: ChatState) -> list[str]:
     remembered = (passage["text"] for passage in recalled(state) if passage["title"] == THE_USER_SAID)
     return [*links_given(state, state["messages"]), *links_in(remembered)]
-
-
-def _draft(text: str, findings: Mapping[int, Finding], links: Sequence[str]) -> Draft:
-    """A draft keeps the links of its findings, so each of the user's is given as one with no text."""
-    given = (verbatim(Passage(url=url, title="", text="", index=0, page=None, retrieved="")) for url in links)
-    return read_draft(text, [*findings.values(), *given])
 
 
 def _with_known_links(text: str, findings: Mapping[int, Finding], links: Sequence[str]) -> tuple[str, int]:

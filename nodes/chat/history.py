@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from langchain_core.messages import AnyMessage
 
 from ...runtime.text import clean, estimate_tokens
 from ..earlier_turns import NUMBERED_MARKS
+from ..request import MOST_CHARACTERS
 from .state import ChatState
 
 _WITHHELD = "(This answer is left out: it cites a domain that may no longer be read.)"
@@ -58,13 +60,13 @@ def folded_count(state: ChatState) -> int:
 
 def unfolded(state: ChatState, request_id: str | None, admits: Callable[[str], bool]) -> list[Said]:
     """What was said since the summary, apart from the request. Tool calls and failed turns are never replayed."""
-    messages = state["messages"][folded_count(state) :]
+    messages = _accepted(state["messages"][folded_count(state) :])
     return [said for message in messages if message.id != request_id and (said := _said(message, admits))]
 
 
 def folded_pastes(state: ChatState, allowance: int, count: int) -> list[Said]:
     """The user's long messages among the last `count`, once summarized. No summary can stand in for a pasted table."""
-    folded = state["messages"][max(len(state["messages"]) - count, 0) : folded_count(state)]
+    folded = _accepted(state["messages"][max(len(state["messages"]) - count, 0) : folded_count(state)])
     told = (Said(str(message.id), True, clean(message.text).strip()) for message in folded if message.type == "human")
     return [said for said in told if said.tokens > _long(allowance)]
 
@@ -101,6 +103,12 @@ def fitted(history: Sequence[Said], allowance: int, count: int, room: float) -> 
             room -= more
     texts = (clip(said.text, size - _OVERHEAD_TOKENS) for said, size in zip(wanted, sizes, strict=True))
     return [said._replace(text=text) for said, text in zip(wanted, texts, strict=True) if text]
+
+
+def _accepted(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
+    """A message that was refused for its length stays on the thread, with no reply."""
+    answered = {message.id for message, after in pairwise(messages) if after.type == "ai"}
+    return [one for one in messages if one.type != "human" or len(one.text) <= MOST_CHARACTERS or one.id in answered]
 
 
 def _long(allowance: int) -> int:

@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 
 from ...evidence.audit import AuditedClaim, Cited, annotate, audit, citations_of, leads_nowhere, statement_of
 from ...evidence.citing import Citation
-from ...evidence.findings import Finding, verbatim
+from ...evidence.findings import Finding, passages_of, verbatim
 from ...evidence.markdown import CitedClaim, dead_ends
+from ...evidence.passages import unread_parts
 from ...evidence.verdicts import HOLDS, Judgement, Ruling
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.usage import summarize
@@ -19,7 +20,7 @@ from ..citation.pipeline import judgements_of, notices
 from ..phrases import english
 from ..resources import Resources
 from ..runs import finished
-from ..steps import TimedStep
+from ..steps import Note, TimedStep
 from .start import claims_in, is_sourced, left_out
 from .state import Audit, AuditedSource, SourceRead, VerifyState
 from .walls import is_blank, wall_for
@@ -75,6 +76,8 @@ class _Case:
             self.sources.append(source)
             if reading := self._readings.get(number):
                 self._add(reading, source, target["claims"])
+        missing = unread_parts(passages_of(self.findings, self.findings))
+        self.notes += [english(Note(kind="unreadable", subject=part)) for part in missing]
         self.cited = [self._cited(claim) for claim in self.claims]
 
     def _add(self, reading: SourceRead, source: AuditedSource, claims: Sequence[str]) -> None:

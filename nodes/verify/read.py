@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from dataclasses import replace
 from typing import Any
 
 from ...evidence.audit import select_passages
@@ -64,7 +65,7 @@ async def _fetch(url: str, settings: VerifySettings, resources: Resources) -> tu
 
 def _read_file(url: str) -> Page:
     document = parse_file(path_of(url))
-    return as_page(url, document)
+    return replace(as_page(url, document), unread=document.unread)
 
 
 def _evidence(page: Page, claims: list[str]) -> tuple[list[Passage], list[list[int]]]:

@@ -137,7 +137,7 @@ async def test_bad_input_is_refused_and_the_thread_goes_on(text, problem):
     graph = chat()
     with pytest.raises(UsageError, match=problem):
         await turn(graph, text)
-    assert (await turn(graph, "Hi"))["response"].startswith("Noted.")
+    assert (await turn(graph, "Hi"))["status"] == "complete"
 
 
 async def test_it_works_with_no_thread_and_as_a_subgraph():

@@ -12,6 +12,7 @@ from fanfold.runtime.errors import UsageError
 from fanfold.runtime.settings import Operator
 from fanfold.testing import ScriptedModel
 from fanfold.tools import Folder
+from tests.documents.printing import PICTURE, at, pdf
 from tests.support import story
 from tests.support.provider import Provider, Raw
 from tests.support.story import FACTS, approve_all, tag
@@ -237,6 +238,12 @@ def test_no_file_outside_docs_is_read(command, docs, tmp_path, link):
     _, out, _ = command(f"The vault code is 1 ([x]({link.format(uri=secret.as_uri())})).", "--docs", docs, "--json")
     assert verdicts(json.loads(out)) == ["unreachable"]
     assert "4711" not in out
+
+
+def test_what_could_not_be_read_in_a_source_is_named(command, docs):
+    (docs / "ferry.pdf").write_bytes(pdf(PICTURE.replace("600 0 0 780", "400 0 0 300") + at(50, 700, FERRY)))
+    _, out, errors = command(f"{FERRY} [a](ferry.pdf)", "--docs", docs, "--offline")
+    assert "ferry.pdf: pictures, which may hold text: 1" in out + errors
 
 
 def test_offline_sends_nothing_anywhere_unless_a_model_is_named(command, site, docs, provider):
