@@ -65,7 +65,7 @@ def test_a_sites_furniture_goes_and_its_article_stays():
     page = (
         f"<script></script><div><ul>{LINKS}</ul></div><div class=cookieBanner>We use cookies.</div>"
         f"<div><h1>Ferries</h1><div>In short.</div><div class=body><p>{STORY * 9}<p>{STORY * 9}"
-        f"<section id=cookies><h2>Cookies</h2><p>{STORY}</section><div class=share-buttons>Share this</div></div>"
+        f"<section id=cookies><h2>Cookies</h2><p>{STORY}</section><b class=share><a href=/s>Share</a></b></div>"
         f"<div id=comments><p>{STORY} Well said.</div><div><h3>Read on</h3><ul>{LINKS}</ul></div></div>"
     )
     blocks = ["# Ferries", "In short.", STORY * 9, STORY * 9, "## Cookies", STORY]
@@ -106,3 +106,28 @@ def test_a_document_with_no_site_round_it_is_read_whole(extra):
 def test_a_sites_frame_goes():
     page = f"<header>Sign in</header><nav>{LINKS}</nav><div>Offers</div><main><p>{STORY}</main><footer>©</footer>"
     assert text_of(page) == STORY.strip()
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<div class=subscription-terms><h2>Price</h2><p>It is 49 euros a month.</p><a href=/buy>Buy</a></div>",
+        "<div class=share-price><p>It is 12.40 euros.</p></div>",
+        "<section class=credit-rating><p>It is rated BB.</section>",
+        f"<section class=recommendations><h2>Advice</h2><p>It is closed. {STORY}</section>",
+        f"<div class=auditor-comments><p>It is closed. {STORY}</div>",
+        "<div class=read-more>It is closed since 2024.</div>",
+    ],
+)
+@pytest.mark.parametrize("layout", ["<main>{}{}</main>", "<main><div>{}</div>{}</main>", "<div>{}{}</div>"])
+def test_a_name_alone_drops_nothing_from_the_main_content(block, layout):
+    toolbar = "<div class=share>Pass it on <a href=/f><img src=f.png></a><a href=/m><img src=m.png></a></div>"
+    body = layout.format(f"<p>{STORY * 9}</p>" * 2, f"{block}{toolbar}<h2>Other stories</h2><ul>{LINKS}</ul>")
+    text = text_of(f"<script></script><nav>{LINKS}</nav>{body}")
+    assert ("It is" in text, "Pass it on" in text, "Other stories" in text) == (True, False, False)
+
+
+def test_a_frame_is_read_if_the_page_holds_it_and_is_otherwise_named():
+    frames = b"<iframe srcdoc='<p>Rent: $9</p><script>go()</script>'></iframe><video src=a.mp4>No player</video>"
+    page = parse_document(b"<p>The terms:</p>" + frames, "page.html")
+    assert (page.text, page.unread) == ("The terms:\n\nRent: $9", ("frames, sound or film: 1",))

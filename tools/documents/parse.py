@@ -128,6 +128,8 @@ def parse_document(
     else:
         reader = _TEXT_READERS.get(suffix, read_code)
         document = reader(_text(data, charset or (declared_charset(data) if reader is read_html else None)))
+        if (lost := document.text.count("\ufffd")) and "\ufffd".encode() not in data:
+            document = replace(document, unread=(*document.unread, f"characters not in its stated encoding: {lost}"))
         title = document.title
     return replace(with_omissions_told(document), title=title or name_of(name, with_suffix=document.code))
 

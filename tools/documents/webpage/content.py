@@ -1,7 +1,10 @@
-"""Tells a page's own text from its site's menus, teasers and notices: by what they are called, and by their links."""
+"""Tells a page's own text from its site's menus, teasers and notices: by what they are called, and by their links.
+
+In the main content a name is never enough: "share-price" and "share-buttons" differ only in how they are built.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -35,19 +38,27 @@ _FOLDED_NAME = re.compile(r"accordion|faq|answer|collaps|tab-?(?:pane|content)|t
 _BLOCK_TAGS = (PARAGRAPH_TAGS | LINE_TAGS | {"pre"}) - {"br"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _CONTENT_TAGS = {"table", "pre", "p", "li", "dl", "blockquote", *_HEADINGS}
+_BOX_TAGS = {"div", "section", "article", "main", "body"}
+_NOT_TYPED_IN = {"hidden", "checkbox", "radio", "number"}
+_DIGIT = re.compile(r"\d")
 _LINKS_OF_A_SITE = 15
 _LONGEST_VALUE = 200
+_LONGEST_INVITATION = 600
 _SHORTEST_PROSE = 60
 
 
 @dataclass(slots=True, eq=False)
 class _Element:
-    """Counts are of characters, in the element and all below it. Prose is unlinked text in longer runs."""
+    """Counts are of characters, in the element and all below it. Prose is unlinked text in longer runs.
+
+    `controls` counts links and buttons, with or without text, and `has_field` says that there is a place to type.
+    """
 
     node: LexborNode
     parent: "_Element | None"
     children: list["_Element"] = field(default_factory=list["_Element"])
     in_content: bool = False
+    in_main: bool = False
     text: int = 0
     linked: int = 0
     links: int = 0
@@ -55,6 +66,10 @@ class _Element:
     own: int = 0
     own_links: int = 0
     headed: int = 0
+    controls: int = 0
+    has_field: bool = False
+    has_figure: bool = False
+    has_paragraph: bool = False
     has_title: bool = False
 
 
@@ -68,6 +83,11 @@ def main_content(body: LexborNode, *, has_scripts: bool) -> LexborNode:
         name for node in body.css("[aria-controls]") for name in (node.attributes["aria-controls"] or "").split()
     }
     marked -= {node.mem_id for node in body.css("div[id]:not([role]), dd[id], section[id]") if node.id in unfolded}
+    # Both are settled first: a box of teasers looks like text once its links have gone.
+    statements = (
+        {element.node.mem_id for element in _below(page) if _is_a_statement(element)} if is_site else set[int]()
+    )
+    bare = _bare_headings(body) if is_site else {}
     if _remove(page, lambda element: _is_furniture(element, page, marked, is_site)):
         page = _measured(body)
     if not is_site:
@@ -76,7 +96,10 @@ def main_content(body: LexborNode, *, has_scripts: bool) -> LexborNode:
     if content.prose > content.linked / 2:
         _remove(content, _is_mostly_links)
         if has_scripts:  # A page without any is a plain document, and all of it is meant.
-            _keep_the_article(_measured(content.node))
+            _keep_the_article(_measured(content.node), statements)
+    for key, heading in _bare_headings(content.node).items():
+        if key not in bare and not _DIGIT.search(heading.text()):  # All that it headed has gone.
+            heading.decompose()
     return content.node
 
 
@@ -87,16 +110,21 @@ def _measured(body: LexborNode) -> _Element:
         element, block, in_link = pending.pop()
         for node in element.node.iter(include_text=True):
             if node.is_text_node:
-                size = len(" ".join((node.text_content or "").split()))
+                size = len(text := " ".join((node.text_content or "").split()))
+                element.has_figure |= bool(_DIGIT.search(text))
                 element.text += size
                 if in_link:
                     element.linked += size
                 else:
                     block.own += size
-            elif node.is_element_node and node.first_child is not None:
+            elif node.is_element_node:
                 tag = node.tag
+                element.controls += tag == "button" or (tag == "a" and "href" in node.attributes)
+                element.has_field |= tag in ("input", "textarea") and node.attributes.get("type") not in _NOT_TYPED_IN
+                if node.first_child is None:
+                    continue
                 is_link = tag == "a" and not (node.attributes.get("href") or "#").startswith("#")
-                child = _Element(node, element, has_title=tag == "h1", links=int(is_link))
+                child = _Element(node, element, has_paragraph=tag == "p", has_title=tag == "h1", links=int(is_link))
                 block.own_links += is_link
                 element.children.append(child)
                 elements.append(child)
@@ -114,13 +142,36 @@ def _measured(body: LexborNode) -> _Element:
             parent.linked += element.linked
             parent.links += element.links
             parent.prose += element.prose
+            parent.controls += element.controls
+            parent.has_field |= element.has_field
+            parent.has_figure |= element.has_figure
+            parent.has_paragraph |= element.has_paragraph
             parent.has_title |= element.has_title
-    for element in elements:
-        is_a_value = element.node.tag in ("td", "th", "dd") and element.text < _LONGEST_VALUE
-        if element.in_content or is_a_value or element.node.tag in ("pre", "code", "math", "p"):
-            for child in element.children:
-                child.in_content = True
+    _place(elements, page)
     return page
+
+
+def _place(outermost_first: list[_Element], page: _Element) -> None:
+    """The main content is what the page marks as such, or whatever holds its paragraphs."""
+    for element in outermost_first:
+        tag = element.node.tag
+        is_a_value = tag in ("td", "th", "dd") and element.text < _LONGEST_VALUE
+        is_content = element.in_content or is_a_value or tag in ("pre", "code", "math", "p")
+        is_main = (
+            element.in_main
+            or tag in ("main", "article")
+            or element.node.attributes.get("role") == "main"
+            or sum(child.prose for child in element.children if child.node.tag == "p") > page.prose * 0.4
+        )
+        for child in element.children:
+            child.in_content, child.in_main = is_content, is_main
+
+
+def _below(root: _Element) -> Iterator[_Element]:
+    pending = list(root.children)
+    while pending:
+        yield (element := pending.pop())
+        pending += element.children
 
 
 def _remove(root: _Element, is_unwanted: Callable[[_Element], bool]) -> bool:
@@ -158,6 +209,12 @@ def _is_furniture(element: _Element, page: _Element, marked: set[int], is_site: 
         return False
     if "caption" in names:
         return _captions_a_photograph(element)
+    if _invites_to_a_form(element, page):
+        return True
+    # Readers' comments must not pass for the article. These ones are named as unread.
+    are_comments = element.has_paragraph and not {"comment", "comments"}.isdisjoint(names.split())
+    if element.in_main and not (are_comments or _is_built_as_furniture(element)):
+        return False
     if _COMMENTS_NAME.search(names):
         return not element.has_title and page.prose - element.prose > 800 and not _is_one_of_many(element)
     if element.has_title and element.prose > page.prose * 0.1:
@@ -167,6 +224,43 @@ def _is_furniture(element: _Element, page: _Element, marked: set[int], is_site: 
     # An aside without links is a remark on the text: a warning, a footnote, a box of facts.
     is_frame = node.tag in ("footer", "form") or (node.tag == "aside" and element.linked > element.text * 0.3)
     return not holds_the_page and (is_frame or bool(_FURNITURE_NAME.search(names)))
+
+
+def _is_built_as_furniture(element: _Element) -> bool:
+    """It is there to be clicked or typed in, or it credits a photograph or signs off the article."""
+    is_toolbar = element.controls > 1 and element.text - element.linked < element.controls * _SHORTEST_PROSE
+    if is_toolbar or element.has_field or element.linked > element.text * 0.3:
+        return True
+    return (element.node.tag == "footer" and not element.has_figure) or _captions_a_photograph(element)
+
+
+def _invites_to_a_form(box: _Element, page: _Element) -> bool:
+    """A few words round a form, as for a newsletter."""
+    if not box.has_field or box.has_title or box.has_figure or box.node.tag not in ("div", "section", "aside"):
+        return False
+    return box.text < _LONGEST_INVITATION and box.prose <= page.prose * 0.1 and box.node.css_first("form") is not None
+
+
+def _is_a_statement(element: _Element) -> bool:
+    """A figure, or text without links, in the main content, which stays even if it stands apart from the article."""
+    is_a_fact = element.has_figure and element.text < _LONGEST_VALUE
+    is_plain = (element.prose or element.has_paragraph) and not element.controls
+    return element.in_main and bool(is_a_fact or is_plain) and not _is_built_as_furniture(element)
+
+
+def _bare_headings(root: LexborNode) -> dict[int, LexborNode]:
+    """Those below the title that have nothing under them."""
+    bare, last, pending = list[LexborNode](), None, [root]
+    while pending:
+        if (node := pending.pop()).tag in _HEADINGS:
+            if last is not None and str(last.tag) >= str(node.tag):
+                bare.append(last)
+            last = None if node.tag == "h1" else node
+        elif not node.is_text_node:
+            pending += reversed(list(node.iter(include_text=True)))
+        elif (node.text_content or "").strip():
+            last = None
+    return {heading.mem_id: heading for heading in (*bare, last) if heading is not None}
 
 
 def _is_one_of_many(comment: _Element) -> bool:
@@ -196,7 +290,7 @@ def _marked_as_main(page: _Element) -> _Element:
     return page
 
 
-def _keep_the_article(element: _Element) -> None:
+def _keep_the_article(element: _Element, statements: set[int]) -> None:
     """It runs from the title to the end of the innermost element that holds nearly all of the prose."""
     whole, after_the_title = element.prose, False
     while element.children and whole:
@@ -208,7 +302,8 @@ def _keep_the_article(element: _Element) -> None:
             after_the_title |= number < place and child.has_title
             opens_it = number < place and (after_the_title or child.prose > child.text * 0.6)
             is_its_like = child.prose and _kind(child) == _kind(holder)
-            if not (child is holder or opens_it or is_its_like or child.node.tag in _CONTENT_TAGS):
+            is_text = child.node.tag in _CONTENT_TAGS or child.node.mem_id in statements
+            if not (child is holder or opens_it or is_its_like or is_text):
                 child.node.decompose()
         element = holder
 
@@ -221,7 +316,10 @@ def _is_mostly_links(element: _Element) -> bool:
     """A list of other pages with its heading, or a line that only points to one."""
     if element.in_content or element.has_title or not element.linked:
         return False
+    if element.node.tag == "a" and (box := element.parent):
+        return box.node.tag in _BOX_TAGS and not (box.own or element.has_figure)
     if element.node.tag == "p":
-        return element.linked > max(30, element.text * 0.75) and "://" not in element.node.text()
+        least = max(30, element.text * 0.75) if element.prose or element.has_figure else element.text * 0.6
+        return element.linked > least and "://" not in element.node.text()
     is_group = element.node.tag in ("div", "ul", "ol", "section", "article", "aside", "center")
     return is_group and element.linked > (element.text - element.headed) * 0.6 and element.prose < 200

@@ -28,9 +28,10 @@ _NESTING_TAG = re.compile(
     r"([a-z][\w:-]*+)(?![^<>]{0,2000}/>)"
 )
 _NEVER_TEXT = (
-    "script:not([type^='math/tex']), style, template:not([shadowrootmode]), canvas, iframe, video, audio, datalist, "
+    "script:not([type^='math/tex']), style, template:not([shadowrootmode]), canvas, datalist, "
     "svg:not(:has(text)), rt, rp, .katex-html, .headerlink, sup.reference"
 )
+_EMBEDDED = ["iframe", "video", "audio"]
 _STRUCK = "del, s, strike, [style*=line-through i]"
 
 
@@ -62,6 +63,9 @@ def read_html(text: str) -> ParsedFile:
     content = main_content(body, has_scripts=has_scripts)
     text = markdown(content)
     unread = unread_pictures(map(stored_picture, _own_pictures(content)))
+    # A page with scripts fills its frames with advertisements and counters.
+    if not has_scripts and (embedded := content.css(", ".join(_EMBEDDED))):
+        unread.append(f"frames, sound or film: {len(embedded)}")
     unread += ["the comments under it"] if missing_from(text, comments) else []
     return replace(from_pages(name, ["\n\n".join([*missing_from(text, notices), text])]), unread=tuple(unread))
 
@@ -98,6 +102,14 @@ def _parsed(text: str) -> LexborHTMLParser:
 def _body(page: LexborHTMLParser, style_sheets: str = "") -> LexborNode | None:
     if page.body is None:
         return None
+    for node in reversed(page.body.css(", ".join(_EMBEDDED))):
+        for fallback in list(node.iter(include_text=True)):
+            fallback.decompose()
+        if (written := node.attributes.get("srcdoc")) and (inside := _parsed(written).body):
+            inside.strip_tags(_EMBEDDED)
+            for part in inside.iter(include_text=True):
+                node.insert_before(part)
+            node.decompose()
     _apply_styles(page.body, style_sheets + "".join(sheet.text() for sheet in page.css("style")))
     # Inside out, so that no node is touched after its parent has gone.
     for node in reversed({node.mem_id: node for node in page.body.css(_NEVER_TEXT)}.values()):
