@@ -7,13 +7,28 @@ from fanfold.tools.files.text import TextFile
 FRENCH = "Le café était fermé à Noël, et le bac a été réparé très vite.\n"
 
 
-@pytest.mark.parametrize(("text", "codec"), [("Price: £5", "cp1252"), ("20°C", "cp1252"), ("Łódź", "cp1250")])
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("Price: £5", "cp1252"),
+        ("20°C", "cp1252"),
+        ("Łódź", "cp1250"),
+        ("Die Miete für die schöne Wohnung in München beträgt 900 € im Monat.", "iso8859-15"),
+        ("The tenant shall pay the rent of £900 a month and a deposit of £1800 to the agent.", "cp850"),
+        ("The tenant shall pay £900 a month. The landlord’s agent is René at the café.", "mac-roman"),
+    ],
+)
 def test_a_file_that_leaves_doubt_is_refused_until_its_encoding_is_named(text, codec, monkeypatch):
     with pytest.raises(Unreadable, match=r"cannot be told.*FANFOLD_ENCODING"):
         decode(text.encode(codec))
-    monkeypatch.setenv("FANFOLD_ENCODING", codec.replace("cp", "windows-"))
+    monkeypatch.setenv("FANFOLD_ENCODING", codec.replace("cp125", "windows-125"))
     assert decode(text.encode(codec)) == (text, codec)
     assert decode(text.encode()) == (text, "utf-8")
+
+
+def test_what_is_not_in_the_declared_encoding_is_named():
+    page = parse_document("<meta charset=utf-8><p>Rent: £900".encode("cp1252"), "page.html")
+    assert page.unread == ("characters not in its stated encoding: 1",)
 
 
 def test_an_unknown_encoding_is_a_usage_error(monkeypatch):

@@ -11,6 +11,9 @@ _CANDIDATES = [
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874"),
     *("cp932", "cp949", "big5hkscs", "gb18030", "euc_jis_2004", "iso2022_jp_2", "koi8-r"),
 ]
+# What DOS, the old Mac OS and Unix saved differs from those in a few letters and signs, such as € and £. These are
+# never the guess, but a guess must score higher than any other reading that they give.
+_LOOK_ALIKES = ["iso8859-2", "iso8859-15", "cp437", "cp850", "cp852", "mac-roman"]
 # The score that a guess needs, and how many times the score of the next reading. Windows-1252 is by far the
 # commonest code page, so it needs less evidence.
 _SURE = (0.1, 3)
@@ -22,16 +25,17 @@ def decode(data: bytes) -> tuple[str, str]:
 
     What is not Unicode is in the operator's `encoding`. Without that setting it is guessed, or refused if in doubt.
     """
-    guesses = chardet.detect_all(
+    scores = chardet.detect_all(
         data.replace(b"\x1b[", b"  "),  # a log's colour codes would make it look binary
         ignore_threshold=True,
         max_bytes=len(data) + 1,
-        include_encodings=_CANDIDATES,
+        include_encodings=[*_CANDIDATES, *_LOOK_ALIKES],
         compat_names=False,
         no_match_encoding=None,
     )
+    best = next((one for one in scores if one["encoding"] not in _LOOK_ALIKES), scores[0])
     # ASCII is reported as UTF-8, so that an edit may add any character.
-    codec = (guesses[0]["encoding"] or "undefined").replace("ascii", "utf-8")
+    codec = (best["encoding"] or "undefined").replace("ascii", "utf-8")
     if codec != "undefined" and not codec.startswith("utf") and (stated := Operator.load().encoding):
         try:
             return data.decode(stated), stated
@@ -43,8 +47,9 @@ def decode(data: bytes) -> tuple[str, str]:
         raise Unreadable("not text in any known encoding: if it is text, save it as UTF-8") from None
     if is_guess(codec):
         least, lead = _SURE_OF_WINDOWS_1252 if codec == "cp1252" else _SURE
-        rivals = (guess for guess in guesses[1:] if data.decode(guess["encoding"] or codec, "replace") != text)
-        if guesses[0]["confidence"] < max(least, lead * next((rival["confidence"] for rival in rivals), 0)):
+        rivals = (one for one in scores if data.decode(one["encoding"] or codec, "replace") != text)
+        needed = (one["confidence"] * (1 if one["encoding"] in _LOOK_ALIKES else lead) for one in rivals)
+        if codec in _LOOK_ALIKES or best["confidence"] <= max([least, *needed]):
             raise SetupNeeded(
                 "it is not UTF-8, and its encoding cannot be told: save it as UTF-8, "
                 "or name the encoding, as in FANFOLD_ENCODING=cp1252 for Western Windows"
