@@ -22,12 +22,13 @@ from .resources import TableResources
 from .state import Cell, Row, Status, Subject, TableState
 
 _NAMED_ROWS = 5
+_NAMED_FILES = 20
 
 
 async def assemble(state: TableState, resources: TableResources) -> dict[str, Any]:
     urls = [filled["cell"]["url"] for filled in latest(state["entries"]).values()]
-    # A file that is a row says so there.
-    unread = [] if state["plan"]["rows_from"] == "files" else await resources.unread_in(urls)
+    by_files = state["plan"]["rows_from"] == "files"
+    unread = _unread_parts(state["subjects"]) if by_files else await resources.unread_in(urls)
     output = await asyncio.to_thread(_output, state, unread)
     answer = await asyncio.to_thread(as_markdown, output)
     return {
@@ -35,6 +36,13 @@ async def assemble(state: TableState, resources: TableResources) -> dict[str, An
         **{"columns": Overwrite(output["columns"]), "rows": Overwrite(output["rows"])},
         **finished(state["run"]["run_id"], output["status"], answer, state["run"]["ask"]),
     }
+
+
+def _unread_parts(files: Sequence[Subject]) -> list[str]:
+    """They may overrule a value that was found. A file of which nothing was read says so in its row."""
+    parts = [f"{file['name']}: {file['unread']}" for file in files if "url" in file and "unread" in file]
+    more = len(parts) - _NAMED_FILES
+    return [*parts[:_NAMED_FILES], f"parts of {more:,} more files"] if more > 1 else parts
 
 
 def _output(state: TableState, unread: Sequence[str]) -> dict[str, Any]:

@@ -57,7 +57,10 @@ def file_subjects(folders: Sequence[Folder], attachments: Sequence[Attachment], 
         for path, cause in snapshot.problems:
             problems[path].append(cause)
         paths = sorted({*files, *problems})
-        for path in snapshot.matching(pattern, paths) if pattern else paths:
+        if pattern and (paths := list(snapshot.matching(pattern, paths))):
+            # A folder that was not entered may hold more files that match.
+            paths = sorted({*paths, *(path for path in problems if (snapshot.root / path).is_dir())})
+        for path in paths:
             url = (snapshot.root / path).as_uri()
             subject = Subject(name=printable(f"{snapshot.root.name}/{path}" if folders[1:] else path), version="")
             if path in files and (text := snapshot.text(path)).strip():

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from ...runtime.errors import UsageError
 from ...runtime.text import one_line, storable
+from ..steps import Note
 from .cells import as_text
 from .columns import checked, key_of
 from .files import digest
@@ -34,6 +35,13 @@ def given_subjects(rows: object) -> list[Subject]:
         given = {header: record.get(header) for header in headers}
         subjects.append(Subject(name=name, version=digest([v for v in given.values() if as_text(v)]), given=given))
     return subjects
+
+
+def given_notes(notes: object) -> list[Note]:
+    """What was left out or changed when the rows were read from their file."""
+    if not isinstance(notes, list | tuple | None):
+        raise UsageError("`rows_notes` is a list of sentences.")
+    return [Note(kind="own_rows", detail=one_line(str(note), 500)) for note in cast("Sequence[object]", notes or ())]
 
 
 def _stored(record: Mapping[Any, Any]) -> dict[str, Any]:

@@ -3,14 +3,13 @@
 import re
 import time
 from typing import Any, Literal, cast
-from unicodedata import category
+from unicodedata import category, normalize
 
 from langgraph.types import Overwrite
 from pydantic import BaseModel, Field
 
 from ...evidence.findings import evidence_text
 from ...evidence.passages import Passage
-from ...evidence.text.plain import plain
 from ...llm import BadReply, Reply
 from ...llm.prompts import as_data, fill
 from ...llm.replies import split_json, validate
@@ -76,7 +75,7 @@ Give an empty list only when other searches have turned up nothing new.
 
 # Filling the rows is the larger part of the job.
 _RESERVE_FOR_THE_ROWS = 0.6
-_NOT_A_LETTER = re.compile(r"((?<=\d)[^\w\s]+(?=\d)|(?<!\w)[-.](?=\d)|-+$|#)|\W")
+_NOT_A_LETTER = re.compile(r"((?<=\d)[^\w\s]+(?=\d)|(?<!\w)[-.](?=\d)|-+$|(?<=\w)\*$|#)|\W")
 # Unicode's classes for the vowel signs of scripts such as Hindi and Thai, and for signs of arithmetic and money.
 _TELLING = ("Mc", "Mn", "Sm", "Sc")
 
@@ -215,7 +214,7 @@ def _new_subjects(
     """The new rows, and the names that are left out because no passage shows them."""
     taken, new, unshown = {_key(subject["name"]) for subject in known}, list[Subject](), list[str]()
     for row in rows:
-        if not (key := _key(name := one_line(row["name"], 300))) or key in taken:
+        if not (name := one_line(row["name"], 300)) or (key := _key(name)) in taken:
             continue
         taken.add(key)
         cited = cited_in(row.get("from"), seen)
@@ -227,9 +226,14 @@ def _new_subjects(
 
 
 def _key(name: str) -> str:
-    """Without case, accents, spaces and punctuation, but for what tells 1.5 from 15, and C# or C- from C."""
-    words = re.sub(r"(?<=\d)[\s-]+(?=\d)", "-", plain(name).casefold().strip().removeprefix("the "))
-    return _NOT_A_LETTER.sub(lambda found: found[0] if found[1] or category(found[0]) in _TELLING else "", words)
+    """Without case, spaces and punctuation, but for what tells 1.5 from 15, and C# or C- from C.
+
+    Accents stay: Håland and Haland may be two firms, and a row too many is seen where a lost one is not.
+    """
+    words = re.sub("[‐‒–−]", "-", normalize("NFKC", name)).lower().removeprefix("the ")
+    words = re.sub(r"(?<=\d)[\s-]+(?=\d)", "-", words)
+    key = _NOT_A_LETTER.sub(lambda found: found[0] if found[1] or category(found[0]) in _TELLING else "", words)
+    return key or name
 
 
 def _ending(reply: dict[str, Any], inquiry: Inquiry, found_more: bool, *, is_last: bool) -> list[Note]:

@@ -17,7 +17,7 @@ from ..runs import new_run
 from ..steps import Note
 from .columns import columns_in, columns_of, key_of
 from .files import file_subjects
-from .given import blank_columns, given_subjects, own_columns
+from .given import blank_columns, given_notes, given_subjects, own_columns
 from .resources import TableResources
 from .schemas import load_schema
 from .state import Column, Plan, Run, TableOutput, TableState, input_in
@@ -52,7 +52,10 @@ async def start(state: TableState, resources: TableResources) -> dict[str, Any]:
         rounds=0,
         queries=[],
         traces=[],
-        notes=[Note(kind="unreadable", subject=problem) for part in coverage for problem in part.unreadable],
+        notes=[
+            *given_notes(state.get("rows_notes")),
+            *(Note(kind="unreadable", subject=problem) for part in coverage for problem in part.unreadable),
+        ],
         charges=[],
         estimate="",
         asked_at=0,
@@ -77,7 +80,8 @@ async def start(state: TableState, resources: TableResources) -> dict[str, Any]:
     run = Run(run_id=new.run_id, ask=ask, settings=settings.stored(), started=new.started, earlier_turns=turns)
     return {
         **new.blank(TableOutput),
-        **{"ask": None, "schema": None, "columns": Overwrite([]), "rows": Overwrite([]), "run": run, "plan": plan},
+        **dict.fromkeys(("ask", "schema", "rows_notes")),
+        **{"columns": Overwrite([]), "rows": Overwrite([]), "run": run, "plan": plan},
         "attachments": Overwrite(attached.documents),
         "subjects": Overwrite(files if plan["rows_from"] == "files" else subjects),
         **({} if earlier else {"entries": Overwrite([])}),
@@ -99,7 +103,7 @@ def _with_earlier_rows(plan: Plan, earlier: Plan) -> Plan:
     if earlier["rows_from"] == "files":
         return {**plan, "pattern": plan["pattern"] or earlier["pattern"]}
     plan = {**plan, "rows_from": earlier["rows_from"], "traces": earlier.get("traces", [])}
-    notes = [note for note in earlier["notes"] if note["kind"] in ("rows_found", "coverage")]
-    if any(note["kind"] == "rows_found" for note in notes):
+    notes = [note for note in earlier["notes"] if note["kind"] in ("rows_found", "coverage", "own_rows")]
+    if notes:
         return {**plan, "searching": False, "notes": [*plan["notes"], *notes]}
     return plan

@@ -158,6 +158,7 @@ class TableInput(TypedDict, total=False):
     columns: Sequence[str]
     schema: Mapping[str, Any] | None
     rows: Sequence[str | Mapping[str, Any]]
+    rows_notes: Sequence[str] | None
     messages: GivenMessages
 
 
@@ -189,6 +190,7 @@ def input_in(channel: Sequence[Any]) -> Any:
 class TableState(_Outcome):
     ask: str | None
     schema: Mapping[str, Any] | None
+    rows_notes: Sequence[str] | None
     # Both are input and output. Input is marked as it comes in, and nodes write them with Overwrite.
     columns: Annotated[list[Any], _as_input]
     rows: Annotated[list[Any], _as_input]

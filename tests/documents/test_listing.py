@@ -70,11 +70,12 @@ def test_a_missing_or_overfull_folder_is_a_usage_error(folder, write, monkeypatc
         list_files(folder)
 
 
-def test_links_and_ignored_documents_are_named_but_packages_are_not(folder, write):
+def test_links_and_ignored_files_are_named_and_a_large_folder_only_as_a_whole(folder, write):
     files = "a.md draft.pdf private/b.docx ../outside/c.md .venv/d.md node_modules/e/README.md f.log sub/g.md"
+    files += " private/2024/h.txt " + " ".join(f"node_modules/e/{number}.js" for number in range(100))
     write({".gitignore": "draft.pdf\nprivate/\nnode_modules\n*.log", **dict.fromkeys(files.split(), "")})
     for link, target in {"c.md": "../outside/c.md", "same.md": "a.md", "latest": "sub"}.items():
         (folder / link).symlink_to(target)
     named = []
     list_files(folder, lambda path, _: named.append(os.path.relpath(path, folder)))
-    assert sorted(named) == ["c.md", "draft.pdf", "private"]
+    assert sorted(named) == ["c.md", "draft.pdf", "f.log", "node_modules", "private/2024/h.txt", "private/b.docx"]

@@ -229,3 +229,16 @@ def test_a_linked_or_ignored_file_has_a_row_that_says_so(tmp_path):
 def test_the_table_says_how_many_cells_no_model_judged(leases):
     output = graph(model(), leases).invoke({"ask": "The terms", "columns": ["tenant"]})
     assert "that no model judged: 2\n" in output["messages"][-1].text
+
+
+def test_a_pattern_hides_no_ignored_file_or_folder(tmp_path):
+    names = ["a.md", "signed/2024/b.md", "signed/c.txt", *(f"archive/{number}.md" for number in range(101))]
+    leases = sheets.write(tmp_path / "leases", {".gitignore": "signed\narchive", **dict.fromkeys(names, "Rent: $5")})
+    table = graph(model(), leases).invoke({"ask": "Rents", "columns": ["rent"]}, context={"pattern": "*.md"})
+    assert (table["status"], table["gaps"]) == ("incomplete", ["Rows with unread cells: 2 (archive, signed/2024/b.md)"])
+
+
+def test_an_unread_part_is_named_though_every_cell_was_filled(tmp_path):
+    leases = sheets.write(tmp_path / "leases", {"a.html": "<p>Rent: $5</p><iframe src=amendment.pdf></iframe>"})
+    table = graph(model(), leases).invoke({"ask": "Rents", "columns": ["rent:number"]})
+    assert (sheets.values(table), table["gaps"]) == ({"a.html": [5]}, ["Not read: a.html: frames, sound or film: 1"])

@@ -117,7 +117,12 @@ def test_a_follow_up_redoes_researched_cells_only_if_a_document_has_changed(tmp_
         ("कमल", "कमला", 2),
         ("Boeing 737-800", "boeing 737 800", 1),
         ("GPT-4", "GPT4", 1),
-        ("The Café, Inc.", "Cafe Inc", 1),
+        ("Håland", "Haland", 2),
+        ("Sør", "Sor", 2),
+        ("A*", "A", 2),
+        ("https://a.example", "https://b.example", 2),
+        ("Håland", "HA\u030aLAND", 1),
+        ("The Café, Inc.", "Café Inc", 1),
     ],
 )
 def test_found_rows_are_merged_only_if_they_are_spellings_of_one_name(first, second, rows):
@@ -126,3 +131,15 @@ def test_found_rows_are_merged_only_if_they_are_spellings_of_one_name(first, sec
     scripted = model(lead=found, row={"cells": {"year": None}})
     output = create_table_graph(scripted, sources=[source]).invoke({"ask": "All of them", "columns": ["year"]})
     assert [row["row"] for row in output["rows"]] == [first, second][:rows]
+
+
+def test_what_was_left_out_of_the_users_rows_stays_in_the_output_until_they_give_others():
+    source = ScriptedSource([Page("https://list.example/", "All", "Birch is in Oslo.")])
+    graph = create_table_graph(model(row={"cells": {"town": None}}), sources=[source], checkpointer=InMemorySaver())
+    thread, again = {"configurable": {"thread_id": "1"}}, {"follow_up": True}
+    given = {"ask": "Towns", "columns": ["town"], "rows": ["Birch"]}
+    output = graph.invoke({**given, "rows_notes": ["Left out as a total: Sum"]}, thread)
+    assert output["gaps"] == ["On your rows: Left out as a total: Sum"]
+    assert "Left out as a total" in output["messages"][-1].text
+    assert graph.invoke({"ask": "Towns"}, thread, context=again)["gaps"] == output["gaps"]
+    assert graph.invoke(given, thread, context=again)["gaps"] == []

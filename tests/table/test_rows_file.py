@@ -35,6 +35,16 @@ def test_a_list_of_names_and_a_column_left_empty(tmp_path):
     assert read(tmp_path, "firm,town\nBirch,\n") == [{"firm": "Birch", "town": ""}]
 
 
+def test_a_merged_title_needs_no_empty_line_and_is_told(tmp_path):
+    book = Workbook()
+    for row in (["Our suppliers"], ["firm", "town"], *(list(row.values()) for row in ROWS)):
+        book.active.append(row)
+    book.active.merge_cells("A1:B1")
+    book.save(path := tmp_path / "rows.xlsx")
+    assert read_rows(path, (told := []).append) == ROWS
+    assert told == ["Left out as a title: Our suppliers"]
+
+
 def test_a_workbook(tmp_path):
     book = Workbook()
     for row in (["Our suppliers"], [], ["firm", "town"], *(list(row.values()) for row in ROWS)):
@@ -57,6 +67,8 @@ def test_a_workbook(tmp_path):
         ("firm\nCedar, Inc.\nBirch, Ltd\nAlder\n", "quotation marks"),
         ("firm,town\nCedar, Inc.,Oslo\n", "quotation marks"),
         ("Suppliers,\nfirm,town\nBirch,\nAlder,\n", "take out a title"),
+        ("firm,\nAcme,\nBeta,old client\nGamma,new\nDelta,new\n", "name every column"),
+        ("firm,\nBeta,old client\nGamma,new\nDelta,new\n", "name every column"),
         ("Who,,Size\nfirm,town,staff\nBirch,Oslo,3\n", "after 'Who' has no name"),
         ("firm,Firm\na,b\n", "'firm' twice"),
         ('firm,town\n"Birch,Oslo\nAlder,Rome\n', "never closed"),

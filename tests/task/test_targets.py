@@ -170,4 +170,4 @@ def test_a_file_is_found_as_planners_spell_it(folder, target):
 
 def test_the_answer_names_links_and_ignored_documents(guarded):
     answer = run(model(plan("a.txt")), files=write(guarded, {"build/lease.md": SECRET}))["answer"]
-    assert "Not read: build, env.txt, link.txt, linked (links, or git-ignored)" in answer
+    assert "Not read: build/b.txt, build/lease.md, env.txt, link.txt, linked, private, x.log (links, or git" in answer

@@ -1,10 +1,10 @@
 """The files of a folder that its owner means to be read."""
 
 import os
-import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from ...runtime.errors import UsageError
@@ -16,12 +16,12 @@ from .limits import MAX_FILES
 # Dot files, which include LibreOffice's locks, and Microsoft Office's locks.
 _HIDDEN_PREFIXES = (".", "~$", "__pycache__")
 
-# What people write, as opposed to what a build leaves behind.
-_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|eml|msg|csv|md)\Z", re.IGNORECASE)
+# An ignored folder with more entries is named as a whole, so that installed packages are never walked.
+_MOST_IGNORED_ENTRIES = 100
 
 
 class LeftOut(Unreadable):
-    """A link, or a document that git ignores: its owner may well expect it to be read."""
+    """A link, or what git ignores: its owner may well expect it to be read."""
 
 
 OnSkipped = Callable[[str, OSError | Withheld | LeftOut], None]
@@ -61,8 +61,9 @@ def walk(root: Path, on_skipped: OnSkipped | None = None) -> Iterator[os.DirEntr
             if rule := ignoring_rule(entry, rules):
                 if rule.is_global and on_skipped:
                     on_skipped(entry.path, Withheld("git's global ignore list names it"))
-                elif on_skipped and _holds_documents(entry):
-                    on_skipped(entry.path, LeftOut("git ignores it"))
+                elif on_skipped:
+                    for path in _ignored_paths(entry):
+                        on_skipped(path, LeftOut("git ignores it"))
             elif entry.is_dir(follow_symlinks=False):
                 pending.append((entry.path, rules))
             elif entry.is_symlink():
@@ -97,15 +98,19 @@ def files_kept_out(root: Path) -> Iterator[Path]:
                     yield Path(entry.path)
 
 
-def _holds_documents(entry: os.DirEntry[str]) -> bool:
-    """Only the top of a folder is looked at: installed packages have documents further down."""
-    if not entry.is_dir():
-        return bool(_DOCUMENT.search(entry.name)) or entry.name.lower().endswith(".txt")
-    try:
-        with os.scandir(entry) as inside:
-            return any(_DOCUMENT.search(one.name) for one in inside)
-    except OSError:
-        return False
+def _ignored_paths(ignored: os.DirEntry[str]) -> list[str]:
+    """A file, or the files of a small folder. A folder that is large or does not open stands for all that is in it."""
+    entries = [ignored]
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            try:
+                with os.scandir(entry) as inside:
+                    entries += islice(filterfalse(_is_hidden, inside), _MOST_IGNORED_ENTRIES + 1)
+            except OSError:
+                return [ignored.path]
+            if len(entries) - 1 > _MOST_IGNORED_ENTRIES:
+                return [ignored.path]
+    return [entry.path for entry in entries if not entry.is_dir(follow_symlinks=False)]
 
 
 def _is_hidden(entry: os.DirEntry[str]) -> bool:

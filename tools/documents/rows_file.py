@@ -23,16 +23,16 @@ _NO_NAME = re.compile(r"\W*|\(.*\)|\[.*\]|units?|einheit|unité|unidad|单位|�
 
 
 def read_rows(path: Path, tell: Callable[[str], None] = lambda _: None) -> list[dict[str, str]]:
-    """Each row by the names of its columns. Empty rows and columns, and a title above the names, are left out.
+    """Each row by the names of its columns, without empty rows and columns.
 
-    So are totals and what is hidden, and a line of units joins the names. `tell` is given a sentence on each of those.
+    Titles, totals and what is hidden are left out, and a line of units joins the names. `tell` is told of each.
     """
     check_readable(suffix := path.suffix.lower(), path.stat().st_size)
     if suffix in (".xlsx", ".xlsm"):
         rows = _only_sheet(path.read_bytes(), tell)
     else:
-        rows = _filled(delimited_rows(decode(path.read_bytes())[0], strict=True))
-    header, *records = _without_titles(rows) or [[]]
+        rows = list(delimited_rows(decode(path.read_bytes())[0], strict=True))
+    header, *records = _without_titles(rows, tell) or [[]]
     if not records:
         raise Unreadable("it has no rows under the first, which names the columns")
     if any(len(record) > len(header) and record[-1] for record in records):
@@ -69,7 +69,7 @@ def _only_sheet(data: bytes, tell: Callable[[str], None]) -> Rows:
         tell(f"Not read: {part}")
     if any(STRUCK in cell for rows in workbook.sheets.values() for row in rows for cell in row):
         tell("Not read: struck-out text")
-    sheets = {title: filled for title, rows in workbook.sheets.items() if (filled := _filled(rows))}
+    sheets = {title: rows for title, rows in workbook.sheets.items() if _filled(rows)}
     if len(sheets) > 1:
         raise Unreadable(f"it has several sheets ({', '.join(sheets)}): hide all but one, or save that one as CSV")
     rows = next(iter(sheets.values()), Rows())
@@ -78,22 +78,29 @@ def _only_sheet(data: bytes, tell: Callable[[str], None]) -> Rows:
 
 
 def _filled(rows: Iterable[Sequence[str]]) -> Rows:
-    return [
-        cells
-        for row in rows
-        if any(cells := ["" if isinstance(cell, Continued) else tidy(cell).replace(STRUCK, "").strip() for cell in row])
-    ]
+    return [cells for cells in map(_cells, rows) if any(cells)]
 
 
-def _without_titles(rows: Rows) -> Rows:
-    """A title is a lone cell above a table in which most rows have more than one."""
-    is_wide = [sum(map(bool, row)) > 1 for row in rows]
-    if not any(is_wide) or is_wide[0]:
+def _cells(row: Sequence[str]) -> list[str]:
+    return ["" if isinstance(cell, Continued) else tidy(cell).replace(STRUCK, "").strip() for cell in row]
+
+
+def _without_titles(lines: Rows, tell: Callable[[str], None]) -> Rows:
+    """The filled rows, less any title: a lone cell above a table in which most rows have more than one.
+
+    A header with an unnamed column looks the same, so a title must be set apart: merged, or above an empty line.
+    """
+    widths = [sum(map(bool, _cells(line))) for line in lines]
+    first = next((number for number, width in enumerate(widths) if width > 1), 0)
+    titles, rows = _filled(lines[:first]), _filled(lines[first:])
+    if not titles:
         return rows
-    first = is_wide.index(True)
-    if sum(is_wide) <= max((len(rows) - first) / 2, 1) or any(len(row) == 1 for row in rows[first : first + 3]):
+    is_apart = not widths[first - 1] or Continued in map(type, lines[first - 1])
+    is_table = sum(width > 1 for width in widths) > max(len(rows) / 2, 1) and all(len(row) > 1 for row in rows[:3])
+    if not (is_apart and is_table):
         raise Unreadable(
             "its first row has one cell and a later one has more: take out a title, name every column, "
             "or put a value with a comma in quotation marks"
         )
-    return rows[first:]
+    tell(f"Left out as a title: {'; '.join(one_line(''.join(title)) for title in titles)}")
+    return rows
