@@ -68,7 +68,7 @@ async def run(args: argparse.Namespace) -> int:
         if args.earlier_run:
             await _carry_over(await storage.find(args.earlier_run, "table"), record, storage, args)
         if rows := record["options"]["rows"]:
-            table["rows"] = _rows_in(Path(rows))
+            table["rows"], table["rows_notes"] = _rows_in(Path(rows))
         record["options"]["inputs"] = [rows, args.schema and str(args.schema.absolute())]
         return await run_to_the_end(record, storage, args)
 
@@ -104,12 +104,13 @@ def describe(state: dict[str, Any]) -> Iterator[str]:
         yield f"\n{state['messages'][-1].text}".rstrip()
 
 
-def _rows_in(path: Path) -> list[dict[str, str]]:
+def _rows_in(path: Path) -> tuple[list[dict[str, str]], list[str]]:
     from ...tools.documents import Unreadable
     from ...tools.documents.rows_file import read_rows
 
+    notes: list[str] = []
     try:
-        return read_rows(path, lambda remark: print(remark, file=sys.stderr))
+        return read_rows(path, notes.append), notes
     except (OSError, Unreadable) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise UsageError(f"The rows in {path} cannot be read: {cause}.") from None

@@ -56,11 +56,8 @@ def file_subjects(folders: Sequence[Folder], attachments: Sequence[Attachment], 
         problems: defaultdict[str, list[str]] = defaultdict(list)
         for path, cause in snapshot.problems:
             problems[path].append(cause)
-        paths = sorted({*files, *problems})
-        if pattern and (paths := list(snapshot.matching(pattern, paths))):
-            # A folder that was not entered may hold more files that match.
-            paths = sorted({*paths, *(path for path in problems if (snapshot.root / path).is_dir())})
-        for path in paths:
+        paths = sorted({*files, *(path for path in problems if not (snapshot.root / path).is_dir())})
+        for path in snapshot.matching(pattern, paths) if pattern else paths:
             url = (snapshot.root / path).as_uri()
             subject = Subject(name=printable(f"{snapshot.root.name}/{path}" if folders[1:] else path), version="")
             if path in files and (text := snapshot.text(path)).strip():
@@ -69,6 +66,12 @@ def file_subjects(folders: Sequence[Folder], attachments: Sequence[Attachment], 
                 subject["unread"] = "; ".join(problems[path]) or "it holds no text"
             subjects.setdefault(url, subject)
     return list(subjects.values())
+
+
+def unentered(folders: Sequence[Folder]) -> list[str]:
+    """The subfolders that were not read, which may hold more files. This blocks."""
+    problems = ((one.root, *problem) for one in map(Folder.snapshot, folders) for problem in one.problems)
+    return [printable(f"{path}: {cause}") for root, path, cause in problems if (root / path).is_dir()]
 
 
 def _attached_subject(document: Attachment) -> Subject:

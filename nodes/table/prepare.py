@@ -14,7 +14,7 @@ from ...runtime.text import estimate_tokens
 from ..estimate import MOST_UNASKED, Tokens, agreed, estimate
 from ..steps import Note
 from .columns import CONDITION, key_of, list_columns
-from .files import file_subjects, first_tokens
+from .files import file_subjects, first_tokens, unentered
 from .given import given_keys
 from .ledger import latest, settings_of, stamp_of
 from .resources import TableResources
@@ -34,6 +34,8 @@ async def prepare(state: TableState, resources: TableResources) -> dict[str, Any
         # A file that cannot be read says so in its own row. An attachment has none.
         if not state["attachments"]:
             plan["notes"] = [note for note in plan["notes"] if note["kind"] != "unreadable"]
+            folders = await asyncio.to_thread(unentered, resources.folders)
+            plan["notes"] += [Note(kind="unreadable", subject=problem) for problem in folders]
         if plan["pattern"] and not settings.pattern:
             subjects = await asyncio.to_thread(file_subjects, resources.folders, state["attachments"], plan["pattern"])
             plan["notes"].append(Note(kind="pattern", detail=plan["pattern"]))

@@ -50,6 +50,12 @@ def test_a_rows_file_is_researched_and_never_overwritten(leases, tmp_path):
     assert "would overwrite" in fanfold(*command, "-o", rows).stderr
 
 
+def test_the_output_names_the_lines_left_out_of_a_rows_file(leases, tmp_path):
+    rows = sheets.write(tmp_path, {"rows.csv": "lease,size\nHarbour,1\nMill,2\nTotal,3\n"}) / "rows.csv"
+    done = fanfold("table", ASK, "--docs", leases, "--rows", rows, "--columns", "tenant")
+    assert "On your rows: Left out as a total: Total, 3" in done.stdout
+
+
 def test_killed_partway_no_finished_row_is_paid_for_twice(tmp_path, provider):
     folder = sheets.write(tmp_path / "many", {f"{n:03}.txt": f"Rent: ${n + 100}\n" for n in range(230)})
     released, answer = threading.Event(), provider.chat

@@ -235,7 +235,7 @@ def test_a_pattern_hides_no_ignored_file_or_folder(tmp_path):
     names = ["a.md", "signed/2024/b.md", "signed/c.txt", *(f"archive/{number}.md" for number in range(101))]
     leases = sheets.write(tmp_path / "leases", {".gitignore": "signed\narchive", **dict.fromkeys(names, "Rent: $5")})
     table = graph(model(), leases).invoke({"ask": "Rents", "columns": ["rent"]}, context={"pattern": "*.md"})
-    assert (table["status"], table["gaps"]) == ("incomplete", ["Rows with unread cells: 2 (archive, signed/2024/b.md)"])
+    assert table["gaps"] == ["Rows with unread cells: 1 (signed/2024/b.md)", "Not read: archive: git ignores it"]
 
 
 def test_an_unread_part_is_named_though_every_cell_was_filled(tmp_path):

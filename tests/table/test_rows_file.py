@@ -108,3 +108,8 @@ def test_a_line_of_units_joins_the_names(tmp_path, units):
 @pytest.mark.parametrize("first", ["Cedar,n/a", ",30"])
 def test_a_first_row_with_a_gap_is_a_row(tmp_path, first):
     assert len(read(tmp_path, f"firm,sales\n{first}\nBirch,10\nAlder,25\n")) == 3
+
+
+def test_a_title_straight_above_three_names(tmp_path):
+    (path := tmp_path / "rows.csv").write_text("Our suppliers,,\nfirm,town,staff\nBirch,Oslo,3\n")
+    assert read_rows(path) == [{"firm": "Birch", "town": "Oslo", "staff": "3"}]

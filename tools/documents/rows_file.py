@@ -88,14 +88,14 @@ def _cells(row: Sequence[str]) -> list[str]:
 def _without_titles(lines: Rows, tell: Callable[[str], None]) -> Rows:
     """The filled rows, less any title: a lone cell above a table in which most rows have more than one.
 
-    A header with an unnamed column looks the same, so a title must be set apart: merged, or above an empty line.
+    A header whose second column has no name looks the same, so above two columns a title must be set apart.
     """
     widths = [sum(map(bool, _cells(line))) for line in lines]
     first = next((number for number, width in enumerate(widths) if width > 1), 0)
     titles, rows = _filled(lines[:first]), _filled(lines[first:])
     if not titles:
         return rows
-    is_apart = not widths[first - 1] or Continued in map(type, lines[first - 1])
+    is_apart = widths[first] > 2 or not widths[first - 1] or Continued in map(type, lines[first - 1])
     is_table = sum(width > 1 for width in widths) > max(len(rows) / 2, 1) and all(len(row) > 1 for row in rows[:3])
     if not (is_apart and is_table):
         raise Unreadable(
