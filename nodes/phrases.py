@@ -62,6 +62,7 @@ ENGLISH = {
     "applied": "{subject}: written",
     "unchanged": "{subject}: not changed",
     "lines_gone": "{subject}: text removed: {detail}",
+    "shortened": "{subject} is much shorter than its source. Lines: {detail}",
     "refused": "{subject}: not written ({detail})",
     "reduced": "Results shortened to fit the synthesis: {detail}. The output holds them in full.",
     "synthesis_failed": "The results could not be combined: {detail}.",

@@ -144,5 +144,7 @@ def _workers_notes(state: TaskState, language: str) -> Iterable[str]:
         if unread := report["work"] and report["work"].get("unread"):
             yield say(Note(kind="unreadable", subject=f"{report['subtask']['target']}: {'; '.join(unread)}"), language)
         edit = report["work"] and report["work"]["edit"]
+        if edit and (sizes := report["work"] and report["work"].get("shortened")):
+            yield say(Note(kind="shortened", subject=edit["path"], detail=sizes), language)
         if edit and (gone := unplanned_loss(edit, report["subtask"], any_removal=any_removal)):
             yield say(Note(kind="lines_gone", subject=edit["path"], detail=gone), language)

@@ -112,6 +112,7 @@ class Planner:
 
     def search(self, phrases: Sequence[str]) -> None:
         found = self._targets.holders(list(self._targets.files), phrases[:_MOST_PHRASES])
+        self._targets.searched_for += found
         listed = "\n".join(f"{as_data(phrase)}: {_some_of(names) or '(none)'}" for phrase, names in found.items())
         self._told.append(_FOUND.format(listed=listed))
         self._has_searched = True

@@ -62,7 +62,8 @@ class Assignment(TypedDict):
 class Work(TypedDict):
     """`percent_read` is under 100 if the target did not fit the prompt. `links` are the sources that the text cites.
 
-    `unread` names the parts of the target that no reader could turn into text.
+    `unread` names the parts of the target that no reader could turn into text. `shortened` has the lines of a
+    file that was saved under another name, and of its target, if it is much the shorter.
     """
 
     result: str
@@ -72,6 +73,7 @@ class Work(TypedDict):
     finished: bool
     links: list[str]
     unread: NotRequired[list[str]]
+    shortened: NotRequired[str]
 
 
 class Attempt(Step):

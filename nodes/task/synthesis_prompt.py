@@ -69,6 +69,8 @@ def _prose(report: Report) -> str:
         lines.append(f"The worker saw only {work['percent_read']}% of this target.")
     if unread := work.get("unread"):
         lines.append(f"Not read in this target: {'; '.join(unread)}")
+    if sizes := work.get("shortened"):
+        lines.append(f"The file written has only {sizes} of its target's lines: a conflict, if all were to be kept.")
     if left_unchanged(report):
         lines.append("The worker did not change this file.")
     if work["note"]:

@@ -60,6 +60,7 @@ class Targets:
 
     def __init__(self, workspace: Workspace | None, users_words: str) -> None:
         self._workspace, self._users_words = workspace, users_words
+        self.searched_for: list[str] = []
         self._searched_in_part: dict[str, Sequence[str]] = {}
         self._urls = {url_key(url): url for url in urls_in(users_words)}
         listing, self.withheld, self.left_out = workspace.listing() if workspace else ({}, {}, list[str]())
@@ -82,6 +83,8 @@ class Targets:
             for planned, found in resolved
             if planned.containing and not found
         ]
+        if hidden := self._hidden_matches(plan):
+            notes.append(Note(kind="unreadable", subject=one_line(", ".join(hidden), 1000) + ": hidden"))
         if passed_over := self._unlisted_holders(plan):
             notes.append(Note(kind="held_elsewhere", detail=one_line(", ".join(passed_over), 1000)))
         visited = {subtask["source"] for subtask in subtasks.values()}
@@ -89,9 +92,17 @@ class Targets:
         notes += [Note(kind="unreadable", subject=one) for one in doubtful]
         return list(subtasks.values()), notes
 
+    def _hidden_matches(self, plan: Sequence[PlannedSubtask]) -> list[str]:
+        """Such as a workflow under `.github`, which `*.yml` would be expected to reach."""
+        patterns = [planned.target for planned in plan if "*" in planned.target and not planned.containing]
+        names = self._workspace.unlisted() if self._workspace and patterns else ()
+        among = [(_usual(name), name) for name in names if "/." in f"/{name}"]
+        return sorted({name for pattern in patterns for name in self._matching(pattern, among)})
+
     def _unlisted_holders(self, plan: Sequence[PlannedSubtask]) -> list[str]:
         """The files that no worker may have, although a pattern matches them and they hold one of its phrases."""
         searches = [(planned.target, planned.containing) for planned in plan if planned.containing]
+        searches += [("*", self.searched_for)] if self.searched_for else []
         paths = self._workspace.unlisted() if self._workspace and searches else {}
         among = [(_usual(name), name) for name in paths]
         matches = ((name, phrases) for target, phrases in searches for name in self._matching(target, among))
@@ -174,7 +185,7 @@ class Targets:
         if not self._workspace:
             return {"kind": "topic", "source": ""}
         name = _usual(target)
-        if "*" in name and " " not in name:
+        if ("*" in name and " " not in name) or target.endswith("/"):
             return _refused("no text file or document in the folder matches it")
         if not (_PATH.fullmatch(name) or name.startswith((".", "/")) or planned.edit):
             is_unlisted_file = os.path.isfile(self._workspace.root / name)  # noqa: PTH113 (Path raises on a long name)

@@ -3,7 +3,7 @@
 from ...llm import BadReply
 from ...runtime.text import one_line
 from ...tools.files import Edit, TextFile
-from ...tools.files.damage import broken_syntax, lines_gone, lines_lost, sentences_gone, size_in_lines
+from ...tools.files.damage import broken_syntax, is_much_shorter, lines_gone, lines_lost, sentences_gone, size_in_lines
 from .state import Subtask
 
 # A model that types a file out again can drop lines unawares. One that quotes what it replaces has seen them go.
@@ -43,6 +43,12 @@ def unplanned_loss(edit: Edit, subtask: Subtask, *, any_removal: bool) -> str:
         return ""
     before, after = _texts(edit)
     return _quoted_loss(before, after, lines_lost(before, after))
+
+
+def shortening(source: str, edit: Edit) -> str:
+    """Such as "10/100". Only the instruction tells a summary from a translation that stops early."""
+    after = edit["after"]
+    return f"{size_in_lines(after)}/{size_in_lines(source)}" if is_much_shorter(source, after) else ""
 
 
 def _texts(edit: Edit) -> tuple[str, str]:

@@ -17,6 +17,7 @@ from .own_worker import delegate
 from .plan import label
 from .resources import TaskResources
 from .state import Attempt, Report, WorkerState
+from .vetting import shortening
 
 _MOST_ATTEMPTS = 2
 _SAME_NEXT_TIME = (BudgetSpent, Filtered, Overflow, Unreadable)
@@ -40,6 +41,8 @@ async def work(state: WorkerState, resources: TaskResources) -> dict[str, Any]:
             done = await worker.work()
         if material.unread:
             done["unread"] = list(material.unread)
+        if subtask["save_as"] and done["edit"] and (sizes := shortening(material.content or "", done["edit"])):
+            done["shortened"] = sizes
     except CallFailed as error:
         failure = error
 

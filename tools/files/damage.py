@@ -59,14 +59,26 @@ def lines_lost(before: str, after: str) -> int:
         words = _WORD.findall(line)
         return line in rarer_lines and (not words or any(word in rarer_words for word in words))
 
-    lost = 0
+    lost, words_left = 0, set(_WORD.findall(after))
     for hunk in hunks("".join(old), "".join(new)):
         removed = "".join(filter(is_gone, old[hunk.start : hunk.end]))
         shrunk = _shrunk_by(removed, replacement := "".join(hunk.lines))
         # A line or two made shorter is a rewording, unless fewer lines take their place.
         is_fewer = len(removed.strip().splitlines()) > len(replacement.strip().splitlines())
-        lost += shrunk if shrunk >= _SHORTEST_STRETCH or is_fewer else 0
+        untraced = _untraced(old[hunk.start : hunk.end], replacement, words_left)
+        lost += max(shrunk if shrunk >= _SHORTEST_STRETCH or is_fewer else 0, untraced)
     return max(lost, whole if (whole := _shrunk_by(before, after)) >= _SHORTEST_STRETCH else 0)
+
+
+def _untraced(old: Sequence[str], replacement: str, words_left: set[str]) -> int:
+    """Lines dropped among many that were altered, such as rows. Each is known by the words that no other has."""
+    words = [set(_WORD.findall(line)) for line in old]
+    holders = Counter(word for own in words for word in own)
+    marks = [mark for own in words if (mark := {word for word in own if holders[word] == 1})]
+    gone = sum(mark.isdisjoint(words_left) for mark in marks)
+    fewer = size_in_lines("".join(old)) - size_in_lines(replacement)
+    # Where most cannot be traced, the text was reworded or translated.
+    return max(min(gone, fewer), 0) if 2 * gone < len(marks) else 0
 
 
 def lines_gone(before: str, after: str) -> list[str]:
@@ -88,6 +100,10 @@ def sentences_gone(before: str, after: str) -> list[str]:
         if len(left) < len(had) and 2 * len(cut) <= len(had):
             gone += cut
     return gone
+
+
+def is_much_shorter(source: str, copy: str) -> bool:
+    return _shrunk_by(source, copy) >= _SHORTEST_STRETCH
 
 
 def _words(text: str) -> Counter[str]:

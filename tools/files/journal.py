@@ -70,12 +70,11 @@ def sole_writer(root: Path) -> Generator[None]:
         yield
 
 
-def recover(root: Path) -> bool:
-    """Brings a write that was killed to all or none, and says if there was one."""
-    if not any((root / name).is_file() for name in (_UNDER_WAY, _DONE)):
-        return False
-    with sole_writer(root):
-        return True
+def recover(root: Path) -> None:
+    """Brings a write that was killed to all or none."""
+    if any((root / name).is_file() for name in (_UNDER_WAY, _DONE)):
+        with sole_writer(root):
+            pass
 
 
 def replace_all(root: Path, replacements: Sequence[Replacement]) -> None:
@@ -154,7 +153,8 @@ def _save(path: Path, data: bytes, like: Path | None = None) -> None:
             if os.name == "posix":
                 with suppress(PermissionError):  # only root may give a file away
                     os.chown(path, like.stat().st_uid, like.stat().st_gid)
-            shutil.copymode(like, path)
+            shutil.copystat(like, path)  # with its access list, which is an extended attribute
         file.write(data)
         file.flush()
+        os.utime(path)
         os.fsync(file.fileno())
