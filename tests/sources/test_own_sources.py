@@ -10,8 +10,10 @@ from langchain_core.vectorstores import InMemoryVectorStore
 from markdown_it import MarkdownIt
 
 from fanfold.runtime.errors import UsageError
+from fanfold.runtime.settings import Operator
 from fanfold.tools import Page, Source
 from fanfold.tools.sources import results
+from fanfold.tools.sources.configured import configured_sources
 from tests.sources.site import calling, cited, research
 from tests.support import story
 from tests.support.story import FACTS
@@ -155,3 +157,17 @@ def test_what_is_no_source_or_tool_is_refused():
         research(["./docs"])
     with pytest.raises(UsageError, match="A function is not a LangChain tool"):
         research([], tools=[cited])
+
+
+def test_sections_of_one_page_under_their_own_anchors_are_all_read():
+    texts = {"size": FACTS["ferry"], "colour": "The ferry is green."}
+    chunks = [Document(text, metadata={"source": f"https://ferry.example/a#{name}"}) for name, text in texts.items()]
+    output, shown = research([retriever_of(*chunks)])
+    assert all(text in shown for text in texts.values())
+    assert cited(output) == ["https://ferry.example/a"]
+
+
+def test_a_key_alone_adds_no_web_search_to_mcp_tools(monkeypatch, mcp_config):
+    monkeypatch.setenv("TAVILY_API_KEY", "unused")
+    own = {"mcp_config": mcp_config, "mcp_tools": ["timetable"], "tavily_url": "http://127.0.0.1:9"}
+    assert [len(configured_sources(Operator.load(**own, **web))) for web in ({}, {"web": "tavily"})] == [0, 1]

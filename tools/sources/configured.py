@@ -37,9 +37,10 @@ def configured_sources(
         return [as_source(source) for source in given]
     sources: list[Source] = [Folder(path, home=operator.home) for path in operator.docs]
     sources += [as_source(cast("GivenSource", load_named(reference))) for reference in operator.source]
+    has_own_material = sources or has_attachments or operator.mcp_tools
     if operator.web == "searxng":
         sources.append(SearXNG(operator.searxng_url))
-    elif operator.web == "tavily" or (not (sources or has_attachments) and os.environ.get("TAVILY_API_KEY")):
+    elif operator.web == "tavily" or (not has_own_material and os.environ.get("TAVILY_API_KEY")):
         sources.append(Tavily(url=operator.tavily_url, keyless=True))
     return sources
 

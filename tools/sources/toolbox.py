@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
+from urllib.parse import urldefrag
 from uuid import uuid4
 
 from langchain_core.messages import ToolCall
@@ -106,6 +107,11 @@ class Toolbox:
                 continue
             if (key := url_key(page.url)) not in distinct or distinct[key].partial:
                 distinct[key] = page
+            elif "#" in page.url + distinct[key].url and page.text not in distinct[key].text:
+                # An index of sections gives each its own anchor, and they are parts of one page.
+                first, address = distinct[key], urldefrag(distinct[key].url).url
+                distinct[key] = replace(first, url=address, text=paragraphs(first.text, page.text))
+                found.origins |= {address: found.origins[first.url]} if first.url in found.origins else {}
         return replace(found, pages=await compute(lambda: list(map(self._cut_once, distinct.values()))))
 
     def _cut_once(self, page: Page) -> Page:
