@@ -1,7 +1,8 @@
 """The attempts behind one answer from a model: shrink, wait, respell and count, until it comes or cannot."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -29,7 +30,7 @@ from .providers import provider_of
 from .replies import BadReply, tool_calls, without_reasoning
 from .spending import Quote, Spending
 from .throttle import throttle
-from .truncation import Recount
+from .truncation import Count, room_that_is_read
 
 # Given the tokens it may take, a prompt leaves out what matters least. That is how an overflow is cured.
 Prompt = Callable[[int], str | list[BaseMessage]]
@@ -38,6 +39,8 @@ _MOST_SHRINKS = 8
 _MOST_RESPELLINGS = 5
 _LEAST_REPLY_ROOM = 1_000
 _LONGEST_BUDGETED_REPLY = 32_000
+# The least that OpenAI takes.
+_RECOUNT_REPLY_TOKENS = 16
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,6 @@ class Call:
         self._settings, self._meter = terms.settings, terms.meter
         self._spending = Spending(charged_to, offer_of(model), terms.operator, terms.meter)
         self._throttle = throttle(address(model))
-        self._recount = Recount(model)
         self._stream = terms.on_text is not None
         self._sent_size, self._sent_limit = 0, 0
         self._refused_size = self._refused_limit = self._longest_reply = math.inf
@@ -89,8 +91,7 @@ class Call:
 
     async def fitted(self, prompt: Prompt, room: int) -> Reply:
         for _ in range(_MOST_SHRINKS):
-            if longest := dialect_of(self._model).longest_prompt:
-                room = min(room, longest * 7 // 10)
+            room = room_that_is_read(self._model, room)
             try:
                 return await self._patiently(prompt, room)
             except Overflow as error:
@@ -117,12 +118,51 @@ class Call:
 
     async def _attempt(self, prompt: Prompt, room: int) -> Reply:
         for _ in range(_MOST_RESPELLINGS):
-            async with self._meter.until_deadline():
-                await self._throttle.wait_for_turn(self._meter.sleep)
             # Quoted for each attempt, since one that was lost has used up some of the budget.
-            async with self._throttle.calling(), self._meter.paying(lambda: self._quote(prompt, room)) as quote:
-                if reply := await self._send(prompt, quote):
-                    return reply
+            async with self._paying(lambda: self._quote(prompt, room)) as quote:
+                text = self._billed_text(messages := _messages(prompt, quote.room))
+                self._sent_size, self._sent_limit = estimate_tokens(text), quote.limit or 0
+                message = await self._send(messages, quote)
+            if isinstance(message, Reply):
+                return message
+            if message is None:
+                continue
+            await self._check_it_was_read(Count(self._model, messages, text, _tokens_read(message)))
+            if not (quote.is_modest and ending_of(message, needs_reason=False) == "cut off"):
+                return self._reply(message, quote)
+            self._is_modest = False
+        raise CallFailed(f"{self._caller} refused the request however it was spelt")
+
+    @asynccontextmanager
+    async def _paying(self, quoted: Callable[[], Quote]) -> AsyncGenerator[Quote]:
+        async with self._meter.until_deadline():
+            await self._throttle.wait_for_turn(self._meter.sleep)
+        async with self._throttle.calling(), self._meter.paying(quoted) as quote:
+            yield quote
+
+    async def _check_it_was_read(self, count: Count) -> None:
+        if not await count.is_in_doubt():
+            return
+        try:
+            recount = await with_retries(lambda: self._recount(count), self._settings, self._meter.sleep)
+        except CallFailed:
+            # The other signs are mostly chance, and the reply is paid for.
+            if count.is_too_low:
+                raise
+            return
+        if count.is_shown_cut_by(recount):
+            raise Overflow(f"{self._caller} read only {count.tokens} tokens of its prompt")
+
+    async def _recount(self, count: Count) -> int:
+        text = self._billed_text(messages := count.with_a_line_more())
+
+        def quoted() -> Quote:
+            return self._spending.quote(lambda _: text, estimate_tokens(text), _RECOUNT_REPLY_TOKENS, modest=False)
+
+        for _ in range(_MOST_RESPELLINGS):
+            async with self._paying(quoted) as quote:
+                if isinstance(message := await self._send(messages, quote, to_count=True), AIMessage):
+                    return _tokens_read(message)
         raise CallFailed(f"{self._caller} refused the request however it was spelt")
 
     def _quote(self, prompt: Prompt, room: int) -> Quote:
@@ -132,14 +172,17 @@ class Call:
             longest = longest or own_limit(model) or min(possible, _LONGEST_BUDGETED_REPLY)
             longest = int(min(longest, self._longest_reply, dialect_of(model).longest_reply or math.inf))
         return self._spending.quote(
-            lambda size: self._billed_text(self._messages(prompt, size)), room, longest, modest=self._is_modest
+            lambda size: self._billed_text(_messages(prompt, size)), room, longest, modest=self._is_modest
         )
 
-    async def _send(self, prompt: Prompt, quote: Quote) -> Reply | None:
-        """None if it is to be sent again: with an option respelt, with room for a longer reply, or for a recount."""
+    async def _send(
+        self, messages: list[BaseMessage], quote: Quote, *, to_count: bool = False
+    ) -> AIMessage | Reply | None:
+        """A Reply is what had streamed by the deadline. None if it is to be sent again, with an option respelt."""
         worst_case, quote.charge = quote.charge, None
-        terms, text = self._terms, self._billed_text(messages := self._messages(prompt, quote.room))
-        self._sent_size, self._sent_limit = estimate_tokens(text), quote.limit or 0
+        terms, text = self._terms, self._billed_text(messages)
+        if to_count:
+            terms = replace(terms, on_text=terms.on_text and _ignore, writes_answer=False)
         if self._was_refused:
             raise Overflow("It would be sent unchanged")
         wishes = Wishes(self._context, quote.limit, terms.effort, self._schema, self._stream, terms.tools)
@@ -163,7 +206,7 @@ class Call:
         except CallFailed:
             raise
         except Exception as error:  # noqa: BLE001 (every provider has error classes of its own)
-            if self._respelt(error, quote.limit):
+            if self._respelt(error, quote.limit, to_count=to_count):
                 lost = False
                 return None
             fault = self._fault(error, exchange)
@@ -174,17 +217,15 @@ class Call:
             if lost:
                 quote.charge = worst_case if self._meter.is_capped else self._spending.estimated(text, exchange.text)
         quote.charge = self._spending_on(message).of_reply(text, message, worst_case)
-        read = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
-        if (received := await self._recount.of(text, read)) == "cut":
-            raise Overflow(f"{self._caller} read only {read} tokens of its prompt")
-        if received == "in doubt":
-            return None
-        if quote.is_modest and ending_of(message, needs_reason=False) == "cut off":
-            self._is_modest = False
-            return None
-        return self._reply(message, quote)
+        return message
 
-    def _respelt(self, error: Exception, limit: int | None) -> bool:
+    def _respelt(self, error: Exception, limit: int | None, *, to_count: bool) -> bool:
+        if to_count:
+            # A limit of a few tokens may be refused for its name, but says nothing of how long a reply can be.
+            dialect = dialect_of(self._model)
+            (trial := replace(dialect)).learn(error, limit)
+            tried, dialect.limit_name = dialect.limit_name, trial.limit_name
+            return tried != trial.limit_name
         # Less than is stated, since other workers are spending the same credit.
         if _LEAST_REPLY_ROOM <= (affordable := (affordable_reply(error) or 0) * 3 // 4) < (limit or math.inf):
             self._affordable_reply = affordable
@@ -232,6 +273,15 @@ class Call:
         calls = [call for message in messages if isinstance(message, AIMessage) for call in message.tool_calls]
         return "\n".join([*(message.text for message in messages), *map(str, [*calls, *self._terms.tools])])
 
-    def _messages(self, prompt: Prompt, room: int) -> list[BaseMessage]:
-        built = prompt(room)
-        return self._recount.as_sent([HumanMessage(built)] if isinstance(built, str) else built)
+
+def _messages(prompt: Prompt, room: int) -> list[BaseMessage]:
+    built = prompt(room)
+    return [HumanMessage(built)] if isinstance(built, str) else built
+
+
+def _ignore(_: str) -> None:
+    """A recount streams if the first request did, so that it is counted alike, but its words are for nobody."""
+
+
+def _tokens_read(message: AIMessage) -> int:
+    return message.usage_metadata["input_tokens"] if message.usage_metadata else 0

@@ -3,9 +3,11 @@
 import json
 
 import pytest
+from langchain_core.messages import AIMessage, HumanMessage
 
 from fanfold.llm import Gateway, Models
 from fanfold.llm.faults import Overflow
+from fanfold.runtime.budget import Meter
 from fanfold.runtime.settings import Operator, Settings
 from fanfold.runtime.text import estimate_tokens
 from fanfold.tools import Page
@@ -69,7 +71,7 @@ def test_throttling_that_speaks_of_too_many_tokens_is_no_overflow(provider):
     assert first.prompt == second.prompt
 
 
-def answering(provider, count):
+def answering(provider, count, meter=None):
     """Each reply is the size of the prompt that it was written for. `count` gives the tokens that it reports."""
 
     def chat(request):
@@ -79,7 +81,7 @@ def answering(provider, count):
         return Raw(200, {"choices": [choice], "usage": usage})
 
     provider.chat = chat
-    return Gateway("lead", Models(None, {}), Settings(model="local"), Operator.load())
+    return Gateway("lead", Models(None, {}), Settings(model="local"), Operator.load(), meter or Meter())
 
 
 def prompt_of(tokens):
@@ -105,6 +107,50 @@ async def test_a_server_that_only_counts_low_gets_whole_prompts(provider, count,
     gateway = answering(provider, count)
     sizes = [int((await gateway.ask(prompt_of(5200))).text) for _ in range(2)]
     assert (min(sizes) > 5190, len(provider.requests)) == (True, calls)
+
+
+async def test_a_count_that_is_round_by_chance_costs_a_short_recount_and_the_first_reply_is_kept(provider):
+    gateway = answering(provider, lambda size: size, meter := Meter())
+    assert (await gateway.ask(lambda _: "sea " * 3000)).text == "3000"
+    assert provider.requests[1].limit == 16
+    sizes = [len(prompt) // 4 for prompt in provider.prompts]
+    assert [charge["input_tokens"] for charge in meter.charges] == sizes
+
+
+async def test_it_is_kept_too_if_the_recount_is_refused(provider):
+    gateway, usual = answering(provider, lambda size: size), provider.chat
+    refusal = error(400, "max_tokens is less than the thinking budget")
+    provider.chat = lambda request: refusal if request.body.get("max_tokens") else usual(request)
+    assert (await gateway.ask(lambda _: "sea " * 3000)).text == "3000"
+
+
+def dropping(provider, context):
+    """As Ollama does, it leaves out the oldest messages. Each reply says how many."""
+
+    def chat(request):
+        sizes = [len(message["content"]) // 4 + 4 for message in request.body["messages"]]
+        dropped = next(place for place in range(len(sizes)) if sum(sizes[place:]) <= context)
+        choice = {"message": {"role": "assistant", "content": str(dropped)}, "finish_reason": "stop"}
+        read = sum(sizes[dropped:])
+        return Raw(
+            200,
+            {"choices": [choice], "usage": {"prompt_tokens": read, "total_tokens": read + 1, "completion_tokens": 1}},
+        )
+
+    provider.chat = chat
+    return Gateway("lead", Models(None, {}), Settings(model=f"local-{context}"), Operator.load())
+
+
+def talk_of(turns):
+    turn = [AIMessage("Noted."), HumanMessage("It is a day to sail. " * 21)]
+    return lambda room: (turn * min(turns, room // 115))[1:]
+
+
+@pytest.mark.parametrize(("context", "first"), [(4096, 1), (4096, 36), (5555, 1), (100_000, 1)])
+async def test_no_reply_is_used_once_the_oldest_messages_are_dropped(provider, context, first):
+    gateway, turns = dropping(provider, context), range(first, 60)
+    assert {(await gateway.ask(talk_of(count))).text for count in turns} == {"0"}
+    assert len(provider.requests) <= len(turns) + 7
 
 
 def test_the_room_kept_for_the_reply_counts(provider):
