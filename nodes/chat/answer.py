@@ -19,14 +19,13 @@ from ..citation.judge import Judge
 from ..citation.pipeline import Checked, check_draft
 from ..phrases import as_notice, section
 from ..steps import Note
-from .consent import ask_for_consent
+from .consent import THE_USER_SAID, ask_for_consent
 from .conversation import Assistant, Conversation
 from .evidence import findings_of, recalled
 from .helpers import conversation_of
 from .history import request_of
 from .links import links_given, links_in
 from .primary import budget_of
-from .remarks import THE_USER_SAID
 from .speech import CITES_A_FINDING, Speech
 from .state import ChatState, Status
 
@@ -57,7 +56,8 @@ async def answer(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     status: Status = "complete" if not (problems or unchecked) else "incomplete" if turn["reply"] else "failed"
     speech = Speech(state["run_id"], turn["shown"])
     speech.say(text)
-    details = {key: value for key, value in {"status": status, "sources": reply.sources, "held": held}.items() if value}
+    details = {"status": status, "sources": reply.sources, "held": held, "ticket": await conversation.ticket()}
+    details = {key: value for key, value in details.items() if value}
     return {
         "messages": [AIMessage(text, id=speech.message_id, response_metadata=details)],
         "response": text,

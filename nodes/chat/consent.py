@@ -2,7 +2,7 @@
 
 Code cannot tell which of a model's words came from a file, since it may reword or translate them. So from the time that
 the agent is shown one, a question goes out only in words that the user has said, or has been shown and said yes to.
-Turns are recalled far too often for that rule, so of those only the telling words are held.
+Turns are recalled far too often for that rule, so of those only the words that the user said there are held.
 """
 
 import asyncio
@@ -22,9 +22,10 @@ from ...tools.sources.configured import configured_sources
 from ...tools.sources.results import ATTACHMENT_SCHEME
 from .conversation import Conversation
 from .evidence import recalled
-from .remarks import THE_USER_SAID, telling_terms
 from .state import ChatState
 
+# The title in memory of the user's side of a turn.
+THE_USER_SAID = "The user said"
 # The title in memory of a reply that may retell a file, so that recalling it counts as being shown one.
 SAID_AFTER_FILES = "You said, having read the user's files,"
 
@@ -71,8 +72,8 @@ async def words_needing_consent(question: str, state: ChatState, conversation: C
     if not (unsaid := frozenset(term for term in _terms(question) - agreed if _trace(term) in traces)):
         return []
     items = await (await conversation.memory(Meter())).items()
-    telling = await asyncio.to_thread(_telling, question, unsaid, items, digest(conversation.thread_id))
-    return [word for word in question.split() if _terms(word) & telling]
+    private = unsaid & await asyncio.to_thread(_said_only_elsewhere, items, digest(conversation.thread_id))
+    return [word for word in question.split() if _terms(word) & private]
 
 
 async def ask_for_consent(question: str, request: str, conversation: Conversation) -> str:
@@ -80,16 +81,14 @@ async def ask_for_consent(question: str, request: str, conversation: Conversatio
     return "> " + conversation.phrase(words, request, detail=_YES, subject=escape_text(one_line(question)))
 
 
-def _telling(question: str, unsaid: frozenset[str], items: Sequence[Item], here: str) -> set[str]:
+def _said_only_elsewhere(items: Sequence[Item], here: str) -> frozenset[str]:
     """Only the user's side of a turn can tell: a reply's other words are the model's own."""
-    remarks: list[str] = []
+    ours: list[str] = []
+    others: list[str] = []
     for item in items:
-        said = [one["text"] for one in item["passages"] if one["title"] == THE_USER_SAID and not one["url"]]
-        if item.get("said_in") == here:
-            unsaid -= _terms("\n".join(said))
-        else:
-            remarks += said
-    return {term for remark in remarks for term in telling_terms(remark, question, unsaid)}
+        said = (one["text"] for one in item["passages"] if one["title"] == THE_USER_SAID and not one["url"])
+        (ours if item.get("said_in") == here else others).extend(said)
+    return _terms("\n".join(others)) - _terms("\n".join(ours))
 
 
 def _trace(term: str) -> str:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
+from uuid import uuid4
 
 from langchain_core.embeddings import Embeddings
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -34,6 +35,8 @@ from .background.tasks import Tasks
 from .history import turn_key
 from .loopback import is_on_loopback
 from .threaded import ThreadedStore
+
+_UNNAMED = "unnamed-"
 
 
 @dataclass(frozen=True)
@@ -67,11 +70,10 @@ class Conversation:
         configurable = get_config().get("configurable", {})
         user = _authenticated(configurable) or settings.user_id or configurable.get("user_id")
         user = user or (on_dev_server() and DEFAULT_USER)
-        # With no thread, the caller sends the history each time, so its first message names the conversation.
-        thread_id = configurable.get("thread_id") or next(map(turn_key, state["messages"]), "")
+        thread_id = configurable.get("thread_id") or state.get("turn", {}).get("thread_id") or _stand_in(state, user)
         store, saver = runtime.store, checkpointer_in(get_config())
         if not (user or configurable.get("thread_id")):
-            # Two callers may well begin with the same message, and the history that they send needs no recalling.
+            # The history that such a caller sends needs no recalling, and nobody else may recall it.
             settings = settings.model_copy(update={"memory_mode": False})
         if asyncio.get_running_loop() is background_loop():
             store, saver = store and ThreadedStore(store), saver and threaded_saver(saver)
@@ -99,6 +101,13 @@ class Conversation:
     @property
     def scope(self) -> Scope:
         return Scope(self.settings.allowed_domains, self.settings.blocked_domains)
+
+    async def ticket(self) -> str | None:
+        """What a reply carries so that a caller with neither user nor thread finds their research again.
+
+        There is none before that, as an application may open all its conversations with one stored reply.
+        """
+        return self.thread_id if self.thread_id.startswith(_UNNAMED) and await self.tasks.all() else None
 
     def with_settings(self, chosen: Mapping[str, Any]) -> Self:
         return replace(self, settings=self.resources.settings(ChatSettings, chosen))
@@ -130,7 +139,15 @@ class Conversation:
         embedder = model and Embedder(model, self.settings, self.resources.operator, meter)
         given = self.assistant.embeddings or load(EmbeddingOptions, {})
         is_named = isinstance(given, Embeddings) or given.embedding_model or given.local_embeddings
-        return Memory(self.store, owner, embedder, by_default=not is_named)
+        return Memory(self.store, owner, embedder, by_default=not is_named, local=await self.is_local())
+
+
+def _stand_in(state: Mapping[str, Any], user: object) -> str:
+    """For a thread's id. Strangers may begin with the same message, so only a user's conversation is named by it."""
+    if user:
+        return next(map(turn_key, state["messages"]), "")
+    tickets = (str(message.response_metadata.get("ticket")) for message in reversed(state["messages"]))
+    return next((ticket for ticket in tickets if ticket.startswith(_UNNAMED)), _UNNAMED + uuid4().hex)
 
 
 def _authenticated(configurable: Mapping[str, Any]) -> str | None:

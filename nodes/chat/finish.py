@@ -12,7 +12,7 @@ from ...runtime.usage import summarize
 from .background.tasks import summary_of, worth_listing
 from .conversation import Assistant, Conversation
 from .helpers import conversation_of, delegate
-from .history import folded_count, request_message, request_of, turn_key
+from .history import folded_count, folded_pastes, request_message, request_of, turn_key
 from .indexer import index_turn
 from .links import links_given
 from .primary import budget_of, charges_of
@@ -34,8 +34,11 @@ async def finish(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     # With no thread of its own, the history is the caller's, and the summary will not be there next turn.
     if surplus > 0 and conversation.checkpointer and not is_nested():
         oldest = state["messages"][:surplus]
-        instructions = {message.text: message.id for message in oldest if message.type == "system"}.values()
-        update["messages"] = [RemoveMessage(str(message.id)) for message in oldest if message.id not in instructions]
+        kept = set({message.text: message.id for message in oldest if message.type == "system"}.values())
+        if pastes := folded_pastes(state):
+            # The last message that was summarized shows that those before it were too.
+            kept |= {state["summary"]["through"], *(paste.id for paste in pastes)}
+        update["messages"] = [RemoveMessage(str(message.id)) for message in oldest if message.id not in kept]
         if (links := links_given(state, oldest)) != state.get("earlier_links", []):
             update["earlier_links"] = links[-_MOST_EARLIER_LINKS:]
     emit(RunFinished(type="run_finished", run_id=state["run_id"], status=status))

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ...llm.prompts import as_data, fill, within
+from ...llm.truncation import room_that_is_read
 from ...runtime.budget import Allowance, Meter, budget_left, share
 from ...runtime.errors import CallFailed
 from ...runtime.pool import Work, WorkerConfig, WorkerResult, WorkerType
@@ -95,7 +96,8 @@ async def delegate(
 
 async def history_allowance(conversation: Conversation) -> int:
     room = await conversation.gateway("primary", Meter()).context_room()
-    return min(conversation.settings.history_tokens, room // 2)
+    model = await conversation.resources.models.get("primary", conversation.settings)
+    return min(conversation.settings.history_tokens, room_that_is_read(model, room) // 2)
 
 
 async def plan(conversation: Conversation, request: str, history: Sequence[Said], meter: Meter) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The part of the conversation that a prompt shows word for word."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,6 +16,9 @@ from .state import ChatState
 _WITHHELD = "(This answer is left out: it cites a domain that may no longer be read.)"
 _OVERHEAD_TOKENS = 4
 _LEAST_LONG_TOKENS = 250
+# The most that someone is taken to type in one message.
+_TYPED_TOKENS, _TYPED_LINES, _TYPED_FIGURES = 500, 4, 8
+_LINE, _FIGURE = re.compile(r"\S.*"), re.compile(r"\d+(?:[.:/-]\d+)*")
 
 
 class Said(NamedTuple):
@@ -25,6 +29,15 @@ class Said(NamedTuple):
     @property
     def tokens(self) -> int:
         return estimate_tokens(self.text) + _OVERHEAD_TOKENS
+
+    @property
+    def is_paste(self) -> bool:
+        """Material to work on, such as a table, a list, code or a document. No summary can stand in for it."""
+        return self.by_user and (
+            self.tokens > _TYPED_TOKENS
+            or len(_LINE.findall(self.text)) > _TYPED_LINES
+            or len(_FIGURE.findall(self.text)) > _TYPED_FIGURES
+        )
 
 
 def clip(text: str, tokens: float) -> str:
@@ -64,11 +77,10 @@ def unfolded(state: ChatState, request_id: str | None, admits: Callable[[str], b
     return [said for message in messages if message.id != request_id and (said := _said(message, admits))]
 
 
-def folded_pastes(state: ChatState, allowance: int, count: int) -> list[Said]:
-    """The user's long messages among the last `count`, once summarized. No summary can stand in for a pasted table."""
-    folded = _accepted(state["messages"][max(len(state["messages"]) - count, 0) : folded_count(state)])
+def folded_pastes(state: ChatState) -> list[Said]:
+    folded = _accepted(state["messages"][: folded_count(state)])
     told = (Said(str(message.id), True, clean(message.text).strip()) for message in folded if message.type == "human")
-    return [said for said in told if said.tokens > _long(allowance)]
+    return [said for said in told if said.is_paste]
 
 
 def instructions_of(state: ChatState) -> str:
@@ -88,13 +100,13 @@ def newest(history: Sequence[Said], allowance: int, count: int, share: float = 1
 
 
 def fitted(history: Sequence[Said], allowance: int, count: int, room: float) -> list[Said]:
-    """The newest messages, and the user's long ones before them. They are cut only where `room` runs out.
+    """The newest messages, and the pastes before them. They are cut only where `room` runs out.
 
     Each gets its opening first, so that one long message cannot push out the rest.
     """
     recent = newest(history, allowance, count)
     older = history[: len(history) - len(recent)]
-    wanted = [*(said for said in older if said.by_user and said.tokens > _long(allowance)), *recent]
+    wanted = [*(said for said in older if said.is_paste), *recent]
     sizes = [0.0] * len(wanted)
     for users, others in ((_long(allowance), _long(allowance)), (math.inf, _long(allowance)), (math.inf, math.inf)):
         for place, said in reversed(list(enumerate(wanted))):

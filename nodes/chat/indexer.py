@@ -10,10 +10,8 @@ from ...evidence.passages import Page, cut
 from ...runtime.budget import Meter
 from ...tools.memory.folders import remember_folder
 from ...tools.memory.memory import digest
-from ...tools.sources.results import ATTACHMENT_SCHEME
-from .consent import SAID_AFTER_FILES
+from .consent import SAID_AFTER_FILES, THE_USER_SAID
 from .conversation import Conversation
-from .remarks import THE_USER_SAID
 
 _REPLY_PASSAGES = 4
 
@@ -22,8 +20,8 @@ async def index_turn(conversation: Conversation, key: str, request: str, reply: 
     told = await asyncio.to_thread(cut, Page("", THE_USER_SAID, request))
     title = SAID_AFTER_FILES if await conversation.tasks.was_shown_files() else "You said"
     passages = [*told, *cut(Page("", title, reply))[:_REPLY_PASSAGES]]
-    memory, local = await conversation.memory(meter), await conversation.is_local()
-    await memory.add(key, "turn", request, passages, said_in=digest(conversation.thread_id), local=local)
+    memory = await conversation.memory(meter)
+    await memory.add(key, "turn", request, passages, said_in=digest(conversation.thread_id))
     return {"passages": len(passages)}
 
 
@@ -32,8 +30,7 @@ async def index_research(
 ) -> dict[str, Any]:
     """It keeps the sources' own words, so that what is recalled can be cited."""
     passages = {(one["url"], one["text"]): one for finding in findings for one in finding["passages"]}
-    local = any(url.startswith(ATTACHMENT_SCHEME) for url, _ in passages) and await conversation.is_local()
-    await (await conversation.memory(meter)).add(key, "research", question, list(passages.values()), local=local)
+    await (await conversation.memory(meter)).add(key, "research", question, list(passages.values()))
     return {"passages": len(passages)}
 
 

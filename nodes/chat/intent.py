@@ -51,6 +51,7 @@ async def intent(state: ChatState, assistant: Assistant) -> dict[str, Any]:
     turn = Turn(
         started=run.started,
         settings=settings.stored(),
+        thread_id=conversation.thread_id,
         request_id=state["messages"][-1].id if request else None,
         helpers=await _helpers(request, state, conversation) if request else [],
         research=[task["id"] for task in tasks if task["status"] == "done"][-_RECENT_RESEARCH:],

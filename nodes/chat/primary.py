@@ -125,15 +125,13 @@ async def _briefing(state: ChatState, conversation: Conversation) -> Briefing:
         result["output"].get("text", "") for result in state["worker_results"] if result["worker_type"] == "planner"
     )
     said = [f"(You have already told the user: {turn['reply']})"] if turn["reply"] else []
-    allowance = await history_allowance(conversation)
-    pastes = folded_pastes(state, allowance, conversation.settings.kept_messages)
     return Briefing(
         template=conversation.resources.prompts["primary"],
         settings=conversation.settings,
         instructions=instructions_of(state),
         request=request_of(state),
-        history=[*pastes, *unfolded(state, turn["request_id"], conversation.scope.admits_url)],
-        history_tokens=allowance,
+        history=[*folded_pastes(state), *unfolded(state, turn["request_id"], conversation.scope.admits_url)],
+        history_tokens=await history_allowance(conversation),
         summary=state["summary"]["text"] if "summary" in state else "",
         recalled=recalled(state),
         findings=await findings_of(state, conversation),

@@ -45,6 +45,7 @@ _PLAN_TOKENS = 1_000
 _TASKS_TOKENS = 1_500
 _TOOL_RESULTS_TOKENS = 8_000
 _LEFT_OUT = "You see only {parts}. Give no total, extreme or absence as if you had seen it all."
+_SUMMARIZED = "Of earlier messages that are not shown you have only a summary. Say so if you need their details."
 _LEFT_OUT_TOKENS = 60
 
 
@@ -95,6 +96,7 @@ class Briefing:
         notes = {"tool_results": taken("\n".join(clip(result, each) for result in self.tool_results))}
         notes["findings"] = taken(self._findings(allowed(self.settings.findings_tokens)))
         notes["research_tasks"] = taken(_lines(self.tasks, allowed(_TASKS_TOKENS)))
+        notes["left_out"] = taken(_SUMMARIZED) if self.summary else ""
         summary = taken(clip(self.summary, allowed(self.history_tokens)))
         notes["suggested_plan"] = taken(clip(self.plan, allowed(_PLAN_TOKENS)))
         notes["recalled"] = taken(self._recalled(allowed(self.settings.recall_tokens)))
@@ -106,7 +108,7 @@ class Briefing:
         parts["the user's earlier messages"] = of_history
         parts["your earlier replies"] = _percent_of(history, self.history, by_user=False)
         if cut := ", ".join(f"{part}% of {name}" for name, part in parts.items() if part < 100):
-            notes["left_out"] = _LEFT_OUT.format(parts=cut)
+            notes["left_out"] = paragraphs(_LEFT_OUT.format(parts=cut), notes["left_out"])
         steady = _with_notes("", attachments=attached, earlier_conversation=summary)
         opening = [(True, steady), (False, "Noted.")] if steady else []
         said = [(one.by_user, _with_notes(one.text) if "<" in one.text else one.text) for one in history]

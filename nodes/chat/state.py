@@ -1,4 +1,4 @@
-"""The chat graph's state. No part of it grows without bound, so a turn costs the same however long the talk."""
+"""The chat graph's state. Only pastes and attachments add up, so a turn costs the same however long the talk."""
 
 import operator
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired
@@ -44,6 +44,7 @@ class Turn(TypedDict):
 
     started: float
     settings: dict[str, Any]
+    thread_id: NotRequired[str]
     request_id: str | None
     helpers: list[str]
     research: list[str]

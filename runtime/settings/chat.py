@@ -21,7 +21,7 @@ class ChatSettings(ResearchSettings):
         None, min_length=1, description="Whose memory to use. On a server with authentication this is ignored."
     )
     memory_mode: bool = Field(True, description="Recall from the user's memory, and add to it.")
-    share_local_turns: bool = Field(False, description="Recall for hosted models what was said to one on loopback.")
+    share_local_turns: bool = Field(False, description="Recall for hosted models what one on loopback remembered.")
     planner_keywords: Names = Field(
         ["plan", "step by step", "steps to", "roadmap", "strategy", "break down", "计划", "計画"],
         description="Words in a message that start the planner.",
@@ -30,7 +30,7 @@ class ChatSettings(ResearchSettings):
     history_tokens: int = Field(8_000, ge=100, description="History sent word for word; what is older is summarized.")
     recall_tokens: int = Field(1_000, ge=100, description="Allowance for what is recalled from memory.")
     findings_tokens: int = Field(4_000, ge=100, description="Allowance for the findings of earlier research.")
-    kept_messages: int = Field(100, ge=2, description="Summarized messages leave `messages` beyond this many.")
+    kept_messages: int = Field(100, ge=2, description="Summarized messages beyond this many leave, except pastes.")
     native_tools: bool = Field(True, description="Use the model's tool calls. Off: ask for tools in JSON.")
     max_tool_rounds: int = Field(3, ge=0, description="Most rounds of tool calls in a turn.")
     helper_tokens: int = Field(40_000, ge=1, description="Most tokens, in plus out, for one helper.")

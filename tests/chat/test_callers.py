@@ -42,6 +42,22 @@ async def test_with_no_thread_conversations_that_number_their_messages_alike_sta
     await Orchestrator(graph).aclose()
 
 
+@pytest.mark.parametrize("as_dicts", [False, True])
+async def test_with_no_thread_or_user_research_follows_only_the_reply_that_started_it(as_dicts):
+    graph = chat(model(lead=Held(story.lead)), checkpointer=None, store=None)
+
+    async def after(history, words):
+        sent = [message.model_dump() if as_dicts else message for message in history]
+        return await graph.ainvoke({"messages": [*sent, {"role": "user", "id": str(len(sent) + 1), "content": words}]})
+
+    opening = (await after([], "Hello"))["messages"]
+    own = await after(opening, RESEARCH)
+    assert (await after(own["messages"], "Thanks"))["tasks"]
+    assert not (await after([], "Hello"))["tasks"]
+    assert not (await after(opening, "Thanks"))["tasks"]
+    await Orchestrator(graph).aclose()
+
+
 async def test_a_caller_who_keeps_the_history_as_text_gets_a_report_once():
     graph = chat(checkpointer=None, store=None)
     await turn(graph, RESEARCH)

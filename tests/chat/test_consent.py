@@ -131,13 +131,13 @@ NAMING = "Lawyers for the dismissal of Dana Holt"
         ("The dismissal costs 91,000 pounds.", "Is 91,000 pounds usual for a dismissal?", False),
         ("I fear dismissal, as my biopsy was positive.", "Dismissal after a positive biopsy", False),
         (SECRET, "Best employment lawyers for an unfair dismissal", True),
-        ("Tell me of unfair dismissal and notice periods in 2026.", "Unfair dismissal and notice periods 2026", True),
-        ("I want the best book on dismissal.", "Best dismissal lawyers", True),
+        ("I have epilepsy, so is dismissal legal?", "Dismissal of someone with epilepsy", False),
+        ("Tengo cáncer y temo el dismissal.", "Dismissal con cáncer", False),
         ("Tell me of dismissal.", "Dismissal in an insolvency: what to think", True),
     ],
 )
 @pytest.mark.parametrize("messages", [["Research a dismissal."], ["A dismissal looms.", RECALLS_NOTHING]])
-async def test_only_the_telling_words_of_another_conversation_are_held(remark, question, starts, messages):
+async def test_words_that_the_user_said_only_in_another_conversation_are_held(remark, question, starts, messages):
     graph = asking(InMemoryStore(), {messages[-1]: [question]})
     await turn(graph, remark, "first")
     assert await started(graph, *messages) == [question] * starts
@@ -156,3 +156,10 @@ async def test_a_turn_that_is_recalled_from_the_same_conversation_holds_nothing(
     for words in (SECRET, "Hello", "Hello again"):
         await turn(graph, words, kept_messages=2)
     assert await started(graph, "Research a dismissal.") == [NAMING]
+
+
+async def test_the_agent_may_ask_again_without_them_and_the_user_is_not_asked():
+    graph = asking(InMemoryStore(), {"Research a dismissal.": [NAMING, "Dismissal lawyers"]})
+    await turn(graph, SECRET, "first")
+    assert "yes" not in (await turn(graph, "Research a dismissal."))["response"]
+    assert await started(graph, "Thanks") == ["Dismissal lawyers"]

@@ -47,3 +47,27 @@ async def test_so_are_they_of_messages_that_no_summary_stands_in_for():
     for words in ("One", "Two", "Three"):
         output = await turn(graph, words)
     assert "Only 50% of your earlier messages" in output["response"]
+
+
+@pytest.mark.parametrize(("size", "separator"), [(3, "\n"), (3, " "), (60, "\n")])
+async def test_small_pastes_outlast_the_summary_and_kept_messages(size, separator):
+    graph = chat(scripted := model(), settings={"memory_mode": False, "history_tokens": 300, "kept_messages": 6})
+    lines = ledger(size * 8).splitlines()
+    for start in range(0, len(lines), size):
+        await turn(graph, separator.join(lines[start : start + size]))
+    for number in range(12):
+        output = await turn(graph, f"Other talk {number}")
+    assert (rows(scripted.prompts("primary")[-1]), output["status"]) == (size * 8, "complete")
+    assert len(output["messages"]) < 20
+    assert "Row" not in scripted.prompts("summarizer")[-1]
+    if size > 3:
+        output = await turn(graph, "Add them up.", context_tokens=6_000)
+        assert ("% of your earlier messages" in output["response"], output["status"]) == (True, "incomplete")
+
+
+async def test_the_model_knows_when_it_has_only_a_summary_of_ordinary_talk():
+    graph = chat(scripted := model(), settings={"memory_mode": False, "kept_messages": 4})
+    for number in range(6):
+        output = await turn(graph, f"Invoice {number} is for 100 pounds.")
+    first, *_, last = (note("left_out", prompt) for prompt in scripted.prompts("primary"))
+    assert (first, "only a summary" in last, output["status"]) == ("", True, "complete")

@@ -43,7 +43,7 @@ class Item(TypedDict):
     said_in: NotRequired[str]
     """A digest of a turn's thread id."""
     local: NotRequired[bool]
-    """It was said to a model on this machine."""
+    """It came from a conversation with a model on this machine."""
 
 
 @dataclass(frozen=True)

@@ -51,33 +51,39 @@ class Memory:
     """With no `embedder` it recalls by words, not by meaning.
 
     One that is there `by_default` is sent only what its provider has had in a conversation anyway.
+    All that is added to a `local` one is marked so, which lets `recall` leave it out for hosted models.
     """
 
     def __init__(
-        self, store: BaseStore, user: str, embedder: Embedder | None = None, *, by_default: bool = False
+        self,
+        store: BaseStore,
+        user: str,
+        embedder: Embedder | None = None,
+        *,
+        by_default: bool = False,
+        local: bool = False,
     ) -> None:
         self._stored, self._embedder, self._by_default = CachedStore(store, user), embedder, by_default
+        self.local = local
 
     async def items(self) -> list[Item]:
         """Newest first."""
         return sorted(await self._stored.stored(), key=lambda item: item["created"], reverse=True)
 
-    async def add(
-        self, key: str, kind: Kind, title: str, passages: Sequence[Passage], *, said_in: str = "", local: bool = False
-    ) -> None:
+    async def add(self, key: str, kind: Kind, title: str, passages: Sequence[Passage], *, said_in: str = "") -> None:
         """Replaces whatever was added under the same `key`."""
         if passages:
             item = new_item(key, kind, title, passages)
             if said_in:
                 item["said_in"] = said_in
-            if local:
-                item["local"] = True
             if self._embedder and self._by_default:
                 item["meant_for"] = self._embedder.name
             await self.add_all([item])
 
     async def add_all(self, items: list[Item]) -> None:
         """If embedding fails, the rest are saved without vectors, which later turns make."""
+        if self.local:
+            items = [{**item, "local": True} for item in items]
         saved, items = {item["id"]: item for item in items}, self._to_embed(items)
         try:
             while items:
