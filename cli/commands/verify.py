@@ -5,6 +5,7 @@ import math
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,12 +50,12 @@ async def run(args: argparse.Namespace) -> int:
     from ...runtime.storage.runs import open_storage
     from ..session import new_record, run_to_the_end
 
-    report, settings = _read(args.report), given(args, _SETTINGS)
+    request, settings = _read(args.report), given(args, _SETTINGS)
     if args.no_model or settings.keys() & {"model", "citation_model"}:
         settings["use_model"] = not args.no_model
     options = {name: value for name, value in source_options(args).items() if name in _SOURCE_OPTIONS}
     options |= _places_of(args.report)
-    record = new_record("verify", one_line(args.report, 200), {"report": report}, settings, options)
+    record = new_record("verify", one_line(args.report, 200), request, settings, options)
     async with open_storage(Operator.load()) as storage:
         return await run_to_the_end(record, storage, args)
 
@@ -88,6 +89,8 @@ def _shortfall(output: dict[str, Any], least: float) -> str | None:
     """Unlike the score, this counts a claim whose source was not read, or invented sources would pass."""
     from ...evidence.verdicts import HOLDS
 
+    if pages := output.get("unread_pages"):
+        return f"pages of the report were not read: {', '.join(map(str, pages))}"
     if output["score"] is None:
         return "no claim could be checked"
     verdicts = [claim["verdict"] for claim in output["claims"] if claim["verdict"] != "advice"]
@@ -111,7 +114,7 @@ def describe(state: dict[str, Any]) -> Iterator[str]:
 
 def _summary(output: dict[str, Any]) -> str:
     if not (claims := output["claims"]):
-        return "The report makes no claim."
+        return "\n".join(["The report makes no claim.", *output["gaps"]])
     counts = Counter(claim["verdict"] for claim in claims)
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     problems = [source["problem"] for source in output["sources"]]
@@ -144,22 +147,22 @@ def _places_of(report: str) -> dict[str, Any]:
     return {"report_folder": str(path.parent), "inputs": [] if report == "-" else [str(path)]}
 
 
-def _read(name: str) -> str:
+def _read(name: str) -> dict[str, Any]:
     from ...nodes.verify.report import MOST_CHARACTERS
     from ...tools.documents import Unreadable
-    from ...tools.reports import report_text
+    from ...tools.reports import Missed, report_text
 
-    path = Path(name)
+    path, missed = Path(name), Missed()
     try:
         with sys.stdin.buffer if name == "-" else path.open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
             raise UsageError(f"{name} is over the limit of {_MOST_BYTES // 1_000_000} MB. Check it in parts.")
-        text = report_text(data, name, MOST_CHARACTERS)
+        text = report_text(data, name, MOST_CHARACTERS, missed)
     except OSError as error:
         raise UsageError(f"Cannot read {name}: {error.strerror}. Give the path of a report.") from None
     except Unreadable as error:
         raise UsageError(f"Cannot read {name}: {error}.") from None
     if not text.strip():
         raise UsageError(f"{name} is empty. Give a report with citations.")
-    return text
+    return {"report": text, "unread": asdict(missed)}

@@ -22,7 +22,7 @@ from ..resources import Resources
 from ..runs import finished
 from ..steps import Note, TimedStep
 from .start import claims_in, is_sourced, left_out
-from .state import Audit, AuditedSource, SourceRead, VerifyState
+from .state import Audit, AuditedSource, SourceRead, Unread, VerifyState
 from .walls import is_blank, wall_for
 
 
@@ -38,18 +38,25 @@ async def check(state: VerifyState, resources: Resources) -> dict[str, Any]:
     report, claims = await asyncio.to_thread(case.decide, dict(zip(asked, judgements, strict=True)))
 
     unread = [source["problem"] for source in case.sources if source["problem"]]
-    status = "incomplete" if unread or failure else "complete"
+    missed = run.get("unread") or Unread(pages=[], parts=[])
+    status = "incomplete" if unread or failure or missed["pages"] else "complete"
     warnings = notices([Ruling(claim["verdict"]) for claim in claims], failure)
     return {
         "report": report,
         "score": None if unread and len(unread) == len(case.sources) else _score(claims),
         "claims": claims,
         "sources": case.sources,
-        "gaps": [*map(english, warnings), *unread, *case.notes],
+        "gaps": [*map(english, warnings), *_gaps_in_the_report(missed), *unread, *case.notes],
+        "unread_pages": missed["pages"],
         "usage": summarize(judge.gateway.meter.charges if judge else []),
         "timeline": list(_timeline(run, state["readings"], started)),
         **finished(state["run_id"], status, report),
     }
+
+
+def _gaps_in_the_report(missed: Unread) -> list[str]:
+    scans = [f"scanned pages: {', '.join(map(str, missed['pages']))}"] if missed["pages"] else []
+    return [f"Not read in the report itself, so not checked: {part}" for part in (*scans, *missed["parts"])]
 
 
 def _score(claims: Sequence[AuditedClaim]) -> float | None:

@@ -49,7 +49,9 @@ async def start(state: VerifyState, resources: Resources, folder: Path | None) -
     run.announce(one_line(report.lstrip().partition("\n")[0], 80))
     emit(Planned(type="planned", round=1, subtasks=[target["url"] for target in targets if not target["problem"]]))
     audit = Audit(report=report, settings=settings.stored(), started=run.started, targets=targets)
-    return {**run.blank(VerifyOutput), "audit": audit, "readings": Overwrite([])}
+    audit["unread"] = state.get("unread")
+    # It is cleared, or the next report on this thread would inherit it.
+    return {**run.blank(VerifyOutput), "unread": None, "audit": audit, "readings": Overwrite([])}
 
 
 def to_readers(state: VerifyState) -> list[Send] | Literal["check"]:

@@ -22,11 +22,19 @@ class Target(TypedDict):
     claims: list[str]
 
 
+class Unread(TypedDict):
+    """What the report's file shows that is not in its text: whole pages by their numbers, and smaller parts."""
+
+    pages: list[int]
+    parts: list[str]
+
+
 class Audit(TypedDict):
     report: str
     settings: dict[str, Any]
     started: float
     targets: list[Target]
+    unread: NotRequired[Unread | None]
 
 
 class Assignment(TypedDict):
@@ -59,6 +67,7 @@ class AuditedSource(CitedSource):
 
 class VerifyInput(TypedDict, total=False):
     report: str
+    unread: Unread | None
     messages: GivenMessages
 
 
@@ -71,6 +80,7 @@ class VerifyOutput(TypedDict):
     claims: list[AuditedClaim]
     sources: list[AuditedSource]
     gaps: list[str]
+    unread_pages: list[int]
     usage: Usage
     timeline: list[TimedStep]
     run_id: str
@@ -78,5 +88,6 @@ class VerifyOutput(TypedDict):
 
 
 class VerifyState(VerifyOutput):
+    unread: Unread | None
     audit: Audit
     readings: Annotated[list[SourceRead], append_only()]

@@ -153,3 +153,14 @@ def test_a_site_keeps_its_warnings_once_and_names_its_comments():
 def test_a_struck_row_of_a_page_keeps_its_place():
     page = "<table><tr><th>Task<th>Cost<tr style='text-decoration: line-through'><td>Rope<td><b>3</b><tr><td>Oars<td>4"
     assert "| [struck-out text] | [struck-out text] |\n| Oars | 4 |" in parse_document(page.encode(), "a.html").text
+
+
+@pytest.mark.parametrize(("before", "after"), [("<h2>Ports served</h2>", ""), ("", "<p>Dogs travel free.</p>")])
+def test_an_articles_own_list_of_links_and_a_linked_notice_beside_it_stay(before, after):
+    ports = "".join(f"<li><a href=/{port}>{port}</a>" for port in ("Oban", "Mull", "Tiree"))
+    page = (
+        f"{MENU}<article><h1>Ferry</h1><p>{STORY}</p>{before}<ul>{ports}</ul>{after}</article>"
+        "<div><p>This service has been withdrawn. See <a href=/new>the new operator</a> for details.</p></div>"
+    )
+    text = parse_document(page.encode(), "a.html").text
+    assert ("- Tiree" in text, "withdrawn" in text, "Ports served" in text) == (True, True, bool(before))

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from .document import ParsedFile
+from .icons import unread_icons
 
 # Readers leave these in its place. Unicode keeps them for a program's own use, so no font gives them a meaning.
 STRUCK, HIDDEN = "\ufdd0", "\ufdd1"
@@ -26,4 +27,5 @@ def with_omissions_told(document: ParsedFile) -> ParsedFile:
                 run, lambda found, name=name: f"[{name}] {found[1]}" if found[1] else f"[{name}]", document.text
             )
             document = replace(document, text=text, unread=(*document.unread, f"places with {name}: {count}"))
-    return document
+    icons = [] if document.lines_kept else unread_icons(document.text)
+    return replace(document, unread=(*document.unread, *icons))

@@ -46,6 +46,14 @@ class Block:
         return one_line(" ".join("".join(run.text for run in cell) for cell in self.cells))
 
 
+@dataclass
+class Missed:
+    """What a report shows that is not in its blocks: whole pages by their numbers, and smaller parts in words."""
+
+    pages: list[int] = field(default_factory=list[int])
+    parts: list[str] = field(default_factory=list[str])
+
+
 def to_markdown(blocks: Sequence[Block]) -> str:
     groups: list[list[Block]] = []
     for block in blocks:

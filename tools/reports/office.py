@@ -8,13 +8,15 @@ import anydoc
 
 from ..documents.office.markdown import END_RAISE, RAISE
 from ..documents.office.package import open_package
+from ..documents.office.pictures import unread_drawings
 from ..documents.office.repairs import repaired_docx, repaired_open_document
-from .blocks import Block, Run
+from .blocks import Block, Missed, Run
 
 
-def office_blocks(data: bytes, kind: anydoc.Format) -> list[Block]:
+def office_blocks(data: bytes, kind: anydoc.Format, missed: Missed) -> list[Block]:
     with open_package(data, kind.upper()) as package:
         repaired = repaired_docx(package) if kind == "docx" else repaired_open_document(package, [])
+        missed.parts += unread_drawings(package)
         document = anydoc.to_document(repaired, kind)
     reader = _Reader({note.id: f"[^{number}]" for number, note in enumerate(document.notes, 1)})
     notes = [

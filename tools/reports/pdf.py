@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from ..documents import Unreadable
 from ..documents.document import MissingExtra
-from .blocks import Block, Run
+from ..documents.pdf.reader import not_in_the_text
+from .blocks import Block, Missed, Run
 from .pdf_glyphs import Glyph, Line, lines_of, read_glyphs, runs_of
 from .pdf_layout import ENDS_A_SENTENCE, Piece, finishes_row, laid_out, line_breaks, starts_an_item, with_empty_cells
 from .pdf_tags import tagged_pieces
@@ -35,7 +36,7 @@ class _Style(NamedTuple):
     """Whatever stands raised anywhere."""
 
 
-def pdf_blocks(data: bytes, most_characters: int) -> list[Block]:
+def pdf_blocks(data: bytes, most_characters: int, missed: Missed) -> list[Block]:
     """PDFium may not be entered by two threads, so this is for before a run starts to read its sources."""
     try:
         import pypdfium2
@@ -45,6 +46,7 @@ def pdf_blocks(data: bytes, most_characters: int) -> list[Block]:
         with closing(pypdfium2.PdfDocument(data)) as pdf:
             _check_length(pdf, most_characters)
             pages = list(_pages(pdf))
+            missed.pages, missed.parts = not_in_the_text(pdf)
     except pypdfium2.PdfiumError as error:
         raise Unreadable(
             "encrypted: save a copy without the password" if "password" in str(error) else "damaged, or not a PDF"

@@ -7,11 +7,13 @@ from dataclasses import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ..documents import Unreadable
-from .blocks import Block, Run
+from ..documents.pictures import unread_pictures
+from ..documents.webpage.pictures import picture_of, write_icons
+from .blocks import Block, Missed, Run
 from .web_notes import label_notes
 
 _UNSEEN = (
-    "script, style, noscript, template, svg, iframe, select, textarea, annotation, rt, rp, del, s, strike, button, nav,"
+    "script, style, noscript, template, select, textarea, annotation, rt, rp, del, s, strike, button, nav,"
     "dialog:not([open]), [popover], [hidden], [role=navigation], [style*='display:none' i], [style*='display: none' i]"
 )
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -26,15 +28,20 @@ _WHITE_SPACE = re.compile(r"\s+")
 _MOST_SPANNED = 50
 
 
-def html_blocks(html: str) -> list[Block]:
+def html_blocks(html: str, missed: Missed) -> list[Block]:
     page = LexborHTMLParser(html)
     # Google Docs raises text by a class of its style sheet.
     rules = (rule for style in page.css("style") for rule in _CLASS_RULE.findall(style.text()))
     reader = _Reader({name for name, rule in rules if _RAISED.search(rule)})
     if (body := page.body) is None:
         return []
+    write_icons(body)
     for node in reversed(body.css(_UNSEEN)):
         node.decompose()
+    missed.parts += unread_pictures(map(picture_of, body.css("img, svg:has(text)")))
+    if frames := body.css("iframe"):
+        missed.parts.append(f"frames: {len(frames)}")
+    body.strip_tags(["svg", "iframe"])
     label_notes(body)
     try:
         reader.children(body, Run(""))

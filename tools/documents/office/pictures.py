@@ -35,7 +35,7 @@ def unread_drawings(package: Package) -> list[str]:
         for name, xml in parts.items()
         for box in (xml.split("txBody>")[1::2] if name.startswith("xl/") else ())
     )
-    pictures = (picture for name, xml in parts.items() for picture in _pictures(xml, package.links(name)))
+    pictures = (picture for name, xml in parts.items() for picture in pictures_in(xml, package.links(name)))
     charts = sum(bool(_SHEET_CHART.fullmatch(name)) for name in package.names)
     charts += sum("<office:chart" in package.text(name) for name in package.names if _OPEN_OBJECT.fullmatch(name))
     return [*unread_pictures(pictures), *_counted(charts, boxes)]
@@ -63,7 +63,7 @@ def stored_pictures(data: bytes) -> Iterator[Picture]:
             at += length
 
 
-def _pictures(xml: str, links: dict[str, tuple[str, str]]) -> Iterator[Picture]:
+def pictures_in(xml: str, links: dict[str, tuple[str, str]]) -> Iterator[Picture]:
     for found in _PICTURE.finditer(xml):
         lengths = [float(number) * _CENTIMETRES[unit] for number, unit in _LENGTH.findall("".join(found.groups("")))]
         if len(lengths) == 2:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from ..omissions import HIDDEN, STRUCK, marked
 from ..symbols import in_font, is_symbol_font, lowered, tick_box
+from .icons import with_icons
 from .markdown import END_RAISE, RAISE
 from .open_sheet import COMMENT, comment_in
 from .package import Package, attribute
@@ -63,8 +64,8 @@ def repaired_docx(package: Package) -> bytes:
         font = attribute(style, "w:ascii") or attribute(style, "w:hAnsi")
         return _with_text(found, _as_shown(font, position == "superscript" or is_lifted, position == "subscript"))
 
-    def part(_name: str, xml: str) -> str:
-        xml = _WORD_READING_AID.sub("</w:r>", xml)
+    def part(name: str, xml: str) -> str:
+        xml = _WORD_READING_AID.sub("</w:r>", with_icons(xml, package.links(name)))
         xml = re.sub(r"</w:rubyBase>\s*</w:ruby>", "<w:r>", xml)
         xml = _WORD_RUN.sub(run, _WORD_HYPHEN.sub("<w:t>-</w:t>", xml))
         return _WORD_FORM_FIELD.sub(_with_answer, _WORD_SYMBOL.sub(symbol, xml))
@@ -136,7 +137,9 @@ def repaired_open_document(package: Package, unread: list[str]) -> bytes:
             )
             xml = re.sub(element, rf"\1{HIDDEN}", xml)
         xml = _OPEN_PAGE.sub(page, _OPEN_SPAN.sub(span, xml))
-        if "<office:text" in xml:  # A shape's last word would join the next one.
+        if "<office:text" in xml:
+            xml = with_icons(xml, {})
+            # A shape's last word would join the next one.
             xml = xml.replace("</text:p><draw:enhanced-geometry", "<text:s/></text:p><draw:enhanced-geometry")
         if "<office:spreadsheet" in xml:
             return with_true_cells(xml, styles, all_xml, unread)

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix
 
+from ..icons import is_icon
 from ..pictures import Picture
-from .layer import pdfium
+from .layer import Box, pdfium
 from .objects import objects_on
 
 _POINTS_IN_A_CM = 72 / 2.54
@@ -37,13 +38,21 @@ def pictures_on(page: Any, text_page: Any, longest_stamp: int) -> Pictures:
     if fills_the_page and (_is_invisible(text_page) or (may_be_covered and _lies_under_a_picture(page))):
         return Pictures([])
     shown = [
-        Picture(x / _POINTS_IN_A_CM, y / _POINTS_IN_A_CM, _checksum(image), top > margin) for image, x, y, top in images
+        Picture(x / _POINTS_IN_A_CM, y / _POINTS_IN_A_CM, _checksum(image), _top(matrix) > margin)
+        for image, x, y, matrix in images
     ]
     return Pictures(shown, sum(hash(picture.content) for picture in shown) if fills_the_page else None)
 
 
-def _images(items: Iterable[Any], outer: Any, depth: int) -> Iterator[tuple[Any, float, float, float]]:
-    """Each with its width, height and top on the page, which every group round it has a part in."""
+def icons_on(page: Any) -> Iterator[tuple[int, Box]]:
+    """Each with its checksum."""
+    for image, x, y, matrix in _images(objects_on(page, *_MAY_SHOW_ONE), PdfMatrix(), 0):
+        if is_icon(Picture(x / _POINTS_IN_A_CM, y / _POINTS_IN_A_CM, None)):
+            yield _checksum(image), matrix.on_rect(0, 0, 1, 1)
+
+
+def _images(items: Iterable[Any], outer: Any, depth: int) -> Iterator[tuple[Any, float, float, Any]]:
+    """Each with its width, height and matrix on the page, which every group round it has a part in."""
     for item in items:
         if (kind := pdfium.FPDFPageObj_GetType(item)) not in _MAY_SHOW_ONE:
             continue
@@ -54,11 +63,15 @@ def _images(items: Iterable[Any], outer: Any, depth: int) -> Iterator[tuple[Any,
                 item,
                 math.hypot(matrix.a, matrix.b),
                 math.hypot(matrix.c, matrix.d),
-                matrix.f + max(matrix.b, 0) + max(matrix.d, 0),
+                matrix,
             )
         elif depth < _DEEPEST_GROUP:
             members = (pdfium.FPDFFormObj_GetObject(item, at) for at in range(pdfium.FPDFFormObj_CountObjects(item)))
             yield from _images(members, matrix, depth + 1)
+
+
+def _top(matrix: Any) -> float:
+    return matrix.f + max(matrix.b, 0) + max(matrix.d, 0)
 
 
 def _is_invisible(text_page: Any) -> bool:

@@ -3,13 +3,14 @@
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from ..document import Encrypted, MissingExtra, ParsedFile, SetupNeeded, Unreadable, from_pages
+from ..icons import unread_icons
 from ..limits import MAX_OCR_PAGES, MAX_PAGES, check_characters
 from ..pictures import Picture, unread_pictures
 from .direction import RIGHT_TO_LEFT
@@ -103,6 +104,14 @@ def _read(pdf: Any, most_ocr_pages: int, skim: bool) -> ParsedFile:
     return replace(document, ocr_pages=tuple(by_ocr), unread=tuple(unread), skimmed=skim)
 
 
+def not_in_the_text(pdf: Any) -> tuple[list[int], list[str]]:
+    """For a reader with no OCR: the numbers of the scanned pages, and what else it misses."""
+    read = list(_with_backdrops_told(list(_text_pages(pdf, skim=False, all_pictures=True))))
+    pictures = unread_pictures(picture for page in read for picture in page.pictures)
+    icons = unread_icons(" ".join(block.text for page in read for block in page.blocks))
+    return [number for number, page in enumerate(read, 1) if page.is_scan], [*_left_out(pdf), *pictures, *icons]
+
+
 def _with_backdrops_told(pages: Sequence[_Page]) -> Iterator[_Page]:
     """What fills several pages is their background. What fills one, with little text on it, is a stamped scan."""
     backdrops = Counter(page.backdrop for page in pages)
@@ -118,11 +127,12 @@ def _with_backdrops_told(pages: Sequence[_Page]) -> Iterator[_Page]:
 def _text_pages(pdf: Any, skim: bool, *, all_pictures: bool) -> Iterator[_Page]:
     """Looking for pictures makes a skim a fifth slower, so it may keep to the pages that could be stamped scans."""
     from .forms import with_entries
+    from .icons import with_icons
     from .layer import TextLayer
     from .pictures import pictures_on
     from .struck import struck_out
 
-    characters = 0
+    characters, letters = 0, dict[Hashable, str]()
     for page in pdf:
         with closing(page), closing(page.get_textpage()) as text_page:
             if skim and _is_ordinary(page, text := text_page.get_text_range()):
@@ -139,7 +149,8 @@ def _text_pages(pdf: Any, skim: bool, *, all_pictures: bool) -> Iterator[_Page]:
                 yield _Page([], is_scan=True)
                 continue
             lines = [line for line in layer.lines() if line.text]
-            blocks = reflow(with_entries(with_rows_joined(lines), page, layer))
+            rows = with_rows_joined(lines)
+            blocks = reflow(with_entries(rows if skim else with_icons(rows, page, layer, letters), page, layer))
             is_scan = len(layer.text) < _LONGEST_STAMP and _is_a_picture(page, has_text=bool(lines))
             yield (
                 _Page(blocks, is_scan=True)

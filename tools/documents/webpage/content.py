@@ -42,6 +42,7 @@ _BOX_TAGS = {"div", "section", "article", "main", "body"}
 _NOT_TYPED_IN = {"hidden", "checkbox", "radio", "number"}
 _DIGIT = re.compile(r"\d")
 _LINKS_OF_A_SITE = 15
+_LONGEST_NAME = 30
 _LONGEST_VALUE = 200
 _LONGEST_INVITATION = 600
 _SHORTEST_PROSE = 60
@@ -94,7 +95,8 @@ def main_content(body: LexborNode, *, has_scripts: bool) -> LexborNode:
         return page.node
     content = _marked_as_main(page)
     if content.prose > content.linked / 2:
-        _remove(content, _is_mostly_links)
+        own_lists = set(_lists_in_the_prose(content))
+        _remove(content, lambda element: _is_mostly_links(element, own_lists))
         if has_scripts:  # A page without any is a plain document, and all of it is meant.
             _keep_the_article(_measured(content.node), statements)
     for key, heading in _bare_headings(content.node).items():
@@ -312,7 +314,7 @@ def _kind(element: _Element) -> tuple[str | None, str | None]:
     return element.node.tag, element.node.attributes.get("class")
 
 
-def _is_mostly_links(element: _Element) -> bool:
+def _is_mostly_links(element: _Element, own_lists: set[_Element]) -> bool:
     """A list of other pages with its heading, or a line that only points to one."""
     if element.in_content or element.has_title or not element.linked:
         return False
@@ -322,4 +324,19 @@ def _is_mostly_links(element: _Element) -> bool:
         least = max(30, element.text * 0.75) if element.prose or element.has_figure else element.text * 0.6
         return element.linked > least and "://" not in element.node.text()
     is_group = element.node.tag in ("div", "ul", "ol", "section", "article", "aside", "center")
-    return is_group and element.linked > (element.text - element.headed) * 0.6 and element.prose < 200
+    is_linked = is_group and element.linked > (element.text - element.headed) * 0.6 and element.prose < 200
+    return is_linked and element not in own_lists
+
+
+def _lists_in_the_prose(content: _Element) -> Iterator[_Element]:
+    """Those among the paragraphs: short names with more text to follow, or headed in an `<article>`."""
+    in_article = {node.mem_id for node in content.node.css("article :is(ul, ol)")}
+    for box in (content, *_below(content)):
+        parts = box.children
+        paragraphs = [at for at, part in enumerate(parts) if part.node.tag == "p" and part.text > 2 * part.linked]
+        first = next((at for at in paragraphs if parts[at].prose), len(parts))
+        for at, part in enumerate(parts[first + 1 :], first + 1):
+            has_names = at < paragraphs[-1] and part.linked < _LONGEST_NAME * part.links
+            is_headed = part.node.mem_id in in_article and parts[at - 1].node.tag in _HEADINGS
+            if is_headed or (has_names and part.node.tag in ("ul", "ol")):
+                yield from (part, *_below(part))

@@ -13,6 +13,11 @@ _NOTICE = (
     "[role=alert], [role=note], .alert, .warning, .notice, .caution, .admonition, .callout, "
     "[class*=withdraw], [class*=deprecat], [class*=outdated], [class*=retract], [class*=notification-banner]"
 )
+# A paragraph that stands alone, right before the article or right after it.
+_BESIDE_THE_ARTICLE = (
+    ":is(article + p, article + div > p:only-child, p:has(+ article), div:has(+ article) > p:only-child)"
+    ":not([class*=comment], [class*=comment] > *, [id*=comment] > *)"
+)
 _COMMENT = ".comment p, .comments p, .comment-body p, .comment-content p, #comments p"
 _ABOUT_THE_SITE = re.compile(r"cookie|javascript|browser|newsletter", re.IGNORECASE)
 _OUT_OF_SIGHT = f"{MARKED_AS_FURNITURE}, form:not(:has(h1)), #respond, .hidden, .hide, .d-none"
@@ -20,11 +25,12 @@ _SHORTEST, _LONGEST, _MOST = 15, 1000, 100
 
 
 def notices_on(body: LexborNode) -> list[str]:
-    return [text for text in _texts(body, _NOTICE) if len(text) < _LONGEST and not _ABOUT_THE_SITE.search(text)]
+    texts = _texts(body, body.css(_NOTICE)) + _texts(body, [*filter(_is_a_remark, body.css(_BESIDE_THE_ARTICLE))])
+    return [text for text in texts if len(text) < _LONGEST and not _ABOUT_THE_SITE.search(text)]
 
 
 def comments_on(body: LexborNode) -> list[str]:
-    return _texts(body, _COMMENT)
+    return _texts(body, body.css(_COMMENT))
 
 
 def missing_from(text: str, parts: list[str]) -> list[str]:
@@ -36,10 +42,15 @@ def missing_from(text: str, parts: list[str]) -> list[str]:
     return missing
 
 
-def _texts(body: LexborNode, selector: str) -> list[str]:
-    nodes = body.css(selector)[:_MOST]
+def _is_a_remark(paragraph: LexborNode) -> bool:
+    """Whole sentences, of which links are a small part."""
+    text, linked = paragraph.text().strip(), sum(len(link.text()) for link in paragraph.css("a"))
+    return text.endswith((".", "!", "。")) and linked < len(text) * 0.3
+
+
+def _texts(body: LexborNode, nodes: list[LexborNode]) -> list[str]:
     unseen = {node.mem_id for node in body.css(_OUT_OF_SIGHT)} if nodes else set[int]()
-    shown = (node for node in nodes if unseen.isdisjoint(_with_ancestors(node)))
+    shown = (node for node in nodes[:_MOST] if unseen.isdisjoint(_with_ancestors(node)))
     return [markdown(node) for node in shown if len(one_line(node.text())) >= _SHORTEST]
 
 

@@ -1,10 +1,7 @@
 """Opening a page: its encoding, its title, and what a browser would never show as text."""
 
-import binascii
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -12,10 +9,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from ..document import ParsedFile, Unreadable, from_pages
 from ..limits import MAX_HTML_DEPTH
 from ..omissions import STRUCK, marked
-from ..pictures import stored_picture, unread_pictures
+from ..pictures import unread_pictures
 from .content import main_content
 from .markdown import markdown
 from .notices import comments_on, missing_from, notices_on
+from .pictures import picture_of, write_icons
 
 _HEAD_BYTES = 65_536
 _CHARSET = re.compile(r"""(?:charset|encoding) ?= ?["']?([\w-]+)""", re.IGNORECASE)
@@ -62,19 +60,13 @@ def read_html(text: str) -> ParsedFile:
     notices, comments = notices_on(body), comments_on(body)
     content = main_content(body, has_scripts=has_scripts)
     text = markdown(content)
-    unread = unread_pictures(map(stored_picture, _own_pictures(content)))
+    # A picture that is not written into the page is a file, which is read or named as such.
+    unread = unread_pictures(map(picture_of, content.css("img[src^='data:image/']")))
     # A page with scripts fills its frames with advertisements and counters.
     if not has_scripts and (embedded := content.css(", ".join(_EMBEDDED))):
         unread.append(f"frames, sound or film: {len(embedded)}")
     unread += ["the comments under it"] if missing_from(text, comments) else []
     return replace(from_pages(name, ["\n\n".join([*missing_from(text, notices), text])]), unread=tuple(unread))
-
-
-def _own_pictures(content: LexborNode) -> Iterator[bytes]:
-    """Those that are written into the page. Any other is a file, which is read or named as such."""
-    for picture in content.css("img[src^='data:image/']"):
-        with suppress(ValueError):
-            yield binascii.a2b_base64((picture.attributes["src"] or "").partition(";base64,")[2])
 
 
 def whole_page_text(text: str, style_sheets: str) -> str:
@@ -111,6 +103,7 @@ def _body(page: LexborHTMLParser, style_sheets: str = "") -> LexborNode | None:
                 node.insert_before(part)
             node.decompose()
     _apply_styles(page.body, style_sheets + "".join(sheet.text() for sheet in page.css("style")))
+    write_icons(page.body)
     # Inside out, so that no node is touched after its parent has gone.
     for node in reversed({node.mem_id: node for node in page.body.css(_NEVER_TEXT)}.values()):
         if node.tag != "body":
