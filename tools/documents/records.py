@@ -21,7 +21,7 @@ from ...evidence.text.words import index_terms, prepared
 from .document import ParsedFile
 
 # Raise it when a reader, the cutting, the terms or the schema change: older indexes are then rebuilt.
-FORMAT_VERSION = 18
+FORMAT_VERSION = 19
 TOKENIZER = "words"
 PART_CHARACTERS = 2000
 
