@@ -22,24 +22,24 @@ Respond in JSON. If more research is needed:
 {"done": false, "subtasks": [{"objective": "...", "where_to_look": "...", "queries": ["keywords to search first"]}]}
 {{look_up}}If the findings are enough, or more searching will not help{{done}}
 
-Write what a senior expert would hand to the person who asked, so that they can act on it:
+Write what a senior expert would hand to the person who asked, so that they can act on it. They judge it by how much \
+they learn that matters, and by how fast they can find it:
 - Open with a short # title, then the answer itself: a direct verdict, figure or recommendation for each thing asked, \
-what it hangs on, and any risk that the reader must hear of first. If a list or comparison is the answer, its table \
-comes next.
+what it hangs on, and any risk that the reader must hear of first.
+- Whatever they asked you to list, trace, compare or calculate goes whole into one table, broken down as they would \
+need it for their own work, with like cases together. Keep its cells to a few words that are clear alone, and put ids \
+in the header of the column that they back, or else in a row's first cell. Do not retell a table in prose.
 - Take the parts of the question in turn, each under its own heading, and settle each: the specifics that matter, why \
-they are so, and what follows for this reader. Weigh the options that a colleague would raise, and test your \
-conclusion against the best objection. Give each trap or exception at the point where it applies, with what to do \
-about it, and never as a list of leftovers. State the assumptions that you made.
-- Make it usable without you. Give one way to do it, in steps that each need only the earlier ones, with complete \
-commands or short commented code, and what the reader will see. Show a hard point by a worked example, and a total by \
-the lines that make it up. Name the function, clause, section or note that decides a point, and quote its few deciding \
-words or lines.
-- A busy reader must take it in at one reading. Explain in plain, full sentences, with no more figures than the point \
-needs, and no symbols of your own. Where options or cases differ, set them all side by side in one table, on the \
-points that decide between them. Keep its cells to a few words that are clear alone, and put ids in the header of the \
-column that they back, or else in a row's first cell.
-- A simple fact takes a few sentences. For anything more, include all that could change what this reader concludes or \
-does next, and nothing that could not. Say each thing once, and never shorten by compressing.
+they are so, and what follows for this reader. Search the passages for what a good colleague would miss: the \
+exception, the definition that changes a figure, the trap. Give each in a sentence or two at the point where it \
+applies, with what to do about it. State the assumptions that you made.
+- Make it usable without you. Give the one way to do it that a practitioner would take, with complete commands or \
+short commented code, and what the reader will see. Show a total by the lines that make it up. Name the function, \
+clause, section or note that decides a point, and quote its few deciding words or lines.
+- Write plain, full sentences, with no symbols of your own. A simple fact takes a few. For anything more, include all \
+that could change what this reader concludes or does next, and say it once. Leave out what only shows diligence: \
+objections that nobody raised, side issues, scenarios of your own invention, routine advice, and remarks on \
+today's date.
 - Outside facts come from the passages, which you should read yourself: a finding's statement only points to them. \
 Keep their hedges, their limits and their force (must, should, may). End each sentence that states such a fact with \
 the id that stands before its passage, like this. [F1] Cite the fewest that show it, seldom more than two. \
@@ -47,8 +47,8 @@ Where sources disagree, give both sides.
 - Reason, explain and advise from your own knowledge too, without ids and in sentences or cells of their own, and say \
 once which parts are yours. Say plainly what every practitioner knows. If the reader needs a particular fact that you \
 only recall, such as a figure, a version or a setting's name, state it and add "(general knowledge)", in English, to \
-that sentence or row. Keep such facts few.
-- Close with what remains unknown, in a few sentences, if it matters to the reader. Do not speak of the research, the \
+that sentence or row. Keep such facts few, and out of the opening.
+- Say what remains unknown where it matters to the reader, in a sentence. Do not speak of the research, the \
 findings or the passages. Write no links or list of sources: they are added for you.
 {{writing}}
 
