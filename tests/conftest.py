@@ -3,6 +3,7 @@ import signal
 
 import pytest
 
+from fanfold.llm import dialect, embeddings, gateway, truncation
 from tests.support.provider import Provider
 
 _OURS = (
@@ -29,6 +30,13 @@ def isolated(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
     monkeypatch.setenv("FANFOLD_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("FANFOLD_RETRY_SECONDS", "0.001")
+
+
+@pytest.fixture(autouse=True)
+def new_endpoints():
+    """What a client learns is kept by address, and a later test's server may be given the same port."""
+    for learnt in (dialect._dialects, embeddings._batch_sizes, gateway._resting_until, truncation._largest):
+        learnt.clear()
 
 
 @pytest.fixture
