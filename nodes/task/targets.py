@@ -6,7 +6,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from pathlib import PurePath
+from functools import cached_property
+from pathlib import Path, PurePath
 from typing import Any, cast
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -92,10 +93,14 @@ class Targets:
         notes += [Note(kind="unreadable", subject=one) for one in doubtful]
         return list(subtasks.values()), notes
 
+    @cached_property
+    def _unlisted(self) -> dict[str, Path]:
+        return self._workspace.unlisted() if self._workspace else {}
+
     def _hidden_matches(self, plan: Sequence[PlannedSubtask]) -> list[str]:
         """Such as a workflow under `.github`, which `*.yml` would be expected to reach."""
         patterns = [planned.target for planned in plan if "*" in planned.target and not planned.containing]
-        names = self._workspace.unlisted() if self._workspace and patterns else ()
+        names = self._unlisted if patterns else ()
         among = [(_usual(name), name) for name in names if "/." in f"/{name}"]
         return sorted({name for pattern in patterns for name in self._matching(pattern, among)})
 
@@ -103,7 +108,7 @@ class Targets:
         """The files that no worker may have, although a pattern matches them and they hold one of its phrases."""
         searches = [(planned.target, planned.containing) for planned in plan if planned.containing]
         searches += [("*", self.searched_for)] if self.searched_for else []
-        paths = self._workspace.unlisted() if self._workspace and searches else {}
+        paths = self._unlisted if searches else {}
         among = [(_usual(name), name) for name in paths]
         matches = ((name, phrases) for target, phrases in searches for name in self._matching(target, among))
         return sorted({name for name, phrases in matches if spells_out(paths[name], phrases)})
