@@ -10,8 +10,8 @@ from ..graphs import Orchestrator
 from ..graphs.chat import ChatGraph
 from ..llm.embeddings import HOW_TO_ADD_EMBEDDINGS
 from ..nodes.chat.background.tasks import UNFINISHED, progress_of
-from ..runtime.budget import Meter
 from ..runtime.errors import FatalError, UsageError
+from ..runtime.meter import Meter
 from ..runtime.settings.chat import EmbeddingOptions
 from ..runtime.storage.runs import RunRecord, Storage
 from ..runtime.text import one_line

@@ -13,9 +13,9 @@ from langgraph.constants import TAG_NOSTREAM
 from langgraph.errors import GraphBubbleUp
 from pydantic import BaseModel
 
-from ..runtime.budget import Meter
 from ..runtime.errors import BudgetSpent, CallFailed, FatalError, PassingFault
 from ..runtime.events import notice
+from ..runtime.meter import Meter
 from ..runtime.settings import Operator, Settings
 from ..runtime.text import clean, describe, estimate_tokens, storable
 from ..runtime.workers.retry import Unavailable, with_retries

@@ -9,8 +9,8 @@ from typing import Any, cast
 
 from langchain_core.embeddings import Embeddings
 
-from ..runtime.budget import Meter
 from ..runtime.errors import CallFailed, PassingFault, UsageError
+from ..runtime.meter import Meter
 from ..runtime.settings import Operator, Settings
 from ..runtime.settings.chat import EmbeddingOptions
 from ..runtime.text import describe, estimate_tokens, most_tokens

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..runtime.budget import Price
+from ..runtime.meter import Price
 from ..runtime.settings import Operator
 
 if TYPE_CHECKING:

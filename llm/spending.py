@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from langchain_core.messages import AIMessage
 
-from ..runtime.budget import Bill, Meter, Price
 from ..runtime.errors import BudgetSpent
+from ..runtime.meter import Bill, Meter, Price
 from ..runtime.settings import Operator
 from ..runtime.text import estimate_tokens, most_tokens
 from ..runtime.usage import Charge

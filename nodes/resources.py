@@ -9,8 +9,9 @@ from langgraph.runtime import Runtime, get_runtime
 
 from ..llm import Gateway, Models
 from ..llm.prompts import PLACEHOLDER
-from ..runtime.budget import Allowance, Meter
+from ..runtime.budget import Allowance
 from ..runtime.errors import UsageError
+from ..runtime.meter import Meter
 from ..runtime.settings import Operator, Settings
 from ..runtime.settings.ceilings import check_ceilings
 from ..runtime.settings.mistakes import refuse_unknown_roles, refuse_unknown_settings

@@ -10,10 +10,11 @@ from typing import Any, Literal
 from opentelemetry.trace import StatusCode, set_span_in_context
 from typing_extensions import TypedDict
 
-from .budget import UNLIMITED, Allowance, Meter
+from .budget import UNLIMITED, Allowance
 from .bus import EventBus
 from .errors import BudgetSpent, UsageError
 from .events import current_writer
+from .meter import Meter
 from .telemetry import tracer, turn_span
 from .text import describe
 from .usage import Charge

@@ -71,7 +71,7 @@ async def _greet(gateway: "Gateway") -> str:
 
 async def _embed(options: EmbeddingOptions, settings: Settings, operator: Operator) -> str:
     from ...llm.embeddings import Embedder, configured_embeddings
-    from ...runtime.budget import Meter
+    from ...runtime.meter import Meter
 
     model = await configured_embeddings(options, chats_with_openai=False)
     assert model, "one was named"

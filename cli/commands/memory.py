@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     from ...llm.embeddings import Embedder, configured_embeddings
-    from ...runtime.budget import Meter
+    from ...runtime.meter import Meter
     from ...runtime.storage.runs import open_storage
     from ...tools.memory.folders import remember_folder
     from ...tools.memory.memory import DEFAULT_USER, Memory

@@ -13,7 +13,7 @@ from ...evidence.markdown import escape_text, strip_links
 from ...evidence.text.language import language_of
 from ...evidence.urls import url_key
 from ...evidence.verdicts import Record
-from ...runtime.budget import Meter
+from ...runtime.meter import Meter
 from ...runtime.text import paragraphs
 from ..citation.judge import Judge
 from ..citation.pipeline import Checked, check_draft

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from ...evidence.findings import Finding
 from ...evidence.markdown import escape_text
 from ...evidence.text.words import content_terms
-from ...runtime.budget import Meter
+from ...runtime.meter import Meter
 from ...runtime.text import one_line
 from ...tools import Folder
 from ...tools.memory.cached_store import Item

@@ -18,10 +18,10 @@ from ...llm import Gateway
 from ...llm.embeddings import Embedder, configured_embeddings
 from ...llm.gateway import FALLBACK
 from ...llm.models import address
-from ...runtime.budget import Meter
 from ...runtime.bus import EventBus
 from ...runtime.graph import Graph, is_nested
 from ...runtime.language import translate
+from ...runtime.meter import Meter
 from ...runtime.pool import WorkerPool
 from ...runtime.queue import TaskQueue
 from ...runtime.settings.chat import ChatSettings, EmbeddingOptions

@@ -6,8 +6,9 @@ from typing import Any
 
 from ...llm.prompts import as_data, fill, within
 from ...llm.truncation import room_that_is_read
-from ...runtime.budget import Allowance, Meter, budget_left, share
+from ...runtime.budget import Allowance, budget_left, share
 from ...runtime.errors import CallFailed
+from ...runtime.meter import Meter
 from ...runtime.pool import Work, WorkerConfig, WorkerResult, WorkerType
 from ...runtime.settings.chat import ChatSettings
 from ...runtime.text import estimate_tokens

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...evidence.findings import Finding
 from ...evidence.passages import Page, cut
-from ...runtime.budget import Meter
+from ...runtime.meter import Meter
 from ...tools.memory.folders import remember_folder
 from ...tools.memory.memory import digest
 from .consent import SAID_AFTER_FILES, THE_USER_SAID

@@ -6,8 +6,8 @@ from typing import Any
 
 from langgraph.types import Overwrite, Send
 
-from ...runtime.budget import Meter
 from ...runtime.errors import UsageError
+from ...runtime.meter import Meter
 from ...runtime.pool import WorkerType
 from ...runtime.settings.chat import ChatSettings
 from ...runtime.telemetry import turn_span

@@ -8,9 +8,10 @@ from langchain_core.messages import BaseMessage
 
 from ...llm import BadReply, Reply, ToolsRefused
 from ...llm.replies import why_it_failed
-from ...runtime.budget import Allowance, Meter, budget_left
+from ...runtime.budget import Allowance, budget_left
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import notice
+from ...runtime.meter import Meter
 from ...runtime.text import estimate_tokens, paragraphs
 from ...runtime.usage import Charge
 from ..phrases import ENGLISH

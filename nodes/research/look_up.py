@@ -3,8 +3,9 @@
 import time
 from typing import Any
 
-from ...runtime.budget import Meter, shares_for_searching
+from ...runtime.budget import shares_for_searching
 from ...runtime.events import WorkerStarted, emit
+from ...runtime.meter import Meter
 from ..reading.running import run_requests
 from ..resources import Resources
 from ..steps import Note, step_since

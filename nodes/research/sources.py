@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from ...evidence.urls import without_keys
-from ...runtime.budget import Meter
 from ...runtime.errors import BudgetSpent, CallFailed, UsageError
+from ...runtime.meter import Meter
 from ...runtime.settings.research import ReadingSettings
 from ...runtime.text import describe, without_credentials
 from ...runtime.workers.loop import gather

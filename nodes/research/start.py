@@ -5,8 +5,9 @@ from typing import Any
 
 from langgraph.types import Overwrite
 
-from ...runtime.budget import Meter, budget_left
+from ...runtime.budget import budget_left
 from ...runtime.events import notice, step_started
+from ...runtime.meter import Meter
 from ...runtime.settings.research import ResearchSettings
 from ...tools.sources.attached import read_attachments
 from ...tools.sources.meaning import embed_folder

@@ -5,9 +5,10 @@ from typing import Any
 
 from langgraph.types import Overwrite
 
-from ...runtime.budget import Meter, budget_left
+from ...runtime.budget import budget_left
 from ...runtime.errors import UsageError
 from ...runtime.events import step_started
+from ...runtime.meter import Meter
 from ...runtime.settings.table import TableSettings
 from ...tools.sources.attached import read_attachments
 from ..earlier_turns import earlier_turns

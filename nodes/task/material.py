@@ -10,9 +10,9 @@ from ...evidence.passages import Page
 from ...evidence.text.rarity import best_first
 from ...llm import BadReply
 from ...llm.prompts import within
-from ...runtime.budget import Meter
 from ...runtime.errors import BudgetSpent, CallFailed, FatalError
 from ...runtime.events import ToolCalled, emit
+from ...runtime.meter import Meter
 from ...runtime.text import estimate_tokens
 from ...tools import Scope
 from ...tools.documents import ParsedFile, Unreadable

@@ -16,9 +16,10 @@ from langgraph.errors import GraphBubbleUp
 
 from ...llm.prices import cost
 from ...llm.prompts import fill
-from ...runtime.budget import Meter, lending, seconds_left, spent_limit
+from ...runtime.budget import lending, seconds_left, spent_limit
 from ...runtime.errors import BudgetSpent, CallFailed, FatalError
 from ...runtime.graph import Graph
+from ...runtime.meter import Meter
 from ...runtime.settings import Operator, Settings
 from ...runtime.settings.task import TaskSettings
 from ...runtime.text import clean, describe, one_line, storable

@@ -7,9 +7,10 @@ from typing import Any
 
 from ...evidence.audit import select_passages
 from ...evidence.passages import Page, Passage, cut
-from ...runtime.budget import Meter, budget_left
+from ...runtime.budget import budget_left
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import WorkerFinished, WorkerStarted, emit
+from ...runtime.meter import Meter
 from ...runtime.settings.verify import VerifySettings
 from ...runtime.text import describe
 from ...runtime.workers.gate import gate

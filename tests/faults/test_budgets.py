@@ -10,8 +10,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from fanfold.graphs import create_chat_graph, create_research_graph
 from fanfold.llm import Gateway, Models
-from fanfold.runtime.budget import Allowance, Meter
+from fanfold.runtime.budget import Allowance
 from fanfold.runtime.errors import BudgetSpent, FatalError, UsageError
+from fanfold.runtime.meter import Meter
 from fanfold.runtime.settings import Operator, Settings
 from fanfold.testing import ScriptedSource
 from tests.faults import greedy

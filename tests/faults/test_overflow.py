@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage, HumanMessage
 
 from fanfold.llm import Gateway, Models
 from fanfold.llm.faults import Overflow
-from fanfold.runtime.budget import Meter
+from fanfold.runtime.meter import Meter
 from fanfold.runtime.settings import Operator, Settings
 from fanfold.runtime.text import estimate_tokens
 from fanfold.tools import Page

@@ -9,8 +9,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from fanfold.graphs import create_research_graph
 from fanfold.llm.embeddings import Embedder
 from fanfold.llm.faults import Filtered, Overflow
-from fanfold.runtime.budget import Meter
 from fanfold.runtime.errors import CallFailed, FatalError, UsageError
+from fanfold.runtime.meter import Meter
 from fanfold.runtime.settings import Operator, Settings
 from tests.faults.scenes import THREAD, assert_answered, play, research, run_command, usual
 from tests.providers.calls import CLAUDE, GEMINI, OLLAMA, hello, in_order

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from ...evidence.passages import CutPage
 from ...llm.embeddings import Embedder, configured_embeddings
-from ...runtime.budget import Meter
 from ...runtime.errors import BudgetSpent, CallFailed
 from ...runtime.events import notice
+from ...runtime.meter import Meter
 from ...runtime.settings import Operator, Settings
 from ...runtime.settings.chat import EmbeddingOptions
 from ...runtime.settings.fields import load

@@ -17,8 +17,8 @@ from pydantic import BaseModel, ValidationError
 
 from ...evidence.passages import Page, Passage, cut_page
 from ...evidence.urls import url_key
-from ...runtime.budget import Meter
 from ...runtime.errors import BudgetSpent, CallFailed
+from ...runtime.meter import Meter
 from ...runtime.settings import Operator, Settings
 from ...runtime.text import describe, paragraphs
 from ...runtime.workers.computing import compute

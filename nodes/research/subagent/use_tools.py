@@ -3,8 +3,8 @@
 import time
 from typing import Any, Literal
 
-from ....runtime.budget import Meter
 from ....runtime.events import WorkerStarted, emit
+from ....runtime.meter import Meter
 from ...reading.requests import search_for, search_request
 from ...reading.results import Request
 from ...reading.running import run_requests
